@@ -1,0 +1,121 @@
+package discovery
+
+import (
+	"encoding/binary"
+	"errors"
+	"net"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+)
+
+// Address is where a node listens.
+type Address struct {
+	// URL is the base that routes are appended to: no trailing slash and no /mcp.
+	URL *url.URL
+	// Socket is the path of a Unix socket to dial in place of the URL's host.
+	Socket string
+	// Local is true for loopback and Unix sockets, which never leave this machine.
+	Local bool
+}
+
+// String returns the address in a form that ParseAddress reads back.
+func (a Address) String() string {
+	if a.Socket != "" {
+		return "unix://" + a.Socket
+	}
+	return a.URL.String()
+}
+
+// ParseAddress reads an address as people paste it. Its errors never quote the
+// text, which may hold a password.
+func ParseAddress(text string) (Address, error) {
+	text = strings.TrimSpace(text)
+	if strings.Contains(text, "${") {
+		return Address{}, errors.New("it holds a ${...} placeholder that nothing expanded; write the address in full")
+	}
+	scheme, rest, hasScheme := strings.Cut(text, "://")
+	if !hasScheme {
+		scheme, rest = "", text
+	}
+	scheme = strings.ToLower(scheme)
+	if scheme == "unix" {
+		if !strings.HasPrefix(rest, "/") {
+			return Address{}, errors.New("a socket needs its full path; write unix:///path/to/socket")
+		}
+		return Address{URL: &url.URL{Scheme: "http", Host: "localhost"}, Socket: rest, Local: true}, nil
+	}
+
+	u, err := url.Parse("http://" + rest)
+	switch {
+	case hasScheme && scheme != "http" && scheme != "https":
+		return Address{}, errors.New("its scheme is not one that a node speaks; start it with http://, https:// or unix://")
+	case err != nil || !validHost(u):
+		return Address{}, errors.New("it is not an address; write it like " + DefaultURL + " or https://node.example.com")
+	case u.User != nil:
+		return Address{}, errors.New("it holds a user name or password; remove that, and give credentials as token or header")
+	case u.RawQuery != "" || u.Fragment != "":
+		return Address{}, errors.New("it has a ?query or #fragment; remove that, and give credentials as token or header")
+	}
+
+	host := canonicalHost(u.Hostname())
+	ip, _ := netip.ParseAddr(host)
+	local := host == "localhost" || (ip.IsLoopback() && !ip.Is4In6() && ip.Zone() == "")
+	if !hasScheme {
+		scheme = "https"
+		if local {
+			scheme = "http"
+		}
+	}
+	port := u.Port()
+	if (scheme == "http" && port == "80") || (scheme == "https" && port == "443") {
+		port = ""
+	}
+	u.Scheme, u.Host, u.ForceQuery = scheme, strings.TrimSuffix(net.JoinHostPort(host, port), ":"), false
+	u.RawPath = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/mcp"), "/")
+	u.Path, err = url.PathUnescape(u.RawPath)
+	return Address{URL: u, Local: local}, err
+}
+
+func validHost(u *url.URL) bool {
+	host := u.Hostname()
+	if port, err := strconv.ParseUint(u.Port(), 10, 16); u.Port() != "" && (err != nil || port == 0) {
+		return false
+	}
+	if strings.HasPrefix(u.Host, "[") {
+		ip, err := netip.ParseAddr(host)
+		return err == nil && ip.Is6()
+	}
+	// A bare port would otherwise pass for an IPv4 address, and "http:/x" for a host.
+	if _, err := strconv.ParseUint(host, 10, 16); err == nil || strings.HasSuffix(u.Host, ":") {
+		return false
+	}
+	return host != "" && !strings.ContainsAny(host, `:<>"'%[]`)
+}
+
+// canonicalHost also expands the short IPv4 forms that browsers and the
+// upstream CLI accept, such as 127.1.
+func canonicalHost(host string) string {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.String()
+	}
+	host = strings.ToLower(host)
+	parts := strings.Split(strings.TrimSuffix(host, "."), ".")
+	if len(parts) > 4 {
+		return host
+	}
+	var number uint32
+	for i, part := range parts {
+		bits, shift := 8, 24-8*i
+		if i == len(parts)-1 {
+			bits, shift = 32-8*i, 0
+		}
+		n, err := strconv.ParseUint(part, 0, bits)
+		if err != nil {
+			return host
+		}
+		number |= uint32(n) << shift
+	}
+	return net.IP(binary.BigEndian.AppendUint32(nil, number)).String()
+}

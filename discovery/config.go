@@ -1,0 +1,76 @@
+package discovery
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/spf13/viper"
+)
+
+// readConfig returns the values in config.toml by setting name. A missing file is empty.
+func readConfig(path string, options []option) (map[string][]string, error) {
+	if path == "" {
+		return nil, nil
+	}
+	file := Setting{Name: "config file", Origin: path}
+	text, err := readText(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, file.Errorf("%v; make it a readable file or remove it", err)
+	}
+	config := viper.New()
+	config.SetConfigType("toml")
+	if err := config.ReadConfig(bytes.NewReader(text)); err != nil {
+		return nil, file.Errorf(`%s is not valid TOML; write each setting once, as name = "value" in straight quotes, and a Windows path in 'single quotes'`, placeOf(err))
+	}
+
+	values := map[string][]string{}
+	for _, key := range slices.Sorted(slices.Values(config.AllKeys())) {
+		setting := Setting{Name: strings.ReplaceAll(key, "_", "-"), Origin: path}
+		i := slices.IndexFunc(options, func(o option) bool { return o.name == setting.Name })
+		if i < 0 {
+			return nil, setting.Errorf("there is no such setting; the settings, none inside a [table], are %s", namesOf(options))
+		}
+		if _, twice := values[setting.Name]; twice {
+			return nil, setting.Errorf("it is set twice; remove one")
+		}
+		_, isText := config.Get(key).(string)
+		switch kind := options[i].kind; {
+		case isText || (kind == Switch && config.GetString(key) != ""):
+			values[setting.Name] = []string{config.GetString(key)}
+		case kind == List && isList(config, key):
+			values[setting.Name] = config.GetStringSlice(key)
+		default:
+			return nil, setting.Errorf(`its value is not text; write it as %s = "value"`, setting.Name)
+		}
+	}
+	return values, nil
+}
+
+func isList(config *viper.Viper, key string) bool {
+	items, ok := config.Get(key).([]any)
+	return ok && len(config.GetStringSlice(key)) == len(items)
+}
+
+// placeOf gives only the line: the parser's own words may quote a token.
+func placeOf(err error) string {
+	var positioned interface{ Position() (row, column int) }
+	if errors.As(err, &positioned) {
+		row, _ := positioned.Position()
+		return fmt.Sprintf("line %d", row)
+	}
+	return "it"
+}
+
+func namesOf(options []option) string {
+	names := make([]string, len(options))
+	for i, o := range options {
+		names[i] = o.name
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,62 @@
+package discovery
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/adrg/xdg"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Environment is what settings are read from, besides flags. A folder is empty
+// when the user has no home.
+type Environment struct {
+	Getenv     func(name string) string
+	Home       string
+	ConfigHome string
+	StateHome  string
+}
+
+// System returns this process's environment.
+func System() Environment {
+	env := Environment{Getenv: os.Getenv}
+	if home, err := os.UserHomeDir(); err == nil && filepath.IsAbs(home) {
+		env.Home = home
+	}
+	// Without a home, xdg makes up folders under the root.
+	if env.Home != "" || filepath.IsAbs(os.Getenv("XDG_CONFIG_HOME")) {
+		env.ConfigHome = xdg.ConfigHome
+	}
+	if env.Home != "" || filepath.IsAbs(os.Getenv("XDG_STATE_HOME")) {
+		env.StateHome = xdg.StateHome
+	}
+	return env
+}
+
+// ConfigFile returns the path of config.toml, or "" if there is no config folder.
+func (e Environment) ConfigFile() string {
+	if e.ConfigHome == "" {
+		return ""
+	}
+	return filepath.Join(e.ConfigHome, "clarkcant", "config.toml")
+}
+
+// maxFile bounds the files that settings name; real ones are a few kilobytes.
+const maxFile = 4 << 20
+
+// readText reads a small file as UTF-8, whatever byte-order mark it was saved with.
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFile+1))
+	if len(text) > maxFile {
+		return nil, fmt.Errorf("%s is over %d MiB", path, maxFile>>20)
+	}
+	return text, err
+}

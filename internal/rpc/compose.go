@@ -1,0 +1,51 @@
+package rpc
+
+import (
+	"encoding/json"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/sourcegraph/jsonrpc2"
+)
+
+var envelope = Object{{"jsonrpc", jsontext.Value(`"2.0"`)}}
+
+// Request composes a request of our own.
+func Request(id jsontext.Value, method string, params Object) Message {
+	return compose(envelope.With("id", id), method, params)
+}
+
+// Notification composes a notification of our own.
+func Notification(method string, params Object) Message { return compose(envelope, method, params) }
+
+func compose(head Object, method string, params Object) Message {
+	// Every part is valid JSON already, so this cannot fail.
+	m, _ := Parse(head.With("method", Quote(method)).With("params", params.JSON()).JSON())
+	return m
+}
+
+// Success composes the answer that gives result to the request with that id.
+func Success(id, result jsontext.Value) []byte {
+	return envelope.With("id", id).With("result", result).JSON()
+}
+
+// Failure composes an error answer. The id is null only when the request's was unusable.
+func Failure(id jsontext.Value, failure *jsonrpc2.Error) []byte {
+	if !IsID(id) {
+		id = jsontext.Value("null")
+	}
+	// jsonrpc2's own envelope would rewrite the id, so only its error object is used.
+	body, _ := json.Marshal(failure)
+	return envelope.With("id", id).With("error", body).JSON()
+}
+
+// EditTools returns an answer to tools/list with its tools replaced by what
+// edit makes of them. Any other answer is returned as it is.
+func EditTools(answer []byte, edit func(tools []jsontext.Value, lastPage bool) []jsontext.Value) []byte {
+	message := ObjectOf(answer)
+	result := ObjectOf(message.Get("result"))
+	if result.Get("tools").Kind() != '[' {
+		return answer
+	}
+	edited := edit(Items(result.Get("tools"), MaxAnswer), String(result.Get("nextCursor")) == "")
+	return message.With("result", result.With("tools", Array(edited)).JSON()).JSON()
+}

@@ -1,0 +1,58 @@
+package rpc
+
+import (
+	"errors"
+
+	"github.com/sourcegraph/jsonrpc2"
+)
+
+// Our error codes. They lie outside JSON-RPC's reserved range, where the
+// official SDKs give some codes meanings of their own.
+const (
+	NotSent        = -31001 // the node was unreachable, or the message was withdrawn
+	BadToken       = -31002 // the token is missing or was refused
+	OutcomeUnknown = -31003 // it was sent, and may have run
+	Refused        = -31004 // the node refused it
+	Unusable       = -31005 // the answer was not one
+)
+
+// Fault says why a message got no answer from the node. It holds no secret.
+type Fault struct {
+	Code     int64
+	Status   int    // the HTTP status, if there was one
+	NodeCode string // the node's own code, if it gave one
+	Cause    string
+	Next     string // what to do about it
+	// Withdrawn marks a message that was called back before it was sent, which is nobody's failure.
+	Withdrawn bool
+}
+
+func (f *Fault) Error() string {
+	if f.Next == "" {
+		return f.Cause
+	}
+	return f.Cause + ". " + f.Next
+}
+
+// FaultData is the data of the JSON-RPC error that a Fault becomes.
+type FaultData struct {
+	Status   int    `json:"status,omitempty"`
+	NodeCode string `json:"code,omitempty"`
+}
+
+// Wire returns f as a JSON-RPC error object.
+func (f *Fault) Wire() *jsonrpc2.Error {
+	wire := &jsonrpc2.Error{Code: f.Code, Message: f.Error()}
+	if f.Status != 0 {
+		wire.SetError(FaultData{f.Status, f.NodeCode})
+	}
+	return wire
+}
+
+// AsFault returns the Fault in err. Any other error is a defect of ours, with an unknown outcome.
+func AsFault(err error) *Fault {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		return fault
+	}
+	return &Fault{Code: jsonrpc2.CodeInternalError, Cause: err.Error()}
+}
