@@ -5,19 +5,8 @@ package clients
 import (
 	"strings"
 	"time"
-)
 
-// Syntax is the language of a client's file.
-type Syntax int
-
-const (
-	// StrictJSON has neither comments nor trailing commas.
-	StrictJSON Syntax = iota
-	// CommentedJSON may have comments, but no trailing comma.
-	CommentedJSON
-	// RelaxedJSON may have both.
-	RelaxedJSON
-	TOML
+	"clarkcant/internal/configfile"
 )
 
 // Client is one program that can start the bridge.
@@ -30,7 +19,7 @@ type Client struct {
 	// patience is how soon a call should be answered; zero means no limit.
 	patience time.Duration
 
-	Syntax Syntax
+	Syntax configfile.Syntax
 	// Key is the top-level key that holds the servers.
 	Key string
 	// Typed clients want "type": "stdio" in an entry.
@@ -53,50 +42,50 @@ type Client struct {
 var table = [...]Client{
 	{
 		Name: "claude-desktop", Title: "Claude Desktop", infoName: "claude-ai", patience: 45 * time.Second,
-		Syntax: StrictJSON, Key: "mcpServers",
+		Syntax: configfile.StrictJSON, Key: "mcpServers",
 		user: place{base: appData, folder: "Claude", file: "claude_desktop_config.json", msix: "Claude_"},
 		Next: "Quit Claude Desktop fully, from its menu or tray icon, and open it again.",
 	},
 	{
 		Name: "cursor", Title: "Cursor", infoName: "cursor", patience: 25 * time.Second,
-		Syntax: RelaxedJSON, Key: "mcpServers", Typed: true,
+		Syntax: configfile.RelaxedJSON, Key: "mcpServers", Typed: true,
 		user: place{folder: ".cursor", file: "mcp.json"}, project: ".cursor/mcp.json",
 		Next: "Restart Cursor.",
 	},
 	{
 		// Its own limit is about 28 hours, so any value of ours would lower it.
 		Name: "claude-code", Title: "Claude Code", infoName: "claude-code",
-		Syntax: StrictJSON, Key: "mcpServers", Typed: true,
+		Syntax: configfile.StrictJSON, Key: "mcpServers", Typed: true,
 		user: place{file: ".claude.json", marker: ".claude", folderVariable: "CLAUDE_CONFIG_DIR"}, project: ".mcp.json",
 		Next: "Start a new Claude Code session.",
 	},
 	{
 		Name: "vscode", Title: "VS Code", infoName: "Visual Studio Code",
-		Syntax: RelaxedJSON, Key: "servers", Typed: true,
+		Syntax: configfile.RelaxedJSON, Key: "servers", Typed: true,
 		user: place{base: appData, folder: "Code/User", file: "mcp.json"}, project: ".vscode/mcp.json",
 		Next: "Restart VS Code.",
 	},
 	{
 		Name: "windsurf", Title: "Windsurf", infoName: "windsurf", patience: 45 * time.Second,
-		Syntax: RelaxedJSON, Key: "mcpServers",
+		Syntax: configfile.RelaxedJSON, Key: "mcpServers",
 		user: place{folder: ".codeium/windsurf", file: "mcp_config.json"},
 		Next: "Restart Windsurf.",
 	},
 	{
 		Name: "zed", Title: "Zed", infoName: "Zed", patience: 45 * time.Second,
-		Syntax: RelaxedJSON, Key: "context_servers", TimeoutField: "timeout", Timeout: 600,
+		Syntax: configfile.RelaxedJSON, Key: "context_servers", TimeoutField: "timeout", Timeout: 600,
 		user: place{base: dotConfig, folder: "zed", windowsFolder: "Zed", file: "settings.json"}, project: ".zed/settings.json",
 		Next: "Restart Zed.",
 	},
 	{
 		Name: "codex", Title: "Codex", infoName: "codex", patience: 270 * time.Second,
-		Syntax: TOML, Key: "mcp_servers", TimeoutField: "tool_timeout_sec", Timeout: 3600,
+		Syntax: configfile.TOML, Key: "mcp_servers", TimeoutField: "tool_timeout_sec", Timeout: 3600,
 		user: place{folder: ".codex", file: "config.toml", folderVariable: "CODEX_HOME"}, project: ".codex/config.toml",
 		Next: "Start a new Codex session.",
 	},
 	{
 		Name: "gemini", Title: "Gemini CLI", infoName: "gemini", patience: 9 * time.Minute,
-		Syntax: CommentedJSON, Key: "mcpServers", TimeoutField: "timeout", Timeout: 3_600_000, BareVariables: true,
+		Syntax: configfile.CommentedJSON, Key: "mcpServers", TimeoutField: "timeout", Timeout: 3_600_000, BareVariables: true,
 		user: place{folder: ".gemini", file: "settings.json", homeVariable: "GEMINI_CLI_HOME"}, project: ".gemini/settings.json",
 		Next: "Start a new Gemini CLI session, in a folder that it trusts.",
 	},

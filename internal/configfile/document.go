@@ -1,0 +1,166 @@
+// Package configfile changes values in other people's JSON and TOML files and
+// leaves every other byte as it was. The parsers only supply offsets: an edit
+// is a splice of the original text, which is then parsed again.
+package configfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Syntax is the language of a file.
+type Syntax int
+
+const (
+	// StrictJSON has neither comments nor trailing commas.
+	StrictJSON Syntax = iota
+	// CommentedJSON may have comments, but no trailing comma.
+	CommentedJSON
+	// RelaxedJSON may have both.
+	RelaxedJSON
+	TOML
+)
+
+// Document is the text of a file that parses.
+type Document struct {
+	syntax Syntax
+	mark   byteOrderMark
+	text   []byte
+	tree   tree
+}
+
+// tree is one parse of a text. Its edits return a new text.
+type tree interface {
+	// get returns the value at path as plain JSON, or nil if there is none.
+	get(path []string) (json.RawMessage, error)
+	// set and remove may assume that get accepted the path.
+	set(path []string, value Value) []byte
+	remove(path []string) []byte
+	// bare reports whether path holds an object with no members or comments.
+	bare(path []string) bool
+	// offset says about where path, or its nearest parent, is written.
+	offset(path []string) int
+}
+
+// LineError is a fault at a place in a file. It never quotes a value, since
+// these files hold secrets.
+type LineError struct {
+	Line  int
+	Cause string
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
+
+func errorAt(text []byte, offset int, format string, args ...any) error {
+	return &LineError{Line: 1 + bytes.Count(text[:offset], []byte("\n")), Cause: fmt.Sprintf(format, args...)}
+}
+
+// Parse reads data, which may be empty.
+func Parse(data []byte, syntax Syntax) (*Document, error) {
+	d := &Document{syntax: syntax, mark: markOf(data)}
+	text, err := d.mark.encoding.NewDecoder().Bytes(data[len(d.mark.bytes):])
+	if err != nil {
+		return nil, err
+	}
+	if err := d.load(text); err != nil {
+		return nil, err
+	}
+	if d.UTF16() && !bytes.Equal(d.Bytes(), data) {
+		return nil, errors.New("it is not valid UTF-16; save it as UTF-8")
+	}
+	return d, nil
+}
+
+// Bytes returns the file's content, in the encoding that it came in.
+func (d *Document) Bytes() []byte {
+	// Text that was decoded from UTF-16 always encodes again.
+	data, _ := d.mark.encoding.NewEncoder().Bytes(d.text)
+	return slices.Concat([]byte(d.mark.bytes), data)
+}
+
+// UTF16 reports whether the file is in an encoding that few programs read.
+func (d *Document) UTF16() bool { return d.mark.encoding != encoding.Nop }
+
+// Get returns the value at path as plain JSON, or nil if there is none. It
+// fails if the path is ambiguous or leads through something that has no keys.
+func (d *Document) Get(path ...string) (json.RawMessage, error) { return d.tree.get(path) }
+
+// ErrorAt returns a LineError for the value at path.
+func (d *Document) ErrorAt(path []string, format string, args ...any) error {
+	return errorAt(d.text, d.tree.offset(path), format, args...)
+}
+
+// Set puts value at path, and reports whether that changed anything.
+func (d *Document) Set(value Value, path ...string) (bool, error) {
+	if !value.validUTF8() {
+		return false, errors.New("a value to be written is not valid UTF-8")
+	}
+	old, err := d.Get(path...)
+	if err != nil || sameJSON(old, Inline(value)) {
+		return false, err
+	}
+	return true, d.edit(d.tree.set(path, value))
+}
+
+// Remove takes out the value at path, and reports whether there was one.
+func (d *Document) Remove(path ...string) (bool, error) {
+	old, err := d.Get(path...)
+	if err != nil || old == nil {
+		return false, err
+	}
+	return true, d.edit(d.tree.remove(path))
+}
+
+// Prune removes the object at path if it holds nothing, not even a comment.
+func (d *Document) Prune(path ...string) error {
+	old, err := d.Get(path...)
+	if err != nil || old == nil || !d.tree.bare(path) {
+		return err
+	}
+	return d.edit(d.tree.remove(path))
+}
+
+func (d *Document) edit(text []byte) error {
+	if err := d.load(text); err != nil {
+		return fmt.Errorf("the change would break the file, so make it by hand: %w", err)
+	}
+	return nil
+}
+
+func (d *Document) load(text []byte) (err error) {
+	var parsed tree
+	if d.syntax == TOML {
+		parsed, err = parseTOML(text)
+	} else {
+		parsed, err = parseJSON(text, d.syntax)
+	}
+	if err == nil {
+		d.text, d.tree = text, parsed
+	}
+	return err
+}
+
+type byteOrderMark struct {
+	bytes    string
+	encoding encoding.Encoding
+}
+
+// markOf returns what Bytes needs to write the file back as it came.
+func markOf(data []byte) byteOrderMark {
+	for _, mark := range []byteOrderMark{
+		{"\xef\xbb\xbf", encoding.Nop},
+		{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+		{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+	} {
+		if bytes.HasPrefix(data, []byte(mark.bytes)) {
+			return mark
+		}
+	}
+	return byteOrderMark{"", encoding.Nop}
+}
