@@ -1,0 +1,129 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"clarkcant/internal/timeline"
+	"clarkcant/internal/tools"
+)
+
+const (
+	maxTitle  = 200
+	maxListed = 50
+)
+
+// address names a conversation. It never changes, so it is read without the lock.
+type address struct {
+	ID         string `json:"conversationId"`
+	HomeNodeID string `json:"homeNodeId"`
+}
+
+type summary struct {
+	address
+	Title     string `json:"title,omitempty"`
+	CreatedAt string `json:"createdAt"`
+	UpdatedAt string `json:"updatedAt"`
+}
+
+type conversation struct {
+	summary
+	// messages[i] has sequence i+1.
+	messages []timeline.Message
+	// turns holds the running turn, then those that wait for it.
+	turns []*turn
+	// touched orders updates that fall in the same millisecond.
+	touched int
+}
+
+func conversationID(created time.Time) string {
+	return "conv_" + nodeID[len("node_"):][:8] + "_" + strconv.FormatInt(created.UnixMilli(), 36)
+}
+
+// createConversation fails when another creation began in the same millisecond,
+// as on the real node, whose ids are made from the time. It takes a millisecond,
+// so creations made one after another never collide.
+func (n *Node) createConversation(title string) (*conversation, error) {
+	defer time.Sleep(time.Millisecond)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	now := time.Now()
+	if n.lastCreation.UnixMilli() == now.UnixMilli() {
+		return nil, errors.New("two conversations created in the same millisecond have the same id")
+	}
+	n.lastCreation = now
+	return n.openLocked(title), nil
+}
+
+// openLocked adds a conversation under the first free id.
+func (n *Node) openLocked(title string) *conversation {
+	now := time.Now()
+	id := conversationID(now)
+	for later := now; n.conversations[id] != nil; id = conversationID(later) {
+		later = later.Add(time.Millisecond)
+	}
+	c := &conversation{summary: summary{address: address{id, nodeID}, Title: tools.Cut(title, maxTitle), CreatedAt: instant(now)}}
+	n.conversations[id] = c
+	n.touchLocked(c)
+	return c
+}
+
+func (n *Node) touchLocked(c *conversation) {
+	n.updates++
+	c.touched, c.UpdatedAt = n.updates, instant(time.Now())
+}
+
+func (n *Node) conversation(id string) (*conversation, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if c := n.conversations[id]; c != nil {
+		return c, nil
+	}
+	return nil, notFound("conversation")
+}
+
+type conversationList struct {
+	Conversations []summary `json:"conversations"`
+}
+
+func (n *Node) listConversations() conversationList {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	newestFirst := slices.SortedFunc(maps.Values(n.conversations), func(a, b *conversation) int {
+		return cmp.Compare(b.touched, a.touched)
+	})
+	list := conversationList{[]summary{}}
+	for _, c := range newestFirst[:min(len(newestFirst), maxListed)] {
+		list.Conversations = append(list.Conversations, c.summary)
+	}
+	return list
+}
+
+// storeLocked completes a message, appends it and returns it.
+func (n *Node) storeLocked(c *conversation, message timeline.Message) timeline.Message {
+	n.touchLocked(c)
+	message.MessageID = n.newIDLocked("msg")
+	message.ConversationID = c.ID
+	message.AuthorNodeID = nodeID
+	message.CreatedAt = c.UpdatedAt
+	message.Delivery = "accepted"
+	c.messages = append(c.messages, message)
+	return message
+}
+
+// sayLocked stores a message from Clark.
+func (n *Node) sayLocked(c *conversation, blocks ...timeline.Block) timeline.Message {
+	return n.storeLocked(c, timeline.Message{Role: timeline.Assistant, Blocks: blocks})
+}
+
+func textBlock(text string) timeline.Block {
+	return timeline.Block{Type: timeline.TextBlock, Format: "plain", Content: text}
+}
+
+func systemCard(subject, status, title, detail string) timeline.Block {
+	return timeline.Block{Type: timeline.SystemCard, Owner: "host", Subject: subject, Status: status, Title: title, Detail: detail}
+}

@@ -1,0 +1,197 @@
+package sandbox
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"time"
+
+	"clarkcant/internal/timeline"
+)
+
+// waitingItem is a question or an approval that waits for the person.
+type waitingItem struct {
+	Kind            string `json:"kind"`
+	ConversationID  string `json:"conversationId"`
+	RequestedAt     string `json:"requestedAt"`
+	ExpiresAt       string `json:"expiresAt"`
+	QuestionID      string `json:"questionId,omitempty"`
+	Prompt          string `json:"prompt,omitempty"`
+	ApprovalID      string `json:"approvalId,omitempty"`
+	Description     string `json:"description,omitempty"`
+	OperationDigest string `json:"operationDigest,omitempty"`
+}
+
+type notice struct {
+	ID             string         `json:"noticeId"`
+	SourceKind     string         `json:"sourceKind"`
+	Category       string         `json:"category"`
+	Severity       string         `json:"severity"`
+	Title          string         `json:"title"`
+	Body           string         `json:"body,omitempty"`
+	CreatedAt      string         `json:"createdAt"`
+	ReadAt         string         `json:"readAt,omitempty"`
+	SnoozedUntil   string         `json:"snoozedUntil,omitempty"`
+	ConversationID string         `json:"conversationId,omitempty"`
+	Actions        []noticeAction `json:"actions"`
+
+	// offers are the actions peculiar to this notice.
+	offers     []string
+	dismissed  time.Time
+	suppressed bool
+	// What retry, ask-again and skip-version act on.
+	work     string
+	question timeline.Block
+	version  string
+}
+
+type noticeAction struct {
+	ID        string `json:"id"`
+	Placement string `json:"placement"`
+}
+
+type suppression struct {
+	SourceKind string `json:"sourceKind"`
+	Category   string `json:"category"`
+}
+
+type skippedVersion struct {
+	Version string `json:"version"`
+}
+
+type inbox struct {
+	Waiting         []waitingItem    `json:"waiting"`
+	Notices         []notice         `json:"notices"`
+	Unread          int              `json:"unread"`
+	Snoozed         []notice         `json:"snoozed"`
+	Suppressions    []suppression    `json:"suppressions"`
+	SkippedVersions []skippedVersion `json:"skippedVersions"`
+	ReadAt          string           `json:"readAt"`
+}
+
+// practiceNotices between them offer every action. The oldest comes first.
+func practiceNotices() []*notice {
+	notices := []*notice{
+		{
+			ID: "notice_question", SourceKind: "system", Category: "message", Severity: "info",
+			Title: "A practice question expired", Body: "Clark can ask it again.",
+			offers: []string{"ask-again"}, question: timeline.Block{QuestionType: timeline.Confirm},
+		},
+		{
+			ID: "notice_update", SourceKind: "package", Category: "update", Severity: "info",
+			Title: "A practice package has version 2.0.0", Body: "Only a person may install it, but anyone may skip it.",
+			offers: []string{"update", "skip-version"}, version: "2.0.0",
+		},
+		{
+			ID: "notice_failed", SourceKind: "background", Category: "result", Severity: "error",
+			Title: "Practice work failed", Body: "It can be retried once.",
+			offers: []string{"retry"}, work: "Do the practice work",
+		},
+		{
+			ID: "notice_welcome", SourceKind: "system", Category: "alert", Severity: "info",
+			Title: "Welcome to the sandbox", Body: "Nothing here is real, and nothing is saved.",
+		},
+	}
+	for _, practice := range notices {
+		practice.CreatedAt = instant(time.Now())
+	}
+	return notices
+}
+
+// notifyLocked adds a notice about a conversation. A suppressed kind arrives already read.
+func (n *Node) notifyLocked(c *conversation, added notice) {
+	added.ID, added.ConversationID, added.CreatedAt = n.newIDLocked("notice"), c.ID, instant(time.Now())
+	if slices.ContainsFunc(n.notices, func(other *notice) bool { return other.suppressed && other.kind() == added.kind() }) {
+		added.ReadAt = added.CreatedAt
+	}
+	n.notices = append(n.notices, &added)
+}
+
+// requestApprovalLocked asks for an approval, which nothing here can give, and returns its card.
+func (n *Node) requestApprovalLocked(c *conversation, description string) timeline.Block {
+	item := waitingItem{
+		Kind: "command-approval", ConversationID: c.ID,
+		RequestedAt: instant(time.Now()), ExpiresAt: instant(time.Now().Add(waitingLife)),
+		ApprovalID: n.newIDLocked("approval"), Description: description,
+		OperationDigest: fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(description))),
+	}
+	n.approvals = append(n.approvals, item)
+	return timeline.Block{
+		Type: timeline.ApprovalCard, ApprovalID: item.ApprovalID, OperationDescription: description,
+		OperationDigest: item.OperationDigest, Decision: "pending", ExpiresAt: item.ExpiresAt,
+	}
+}
+
+func (n *Node) readInbox() inbox {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.expireQuestionsLocked()
+	box := inbox{
+		Waiting: n.waitingLocked(), Notices: []notice{}, Snoozed: []notice{}, Suppressions: []suppression{},
+		SkippedVersions: append([]skippedVersion{}, n.skipped...), ReadAt: instant(time.Now()),
+	}
+	for _, stored := range slices.Backward(n.notices) {
+		if stored.suppressed {
+			box.Suppressions = append(box.Suppressions, stored.kind())
+		}
+		listed := *stored
+		listed.Actions = stored.actions()
+		switch {
+		case !stored.dismissed.IsZero():
+		case stored.snoozed():
+			box.Snoozed = append(box.Snoozed, listed)
+		default:
+			listed.SnoozedUntil = ""
+			box.Notices = append(box.Notices, listed)
+			if listed.ReadAt == "" {
+				box.Unread++
+			}
+		}
+	}
+	box.Notices = box.Notices[:min(len(box.Notices), maxListed)]
+	return box
+}
+
+// waitingLocked lists the open questions and approvals, oldest first. Instants sort as text.
+func (n *Node) waitingLocked() []waitingItem {
+	waiting := []waitingItem{}
+	for _, q := range n.questions {
+		if !q.closed {
+			waiting = append(waiting, waitingItem{
+				Kind: "question", ConversationID: q.conversation.ID, RequestedAt: instant(q.asked),
+				ExpiresAt: q.card.ExpiresAt, QuestionID: q.card.QuestionID, Prompt: q.card.Prompt,
+			})
+		}
+	}
+	for _, approval := range n.approvals {
+		if approval.ExpiresAt > instant(time.Now()) {
+			waiting = append(waiting, approval)
+		}
+	}
+	slices.SortStableFunc(waiting, func(a, b waitingItem) int { return cmp.Compare(a.RequestedAt, b.RequestedAt) })
+	return waiting
+}
+
+func (t *notice) kind() suppression { return suppression{t.SourceKind, t.Category} }
+
+func (t *notice) snoozed() bool { return t.SnoozedUntil > instant(time.Now()) }
+
+// actions lists what the notice offers now, with some that only the app can take.
+func (t *notice) actions() []noticeAction {
+	var actions []noticeAction
+	for _, id := range t.offers {
+		actions = append(actions, noticeAction{id, "primary"})
+	}
+	actions = append(actions, noticeAction{"ask-clark", "secondary"}, noticeAction{"dismiss", "secondary"})
+	toggle := func(on bool, do, undo string) {
+		if on {
+			do = undo
+		}
+		actions = append(actions, noticeAction{do, "menu"})
+	}
+	toggle(t.ReadAt != "", "mark-read", "mark-unread")
+	toggle(t.snoozed(), "snooze", "unsnooze")
+	toggle(t.suppressed, "suppress", "unsuppress")
+	return actions
+}

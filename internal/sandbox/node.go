@@ -1,0 +1,147 @@
+// Package sandbox is a practice ClarkCant node. It speaks the real node's HTTP
+// and MCP, keeps everything in memory, and has a scripted Clark (see script.go).
+//
+// It takes its time from the time package alone, so it also runs inside
+// testing/synctest.
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"clarkcant/internal/timeline"
+)
+
+// Options configure a node. The zero value is a current node with a random token.
+type Options struct {
+	Token string
+	// Older imitates an earlier node: its timeline has no window and knows only
+	// "after", and read_conversation gives the oldest page with an event cursor.
+	Older bool
+}
+
+// Node is the practice node, an http.Handler.
+type Node struct {
+	token   string
+	older   bool
+	started time.Time
+
+	// work counts the goroutines of turns and deferred results.
+	work sync.WaitGroup
+
+	// mu guards the fields below and all that they point to. Nothing waits while
+	// holding it. Methods named ...Locked need it held.
+	mu sync.Mutex
+	// life ends, with errGone, when the node restarts or closes.
+	life          context.Context
+	end           context.CancelCauseFunc
+	closed        bool
+	serials       map[string]int
+	updates       int
+	lastCreation  time.Time
+	conversations map[string]*conversation
+	jobs          []*job
+	questions     []*question
+	approvals     []waitingItem
+	notices       []*notice
+	skipped       []skippedVersion
+}
+
+// errGone ends the work and the requests that a restart or Close cut off.
+var errGone = errors.New("the node stopped")
+
+// New returns a node with no conversations and a few notices to practise on.
+func New(options Options) *Node {
+	secret := make([]byte, 32)
+	rand.Read(secret)
+	n := &Node{
+		token:         cmp.Or(options.Token, hex.EncodeToString(secret)),
+		older:         options.Older,
+		started:       time.Now(),
+		serials:       map[string]int{},
+		conversations: map[string]*conversation{},
+		notices:       practiceNotices(),
+	}
+	n.life, n.end = context.WithCancelCause(context.Background())
+	return n
+}
+
+// Token returns the bearer token that the node accepts.
+func (n *Node) Token() string { return n.token }
+
+// Restart acts as a crash and a new boot: running work stores no reply, the
+// requests that wait for it lose their connections, and what is stored stays.
+func (n *Node) Restart() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.end(errGone)
+	n.jobs = nil
+	for _, c := range n.conversations {
+		c.turns = nil
+	}
+	if !n.closed {
+		n.life, n.end = context.WithCancelCause(context.Background())
+	}
+}
+
+// Close drops all running work and returns once its goroutines have ended.
+func (n *Node) Close() {
+	n.mu.Lock()
+	n.closed = true
+	n.mu.Unlock()
+	n.Restart()
+	n.work.Wait()
+}
+
+// Seed adds a conversation and returns its id. Its messages read "message 1",
+// "message 2" and so on; the odd ones are the user's and the even ones Clark's.
+func (n *Node) Seed(title string, messages int) string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	c := n.openLocked(title)
+	for i := range messages {
+		role := [...]string{timeline.User, timeline.Assistant}[i%2]
+		n.storeLocked(c, timeline.Message{Role: role, Blocks: []timeline.Block{textBlock(fmt.Sprint("message ", i+1))}})
+	}
+	return c.ID
+}
+
+// ConversationIDs returns the id of every conversation, oldest first.
+func (n *Node) ConversationIDs() []string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	var ids []string
+	for id := range n.conversations {
+		ids = append(ids, id)
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// Messages returns all that a conversation has stored, or nil for an unknown id.
+func (n *Node) Messages(conversationID string) []timeline.Message {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if c := n.conversations[conversationID]; c != nil {
+		return slices.Clone(c.messages)
+	}
+	return nil
+}
+
+// newIDLocked numbers each kind of thing from 1.
+func (n *Node) newIDLocked(kind string) string {
+	n.serials[kind]++
+	return fmt.Sprintf("%s_%d", kind, n.serials[kind])
+}
+
+// instant writes a time as the node does.
+func instant(t time.Time) string {
+	return t.UTC().Format("2006-01-02T15:04:05.000Z")
+}

@@ -1,0 +1,169 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"clarkcant/internal/timeline"
+	"clarkcant/internal/tools"
+)
+
+const (
+	// waitingLife is how long a question or an approval stays open.
+	waitingLife = 15 * time.Minute
+	maxAnswer   = 2000
+)
+
+type question struct {
+	card         timeline.Block
+	conversation *conversation
+	asked        time.Time
+	closed       bool
+}
+
+// askLocked opens a question and returns its card.
+func (n *Node) askLocked(c *conversation, questionType, prompt string) timeline.Block {
+	now := time.Now()
+	card := timeline.Block{
+		Type: timeline.QuestionCard, QuestionID: n.newIDLocked("question"), QuestionType: questionType,
+		Status: "waiting", ExpiresAt: instant(now.Add(waitingLife)),
+	}
+	switch questionType {
+	case timeline.TextQuestion:
+		card.Prompt = cmp.Or(prompt, "What should it be called?")
+	case timeline.Confirm:
+		card.Prompt = cmp.Or(prompt, "Shall I go ahead?")
+	default:
+		card.Prompt = cmp.Or(prompt, "Which colour?")
+		card.Options = []timeline.Option{{ID: "red", Label: "Red"}, {ID: "green", Label: "Green"}, {ID: "blue", Label: "Sky blue"}}
+	}
+	n.questions = append(n.questions, &question{card: card, conversation: c, asked: now})
+	return card
+}
+
+// expireQuestionsLocked closes the questions that nobody answered in time, and
+// leaves a notice for each.
+func (n *Node) expireQuestionsLocked() {
+	for _, q := range n.questions {
+		if !q.closed && time.Since(q.asked) >= waitingLife {
+			q.closed = true
+			n.notifyLocked(q.conversation, notice{
+				SourceKind: "system", Category: "message", Severity: "info",
+				Title: "A question expired", offers: []string{"ask-again"}, question: q.card,
+			})
+		}
+	}
+}
+
+func (n *Node) questionLocked(c *conversation, id string) *question {
+	n.expireQuestionsLocked()
+	for _, q := range n.questions {
+		if q.conversation == c && q.card.QuestionID == id {
+			return q
+		}
+	}
+	return nil
+}
+
+// closeLocked stores the record that closes a question; its card is never edited.
+func (n *Node) closeLocked(q *question, label string) {
+	q.closed = true
+	n.sayLocked(q.conversation, timeline.Block{
+		Type: timeline.ToolActivity, ToolCallID: q.card.QuestionID, Name: timeline.QuestionTool, Label: label,
+		Status: "done", Args: timeline.ToolArgs{QuestionID: q.card.QuestionID},
+	})
+}
+
+type questionClosed struct {
+	OK       bool   `json:"ok"`
+	Note     string `json:"note,omitempty"`
+	Timeline *page  `json:"timeline"`
+}
+
+// answerQuestion returns once the follow-up turn has ended.
+func (n *Node) answerQuestion(ctx context.Context, c *conversation, id string, body fields, origin string) (*questionClosed, error) {
+	followUp, err := n.acceptAnswer(c, id, body, origin)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := followUp.wait(ctx); err != nil {
+		return nil, err
+	}
+	return &questionClosed{true, followUp.message.text, n.latestPage(c)}, nil
+}
+
+func (n *Node) acceptAnswer(c *conversation, id string, body fields, origin string) (*turn, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	q := n.questionLocked(c, id)
+	switch {
+	case n.closed:
+		return nil, errGone
+	case q == nil:
+		return nil, refuse(http.StatusNotFound, "QUESTION_NOT_FOUND", "no such question in this conversation")
+	case q.closed:
+		return nil, refuse(http.StatusConflict, "QUESTION_CLOSED", "the question was answered or cancelled, or has expired")
+	}
+	answer, needs := readAnswer(q.card, body)
+	if needs != "" {
+		return nil, refuse(http.StatusConflict, "INVALID_ANSWER", "this question needs "+needs)
+	}
+	n.closeLocked(q, "Answered")
+	// The answer scripts the follow-up, or else the prompt does.
+	s := cmp.Or(readScript(answer), readScript(q.card.Prompt))
+	return n.startTurnLocked(c, incoming{text: "My answer: " + answer, origin: origin}, s), nil
+}
+
+// readAnswer puts an answer into words, or says what the question needs instead.
+func readAnswer(card timeline.Block, body fields) (answer, needs string) {
+	switch card.QuestionType {
+	case timeline.TextQuestion:
+		text := tools.Trim(body.text("text"))
+		if text == "" || tools.Length(text) > maxAnswer {
+			return "", "text of 1 to 2000 characters"
+		}
+		return text, ""
+	case timeline.Confirm:
+		switch confirmed, given := field[bool](body, "confirmed"); {
+		case !given:
+			return "", "confirmed: true or false"
+		case confirmed:
+			return "yes", ""
+		}
+		return "no", ""
+	}
+	ids, _ := field[[]string](body, "optionIds")
+	if card.QuestionType == timeline.SingleChoice && len(ids) != 1 {
+		return "", "optionIds with exactly one id"
+	}
+	if len(ids) == 0 {
+		return "", "optionIds with at least one id"
+	}
+	var labels []string
+	for _, id := range ids {
+		i := slices.IndexFunc(card.Options, func(option timeline.Option) bool { return option.ID == id })
+		if i < 0 {
+			return "", "optionIds from those offered"
+		}
+		labels = append(labels, card.Options[i].Label)
+	}
+	return strings.Join(labels, ", "), ""
+}
+
+func (n *Node) cancelQuestion(c *conversation, id string) (*questionClosed, error) {
+	n.mu.Lock()
+	q := n.questionLocked(c, id)
+	open := q != nil && !q.closed
+	if open {
+		n.closeLocked(q, "Cancelled")
+	}
+	n.mu.Unlock()
+	if !open {
+		return nil, notFound("open question")
+	}
+	return &questionClosed{OK: true, Timeline: n.latestPage(c)}, nil
+}

@@ -1,0 +1,107 @@
+package sandbox
+
+import (
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"clarkcant/internal/timeline"
+)
+
+// act is what the scripted Clark does with a message. Each but the first two is
+// also the word that asks for it.
+type act string
+
+const (
+	actReply       act = ""
+	actHostCommand act = "/"
+
+	actQuestion act = "question" // question [text|confirm|single|multi] [prompt]
+	actApproval act = "approval"
+	actTool     act = "tool"
+	actBig      act = "big" // big BYTES
+	actFail     act = "fail"
+	actCrash    act = "crash"
+
+	// These are decided before any turn starts.
+	actPark       act = "park"
+	actRefuse     act = "refuse"
+	actDispatch   act = "dispatch"   // dispatch DURATION
+	actSteer      act = "steer"      // steer DURATION
+	actBackground act = "background" // background DURATION
+)
+
+// maxBigReply bounds the memory that one message can ask for.
+const maxBigReply = 32 << 20
+
+// script is what the words at the start of a message ask for.
+type script struct {
+	act act
+	// delay is how long the turn or the deferred work takes.
+	delay        time.Duration
+	size         int
+	questionType string
+	// rest is the text after the script's words.
+	rest string
+}
+
+// readScript reads an act, which "slow DURATION" may precede. A word without
+// the argument that it needs is ordinary text.
+func readScript(text string) script {
+	word, rest := nextWord(text)
+	argument, afterArgument := nextWord(rest)
+	delay, err := time.ParseDuration(argument)
+	hasDelay := err == nil && delay >= 0
+
+	switch asked := act(word); asked {
+	case "slow":
+		if hasDelay {
+			s := readScript(afterArgument)
+			s.delay += delay
+			return s
+		}
+	case actDispatch, actSteer, actBackground:
+		if hasDelay {
+			return script{act: asked, delay: delay, rest: afterArgument}
+		}
+	case actBig:
+		if size, err := strconv.Atoi(argument); err == nil && size > 0 {
+			return script{act: asked, size: size}
+		}
+	case actQuestion:
+		types := map[string]string{
+			"text": timeline.TextQuestion, "confirm": timeline.Confirm,
+			"single": timeline.SingleChoice, "multi": timeline.MultiChoice,
+		}
+		if questionType, named := types[argument]; named {
+			return script{act: asked, questionType: questionType, rest: afterArgument}
+		}
+		return script{act: asked, questionType: timeline.SingleChoice, rest: rest}
+	case actApproval, actTool, actFail, actCrash, actPark, actRefuse:
+		return script{act: asked, rest: rest}
+	case "/new", "/sessions", "/login", "/logout", "/thinking", "/background", "/settings", "/report", "/changelog":
+		return script{act: actHostCommand, rest: word}
+	}
+	return script{}
+}
+
+// nextWord splits off the first word, in lower case.
+func nextWord(text string) (word, rest string) {
+	text = strings.TrimSpace(text)
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		text, rest = text[:end], strings.TrimSpace(text[end:])
+	}
+	return strings.ToLower(text), rest
+}
+
+// scriptedReply is what Clark says to any message.
+func scriptedReply(message string) string {
+	return "You said: \"" + message + "\"\nThis is the sandbox, and its Clark is scripted."
+}
+
+// filler returns exactly size bytes of text, in lines.
+func filler(size int) string {
+	const line = "This is the sandbox, and its scripted Clark is filling a reply.\n"
+	return strings.Repeat(line, size/len(line)+1)[:size-1] + "."
+}
