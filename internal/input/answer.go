@@ -42,10 +42,7 @@ func AnswerTo(question timeline.Block, words []string) (Answer, error) {
 		ids, err := findOptions(question, words)
 		return Answer{OptionIDs: ids}, err
 	}
-	if length := tools.Length(text); length > maxAnswer {
-		return Answer{}, fmt.Errorf("the answer has %d characters and the node takes %d; shorten it", length, maxAnswer)
-	}
-	return Answer{Text: text}, nil
+	return Answer{Text: text}, Fits("the answer", text, maxAnswer)
 }
 
 // readYesNo knows Vietnamese too, the language of a default node.

@@ -1,21 +1,23 @@
 package input
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
-	"clarkcant/internal/ordered"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
 )
 
 // FromPairs types key=value words by the schema. An array takes JSON, values
 // separated by commas, or its key several times.
-func (s Schema) FromPairs(pairs []string) (json.RawMessage, error) {
-	var object ordered.Object
-	lists := map[string][]json.RawMessage{}
+func (s Schema) FromPairs(pairs []string) (jsontext.Value, error) {
+	var object rpc.Object
+	lists := map[string][]jsontext.Value{}
 	for _, pair := range pairs {
 		key, text, ok := strings.Cut(pair, "=")
 		if !ok {
@@ -27,29 +29,32 @@ func (s Schema) FromPairs(pairs []string) (json.RawMessage, error) {
 			return nil, err
 		case argument.Type == "array":
 			lists[key] = append(lists[key], listItems(argument.Items.Type, text)...)
-			object.Set(key, ordered.Array(lists[key]))
+			object = object.With(key, rpc.Array(lists[key]))
 		case object.Get(key) != nil:
 			return nil, fmt.Errorf("%s is given twice", key)
 		default:
-			object.Set(key, typed(argument.Type, text))
+			object = object.With(key, typed(argument.Type, text))
 		}
 	}
 	return s.checked(object)
 }
 
 // FromJSON checks one JSON object of arguments against the schema.
-func (s Schema) FromJSON(text string) (json.RawMessage, error) {
-	object, err := ordered.Parse([]byte(text))
+func (s Schema) FromJSON(text string) (jsontext.Value, error) {
+	value, err := JSON(text)
 	if err != nil {
-		return nil, fmt.Errorf(`the arguments must be one JSON object, such as {"text": "hello"}: %w`, err)
+		return nil, fmt.Errorf("the arguments are %w", err)
 	}
-	return s.checked(object)
+	if value.Kind() != '{' {
+		return nil, errors.New(`the arguments must be one JSON object, such as {"text": "hello"}`)
+	}
+	return s.checked(rpc.ObjectOf(value))
 }
 
 // checked refuses what the node would silently ignore, drop or cut.
-func (s Schema) checked(object ordered.Object) (json.RawMessage, error) {
+func (s Schema) checked(object rpc.Object) (jsontext.Value, error) {
 	for _, member := range object {
-		argument, err := s.Find(member.Name)
+		argument, err := s.Find(member.Key)
 		if err != nil {
 			return nil, err
 		}
@@ -60,26 +65,22 @@ func (s Schema) checked(object ordered.Object) (json.RawMessage, error) {
 	return object.JSON(), nil
 }
 
-func (a Argument) check(value json.RawMessage) error {
+func (a Argument) check(value jsontext.Value) error {
 	if !hasType(value, a.Type) {
 		return fmt.Errorf("%s must be of type %s, and %s is not", a.Name, a.Type, tools.Cut(string(value), 60))
 	}
-	var text string
-	if a.MaxLength > 0 && json.Unmarshal(value, &text) == nil && tools.Length(text) > a.MaxLength {
-		return fmt.Errorf("%s has %d characters and the node takes %d; shorten it", a.Name, tools.Length(text), a.MaxLength)
-	}
-	var items []json.RawMessage
-	if a.Type == "array" && json.Unmarshal(value, &items) == nil {
-		for _, item := range items {
-			if err := (Argument{Name: "each item of " + a.Name, Type: a.Items.Type}).check(item); err != nil {
-				return err
-			}
+	for _, item := range rpc.Items(value, math.MaxInt) {
+		if !hasType(item, a.Items.Type) {
+			return Argument{Name: "each item of " + a.Name, Type: a.Items.Type}.check(item)
 		}
+	}
+	if a.MaxLength > 0 {
+		return Fits(a.Name, rpc.String(value), a.MaxLength)
 	}
 	return nil
 }
 
-func hasType(value json.RawMessage, jsonType string) bool {
+func hasType(value jsontext.Value, jsonType string) bool {
 	switch jsonType {
 	case "string":
 		return value[0] == '"'
@@ -97,7 +98,7 @@ func hasType(value json.RawMessage, jsonType string) bool {
 }
 
 // typed returns text as the JSON type, or else as a string, which check then refuses.
-func typed(jsonType, text string) json.RawMessage {
+func typed(jsonType, text string) jsontext.Value {
 	trimmed := strings.TrimSpace(text)
 	if yes, ok := readYesNo(trimmed); ok && jsonType == "boolean" {
 		return strconv.AppendBool(nil, yes)
@@ -105,17 +106,17 @@ func typed(jsonType, text string) json.RawMessage {
 	if number, err := strconv.ParseInt(trimmed, 10, 64); err == nil && (jsonType == "integer" || jsonType == "number") {
 		return strconv.AppendInt(nil, number, 10) // JSON has no 007 or +7
 	}
-	if jsonType != "string" && json.Valid([]byte(trimmed)) {
-		return json.RawMessage(trimmed)
+	if value, err := JSON(text); err == nil && jsonType != "string" {
+		return value
 	}
-	return ordered.Quote(text)
+	return rpc.Quote(text)
 }
 
-func listItems(itemType, text string) []json.RawMessage {
-	var items []json.RawMessage
-	if strings.HasPrefix(strings.TrimSpace(text), "[") && json.Unmarshal([]byte(text), &items) == nil {
-		return items
+func listItems(itemType, text string) []jsontext.Value {
+	if list, err := JSON(text); err == nil && list.Kind() == '[' {
+		return rpc.Items(list, math.MaxInt)
 	}
+	var items []jsontext.Value
 	for item := range strings.SplitSeq(text, ",") {
 		if item = strings.TrimSpace(item); item != "" {
 			items = append(items, typed(itemType, item))

@@ -3,11 +3,37 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/tools"
 )
+
+// Fits refuses text that is over one of the node's limits, where the node would cut it.
+func Fits(what, text string, limit int) error {
+	if length := tools.Length(text); length > limit {
+		return fmt.Errorf("%s has %d characters and the node takes %d; shorten it", what, length, limit)
+	}
+	return nil
+}
+
+// JSON checks and compacts one JSON value. Its key order, numbers and escapes stay as typed.
+func JSON(text string) (jsontext.Value, error) {
+	value := jsontext.Value(text)
+	if err := value.Compact(rpc.Lenient...); err != nil {
+		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			line := 1 + strings.Count(text[:min(int(syntax.ByteOffset), len(text))], "\n")
+			err = fmt.Errorf("line %d: %w", line, syntax.Err)
+		}
+		return nil, fmt.Errorf("not JSON (%w); check the quotes, which a shell may remove", err)
+	}
+	return value, nil
+}
 
 // Unknown refuses a name that is none of known, and suggests the nearest.
 func Unknown(kind, name string, known []string) error {

@@ -98,7 +98,7 @@ func TestFromJSON(t *testing.T) {
 		"{\r\n \"ratio\": 1e3, \"text\": \"\\u0061\" }\n": `{"ratio":1e3,"text":"\u0061"}`,
 		`{"txet":"a"}`:  `!did you mean "text"`,
 		`{"after":"5"}`: "!after must be of type integer",
-		`{text:a}`:      "!one JSON object",
+		"{\ntext:a}":    "!not JSON (line 2",
 		`[]`:            "!one JSON object",
 	} {
 		got, err := testSchema.FromJSON(text)

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"clarkcant/internal/ordered"
+	"clarkcant/internal/rpc"
 )
 
 // Schema is what a command line needs from a tool's JSON Schema.
@@ -26,19 +26,20 @@ type Argument struct {
 }
 
 // ReadSchema leaves out what it cannot read, so that any tool can still be called.
-func ReadSchema(raw json.RawMessage) Schema {
+func ReadSchema(raw []byte) Schema {
 	var fields struct {
-		Properties           ordered.Object
+		Properties           json.RawMessage
 		Required             []string
 		AdditionalProperties json.RawMessage
 	}
 	_ = json.Unmarshal(raw, &fields)
-	schema := Schema{open: len(fields.Properties) == 0}
+	properties := rpc.ObjectOf([]byte(fields.Properties))
+	schema := Schema{open: len(properties) == 0}
 	if fields.AdditionalProperties != nil {
 		schema.open = string(fields.AdditionalProperties) != "false"
 	}
-	for _, property := range fields.Properties {
-		argument := Argument{Name: property.Name, Required: slices.Contains(fields.Required, property.Name)}
+	for _, property := range properties {
+		argument := Argument{Name: property.Key, Required: slices.Contains(fields.Required, property.Key)}
 		if json.Unmarshal(property.Value, &argument) != nil {
 			argument.Enum = nil // not all strings
 		}
