@@ -38,6 +38,13 @@ type Caller interface {
 	AwaitRoom(ctx context.Context) error
 }
 
+// Unattended is the Caller of a call that the bridge makes for itself.
+type Unattended struct{}
+
+func (Unattended) Sent()                           {}
+func (Unattended) Emit([]byte)                     {}
+func (Unattended) AwaitRoom(context.Context) error { return nil }
+
 // HeadStart is how long a message just sent is given to arrive before anything
 // that must not overtake it follows on another connection.
 const HeadStart = 100 * time.Millisecond

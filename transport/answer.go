@@ -1,0 +1,159 @@
+package transport
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"clarkcant/internal/rpc"
+)
+
+// answerReader turns the HTTP response to one message into its answer or a fault.
+type answerReader struct {
+	client   *Client
+	call     *rpc.Call
+	response *http.Response
+	reads    bool
+}
+
+func (r *answerReader) read(ctx context.Context) ([]byte, error) {
+	status := r.response.StatusCode
+	mediaType, _, _ := strings.Cut(first(r.response.Header["Content-Type"]), ";")
+	switch {
+	case status >= http.StatusMultipleChoices:
+		return r.refused()
+	case !r.call.IsRequest():
+		return nil, nil
+	case status == http.StatusAccepted:
+		return nil, r.unusable("it accepted the request (HTTP 202) and gave no answer")
+	case strings.EqualFold(strings.TrimSpace(mediaType), "text/event-stream"):
+		return r.fromEvents(ctx)
+	}
+
+	body, err := r.readBody(ctx)
+	if err != nil {
+		return nil, err
+	}
+	message, problem := r.parse(body)
+	if problem == "" && !message.IsResponse() {
+		problem = "it is not a JSON-RPC response"
+	} else if problem == "" && !message.Answers(r.call.ID) {
+		problem = "it has another request's id"
+	}
+	if problem != "" {
+		return nil, r.unusable(problem)
+	}
+	return rpc.OneLine(message.WithID(r.call.ID)), nil
+}
+
+// refused passes on a JSON-RPC error, unless the status says more than it does.
+func (r *answerReader) refused() ([]byte, error) {
+	body, _ := io.ReadAll(io.LimitReader(r.response.Body, maxRefusal))
+	fault := r.client.refusal(r.response, body, r.reads)
+	message, problem := r.parse(body)
+	if fault.Code == rpc.Refused && r.response.StatusCode >= http.StatusBadRequest &&
+		problem == "" && r.call.IsRequest() && message.Failed() && message.Answers(r.call.ID) {
+		return rpc.OneLine(message.WithID(r.call.ID)), nil
+	}
+	return nil, fault
+}
+
+// parse reads one message from the node, or says why data is not one.
+func (r *answerReader) parse(data []byte) (_ rpc.Message, problem string) {
+	data = bytes.TrimLeft(bytes.TrimPrefix(r.client.RedactData(data), []byte("\uFEFF")), rpc.Space)
+	message, err := rpc.Parse(data)
+	switch {
+	case len(data) == 0:
+		problem = "it is empty"
+	case data[0] == '<':
+		problem = "it is a web page"
+	case rpc.Unfinished(err):
+		problem = "it is cut off"
+	case err != nil:
+		problem = "it is not JSON"
+	case message.Problem() != "":
+		problem = "it is not JSON-RPC"
+	}
+	return message, problem
+}
+
+// readBody reads into a recycled buffer that moves as seldom as it can.
+func (r *answerReader) readBody(ctx context.Context) ([]byte, error) {
+	declared := r.response.ContentLength
+	if declared > rpc.MaxAnswer {
+		return nil, r.tooLarge()
+	}
+	body := rpc.Buffer()
+	for {
+		n, err := r.response.Body.Read(body[len(body):min(cap(body), rpc.MaxAnswer+1)])
+		body = body[:len(body)+n]
+		switch {
+		case len(body) > rpc.MaxAnswer:
+			return nil, r.tooLarge()
+		case err == io.EOF:
+			return body, nil
+		case err != nil:
+			return nil, cutOff{r.unusable("it is cut off")}
+		case len(body) < cap(body):
+			continue
+		}
+		// One spare byte lets the writer end the line without moving it.
+		size := int(declared) + 1
+		if declared < 0 {
+			size = 4 * len(body)
+			if size >= rpc.MaxAnswer {
+				size = rpc.MaxAnswer + 1
+			}
+		}
+		if len(body) <= rpc.LargeAnswer && size > rpc.LargeAnswer {
+			if err := r.call.Caller.AwaitRoom(ctx); err != nil {
+				return nil, err
+			}
+		}
+		body = rpc.Grow(body, size)
+	}
+}
+
+// fromEvents passes on what the server sends ahead of the answer, then returns the answer.
+func (r *answerReader) fromEvents(ctx context.Context) ([]byte, error) {
+	for event, err := range events(r.response.Body, func() error { return r.call.Caller.AwaitRoom(ctx) }) {
+		if errors.Is(err, bufio.ErrTooLong) {
+			return nil, r.tooLarge()
+		} else if err != nil {
+			break
+		}
+		if event.Type != "" && event.Type != "message" {
+			continue
+		}
+		message, problem := r.parse([]byte(event.Data))
+		switch {
+		case problem != "":
+		case !message.IsResponse():
+			r.call.Caller.Emit(rpc.OneLine(message.Raw))
+		case message.Answers(r.call.ID):
+			return rpc.OneLine(message.WithID(r.call.ID)), nil
+		}
+	}
+	return nil, cutOff{r.unusable("its event stream ended without the answer")}
+}
+
+// cutOff marks the fault of an answer that began and did not end.
+type cutOff struct{ error }
+
+func (c cutOff) Unwrap() error { return c.error }
+
+func (r *answerReader) unusable(problem string) *rpc.Fault {
+	return &rpc.Fault{Code: rpc.Unusable, Status: r.response.StatusCode, Next: nextAfter(r.reads, checkURL),
+		Cause: fmt.Sprintf("the answer from %s is unusable: %s", r.client.place(), problem)}
+}
+
+func (r *answerReader) tooLarge() *rpc.Fault {
+	fault := r.unusable(fmt.Sprintf("it is over the limit of %d MiB", rpc.MaxAnswer>>20))
+	fault.Next = nextAfter(r.reads, "Ask for less, such as read_conversation with a later `after`")
+	return fault
+}

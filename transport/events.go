@@ -1,0 +1,57 @@
+package transport
+
+import (
+	"bytes"
+	"io"
+	"iter"
+
+	"github.com/tmaxmax/go-sse"
+
+	"clarkcant/internal/rpc"
+)
+
+// Events reads an event stream. An event over rpc.MaxAnswer ends it with bufio.ErrTooLong.
+func Events(body io.Reader) iter.Seq2[sse.Event, error] { return events(body, nil) }
+
+func events(body io.Reader, awaitRoom func() error) iter.Seq2[sse.Event, error] {
+	return sse.Read(&eventReader{source: body, awaitRoom: awaitRoom}, &sse.ReadConfig{MaxEventSize: rpc.MaxAnswer})
+}
+
+// eventReader returns from Read only with a full buffer or at the end of an
+// event. go-sse searches all that it holds after every read, which is quadratic
+// for a large event in small reads.
+type eventReader struct {
+	source    io.Reader
+	awaitRoom func() error // called once, when an event grows large
+	edge      [2]byte      // the bytes on either side of the border between two reads
+	pending   int
+}
+
+func (r *eventReader) Read(p []byte) (filled int, err error) {
+	if r.pending > rpc.LargeAnswer && r.awaitRoom != nil {
+		if err := r.awaitRoom(); err != nil {
+			return 0, err
+		}
+		r.awaitRoom = nil
+	}
+	for filled < len(p) && err == nil {
+		var n int
+		if n, err = r.source.Read(p[filled:]); n == 0 {
+			continue
+		}
+		fresh := p[filled : filled+n]
+		filled, r.pending = filled+n, r.pending+n
+		r.edge[1] = fresh[0]
+		ended := hasBlankLine(r.edge[:]) || hasBlankLine(fresh)
+		r.edge[0] = fresh[n-1]
+		if ended {
+			r.pending = 0
+			break
+		}
+	}
+	return filled, err
+}
+
+func hasBlankLine(data []byte) bool {
+	return bytes.Contains(data, []byte("\n\n")) || bytes.Contains(data, []byte("\n\r")) || bytes.Contains(data, []byte("\r\r"))
+}

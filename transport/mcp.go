@@ -1,0 +1,108 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/tools"
+)
+
+// MCP posts JSON-RPC messages to a node's /mcp. It is an rpc.Handler.
+type MCP struct {
+	client   *Client
+	target   *url.URL
+	none     *session // what initialize is sent under
+	session  atomic.Pointer[session]
+	renewing chan struct{}
+}
+
+// NewMCP returns a handler that uses client.
+func NewMCP(client *Client) *MCP {
+	m := &MCP{client: client, target: client.target("/mcp"), none: newSession("", "", rpc.Message{}), renewing: make(chan struct{}, 1)}
+	m.session.Store(m.none)
+	return m
+}
+
+// rereadPause gives a node that dropped a read a moment to go down or recover.
+const rereadPause = 50 * time.Millisecond
+
+// Handle posts one message. One that may have arrived goes again, once, only if it merely reads.
+func (m *MCP) Handle(ctx context.Context, call *rpc.Call) ([]byte, error) {
+	answer, err := m.inSession(ctx, call)
+	if err == nil || call.Effect() != tools.Reads || !interrupted(err) {
+		return answer, err
+	}
+	select {
+	case <-time.After(rereadPause):
+	case <-ctx.Done():
+	}
+	return m.inSession(ctx, call)
+}
+
+// interrupted tells the faults that another try might not meet.
+func interrupted(err error) bool {
+	if _, cut := errors.AsType[cutOff](err); cut {
+		return true
+	}
+	fault := rpc.AsFault(err)
+	return fault.Code == rpc.OutcomeUnknown || fault.Status >= http.StatusInternalServerError
+}
+
+// inSession posts call under the current session, which an initialize replaces.
+func (m *MCP) inSession(ctx context.Context, call *rpc.Call) ([]byte, error) {
+	if call.Method == rpc.Initialize && call.IsRequest() {
+		answer, opened, err := m.open(ctx, call)
+		if opened != nil {
+			m.session.Store(opened)
+		}
+		return answer, err
+	}
+	current := m.session.Load()
+	reply, err := m.post(ctx, call, current)
+	if reply.status == http.StatusNotFound && current.id != "" && call.IsRequest() {
+		// The server has forgotten the session, and ran nothing.
+		if current, err = m.renew(ctx, call.MaySend, current); err != nil {
+			return nil, err
+		}
+		reply, err = m.post(ctx, call, current)
+	}
+	return reply.answer, err
+}
+
+// reply is what came of one POST.
+type reply struct {
+	answer    []byte
+	status    int
+	sessionID string
+}
+
+func (m *MCP) post(ctx context.Context, call *rpc.Call, under *session) (reply, error) {
+	reads := call.Effect() == tools.Reads
+	response, err := m.client.roundTrip(ctx, &exchange{
+		method: http.MethodPost, target: m.target, header: &under.header, body: call.Raw,
+		reads: reads, creates: call.Creates(), maySend: call.MaySend, caller: call.Caller,
+	})
+	if err != nil {
+		return reply{}, err
+	}
+	defer response.Body.Close()
+	reader := answerReader{client: m.client, call: call, response: response, reads: reads}
+	answer, err := reader.read(ctx)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return reply{answer, response.StatusCode, first(response.Header["Mcp-Session-Id"])}, err
+}
+
+// first is Header.Get for a name that is already canonical.
+func first(values []string) string {
+	if len(values) == 0 {
+		return ""
+	}
+	return values[0]
+}

@@ -1,0 +1,90 @@
+package transport
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"clarkcant/internal/rpc"
+)
+
+// session is what a handshake settled. Today's node keeps none and ignores
+// these headers, but proxies and other Streamable HTTP servers rely on them.
+type session struct {
+	id        string
+	header    headerSet
+	handshake rpc.Message // the client's initialize, for replaying
+}
+
+func newSession(id, version string, handshake rpc.Message) *session {
+	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	if id != "" {
+		header.Set("Mcp-Session-Id", id)
+	}
+	if version != "" {
+		header.Set("MCP-Protocol-Version", version)
+	}
+	return &session{id: id, header: headerSet{own: header}, handshake: handshake}
+}
+
+// open posts an initialize, and returns the session that it opened, if any.
+func (m *MCP) open(ctx context.Context, call *rpc.Call) ([]byte, *session, error) {
+	reply, err := m.post(ctx, call, m.none)
+	result := rpc.ObjectOf(reply.answer).Get("result")
+	if err != nil || result == nil {
+		return reply.answer, nil, err
+	}
+	version := rpc.String(rpc.ObjectOf(result).Get("protocolVersion"))
+	return reply.answer, newSession(reply.sessionID, version, call.Message), nil
+}
+
+// renew replays the handshake, once for all the calls that found the session gone.
+func (m *MCP) renew(ctx, maySend context.Context, expired *session) (*session, error) {
+	select {
+	case m.renewing <- struct{}{}:
+		defer func() { <-m.renewing }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if current := m.session.Load(); current != expired {
+		return current, nil
+	}
+	call := rpc.Call{Message: expired.handshake, MaySend: maySend, Caller: rpc.Unattended{}}
+	_, renewed, err := m.open(ctx, &call)
+	if renewed != nil {
+		call.Message = rpc.Notification(rpc.Initialized, nil)
+		_, err = m.post(ctx, &call, renewed)
+	}
+	if err := calledBack(ctx, maySend); err != nil {
+		return nil, err
+	}
+	if err == nil && renewed != nil {
+		m.session.Store(renewed)
+		return renewed, nil
+	}
+	if err != nil {
+		if fault := rpc.AsFault(err); fault.Code == rpc.NotSent || fault.Code == rpc.BadToken {
+			return nil, fault
+		}
+	}
+	return nil, &rpc.Fault{Code: rpc.Refused, Status: http.StatusNotFound,
+		Cause: "the server has ended this session (HTTP 404), and a new handshake failed",
+		Next:  "Nothing was changed; try again, or restart the client"}
+}
+
+// farewellLimit keeps a server that ignores the DELETE from delaying our exit.
+const farewellLimit = 500 * time.Millisecond
+
+// Close tells the server that its session, if it gave one, is over.
+func (m *MCP) Close(ctx context.Context) {
+	current := m.session.Load()
+	if current.id == "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, farewellLimit)
+	defer cancel()
+	response, err := m.client.roundTrip(ctx, &exchange{method: http.MethodDelete, target: m.target, header: &current.header, maySend: ctx})
+	if err == nil {
+		response.Body.Close()
+	}
+}
