@@ -45,9 +45,20 @@ func OpenRoute(method, target string) (Route, error) {
 	// A proxy may decode the path before the node reads it, so both readings must be open.
 	decoded, _ := url.PathUnescape(path)
 	if !isOpen(method, path) || !isOpen(method, decoded) {
-		return Route{}, fmt.Errorf("%w: %s %s is not a route known to be open to machines; nothing was sent. Do this in the ClarkCant app", ErrPersonOnly, method, path)
+		return Route{}, personOnly(method, path)
 	}
 	return Route{method, target}, nil
+}
+
+func personOnly(method, path string) error {
+	return fmt.Errorf("%w: %s %s is not a route known to be open to machines; nothing was sent. Do this in the ClarkCant app", ErrPersonOnly, method, path)
+}
+
+// isPublic reports whether the node answers without a token.
+func (r Route) isPublic() bool {
+	path, _, _ := strings.Cut(r.target, "?")
+	return r.method == http.MethodOptions ||
+		(r.method == http.MethodGet && slices.Contains([]string{healthPath, discoveryPath, "/openapi.json"}, path))
 }
 
 // flawIn names what a URL parser would rewrite in target, or returns "".

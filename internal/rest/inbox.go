@@ -1,0 +1,83 @@
+package rest
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/tools"
+)
+
+// Inbox is the body of GET /inbox.
+type Inbox struct {
+	Waiting []Waiting
+	Notices []Notice
+	// Snoozed is a list of notices; it stays raw in case a node only counts them.
+	Snoozed jsontext.Value
+}
+
+// Waiting is a question or an approval.
+type Waiting struct {
+	Kind, ConversationID, ExpiresAt string
+	QuestionID, Prompt              string
+	ApprovalID, Description         string
+	Command                         string
+}
+
+// Notice is something that the node wants the person to know.
+type Notice struct {
+	NoticeID, Severity, Title, Body string
+	ReadAt, SnoozedUntil            string
+	Actions                         []struct {
+		ID          string
+		Unavailable jsontext.Value
+	}
+}
+
+// Acted is the answer to an action on a notice.
+type Acted struct {
+	Outcome, SnoozedUntil, WorkID, QuestionID, Version string
+}
+
+// SnoozedNotices returns the notices that are put off until later.
+func (i Inbox) SnoozedNotices() []Notice {
+	reply, _ := decode[[]Notice](i.Snoozed, nil)
+	return reply.Value
+}
+
+// MachineActions returns the actions on offer that a machine may take now.
+func (n Notice) MachineActions() []string {
+	var actions []string
+	for _, action := range n.Actions {
+		available := action.Unavailable == nil || action.Unavailable.Kind() == 'n' || action.Unavailable.Kind() == 'f'
+		if available && slices.Contains(tools.NoticeActions, action.ID) {
+			actions = append(actions, action.ID)
+		}
+	}
+	return actions
+}
+
+// Inbox reads the inbox, which marks nothing as read.
+func (n Node) Inbox(ctx context.Context) (Reply[Inbox], error) {
+	return decode[Inbox](n.get(ctx, "/inbox"))
+}
+
+// Act takes an action on a notice; until is zero except for a snooze.
+func (n Node) Act(ctx context.Context, notice, action string, until time.Time) (Reply[Acted], error) {
+	path, err := pathTo("/inbox/notices/%s/actions/%s", notice, action)
+	if err != nil {
+		return Reply[Acted]{}, err
+	}
+	if !slices.Contains(tools.NoticeActions, action) {
+		return Reply[Acted]{}, personOnly(http.MethodPost, path)
+	}
+	var body rpc.Object
+	if !until.IsZero() {
+		body = body.With("until", rpc.Quote(until.UTC().Format("2006-01-02T15:04:05.000Z")))
+	}
+	return decode[Acted](n.post(ctx, path, body.JSON()))
+}

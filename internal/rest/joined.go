@@ -1,0 +1,164 @@
+package rest
+
+import (
+	"bytes"
+	"io"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/rpc"
+)
+
+// WriteJoined writes pages as the indented body of one page that holds them all.
+// Messages go out as they come; the keys keep the node's order, except that
+// those which sum up several pages have to follow the messages.
+func WriteJoined(out io.Writer, pages iter.Seq2[Page, error]) error {
+	joined := joiner{
+		encoder: jsontext.NewEncoder(out, append([]jsontext.Options{jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true)}, rpc.Lenient...)...),
+		widgets: map[string]*distinct{"pins": {}, "instances": {}, "snapshots": {}},
+	}
+	for page, err := range pages {
+		if err != nil {
+			return err
+		}
+		if joined.add(page); joined.err != nil {
+			break
+		}
+	}
+	return joined.err
+}
+
+type joiner struct {
+	encoder *jsontext.Encoder
+	err     error // the first failure to write
+
+	started     bool
+	written     []string // the keys before the messages
+	firstWindow rpc.Object
+	sequences   []run
+	widgets     map[string]*distinct
+}
+
+// run is a stretch of consecutive sequence numbers, so that a conversation needs about one.
+type run struct{ first, last int }
+
+func (j *joiner) add(page Page) {
+	if !j.started && page.Last {
+		j.value(page.Body)
+		return
+	}
+	if !j.started {
+		j.start(page)
+	}
+	for _, message := range page.messages {
+		j.value(message)
+	}
+	for key, list := range j.widgets {
+		list.add(page.members.Get(key))
+	}
+	if page.window != nil {
+		for _, sequence := range page.window.Sequences {
+			if end := len(j.sequences) - 1; end >= 0 && j.sequences[end].last+1 == sequence {
+				j.sequences[end].last++
+			} else {
+				j.sequences = append(j.sequences, run{sequence, sequence})
+			}
+		}
+	}
+	if page.Last {
+		j.finish(page)
+	}
+}
+
+func (j *joiner) start(first Page) {
+	j.started = true
+	j.firstWindow = rpc.ObjectOf(bytes.Clone(first.members.Get("window")))
+	j.token(jsontext.BeginObject)
+	for _, member := range first.members {
+		if member.Key == "window" || j.widgets[member.Key] != nil {
+			continue
+		}
+		j.written = append(j.written, member.Key)
+		j.token(jsontext.String(member.Key))
+		if member.Key == "messages" {
+			break
+		}
+		j.value(member.Value)
+	}
+	j.token(jsontext.BeginArray)
+}
+
+func (j *joiner) finish(last Page) {
+	j.token(jsontext.EndArray)
+	for _, member := range last.members {
+		if slices.Contains(j.written, member.Key) {
+			continue
+		}
+		j.token(jsontext.String(member.Key))
+		switch list := j.widgets[member.Key]; {
+		case list != nil:
+			j.value(rpc.Array(list.items))
+		case member.Key == "window":
+			j.window(rpc.ObjectOf(member.Value))
+		default:
+			j.value(member.Value)
+		}
+	}
+	j.token(jsontext.EndObject)
+}
+
+// window writes one that starts where the first page's does and ends with last.
+func (j *joiner) window(last rpc.Object) {
+	j.token(jsontext.BeginObject)
+	for _, member := range last {
+		j.token(jsontext.String(member.Key))
+		switch start := j.firstWindow.Get(member.Key); {
+		case member.Key == "sequences":
+			j.token(jsontext.BeginArray)
+			for _, run := range j.sequences {
+				for sequence := run.first; sequence <= run.last; sequence++ {
+					j.token(jsontext.Int(int64(sequence)))
+				}
+			}
+			j.token(jsontext.EndArray)
+		case start != nil && (member.Key == "fromSequence" || member.Key == "hasOlder"):
+			j.value(start)
+		default:
+			j.value(member.Value)
+		}
+	}
+	j.token(jsontext.EndObject)
+}
+
+func (j *joiner) token(token jsontext.Token) {
+	if j.err == nil {
+		j.err = j.encoder.WriteToken(token)
+	}
+}
+
+func (j *joiner) value(value jsontext.Value) {
+	if j.err == nil {
+		j.err = j.encoder.WriteValue(value)
+	}
+}
+
+// distinct gathers the items of a list that each page repeats in whole or in part.
+type distinct struct {
+	items []jsontext.Value
+	seen  map[string]bool
+}
+
+func (d *distinct) add(list jsontext.Value) {
+	for _, item := range rpc.Items(list, math.MaxInt) {
+		if d.seen == nil {
+			d.seen = map[string]bool{}
+		}
+		if !d.seen[string(item)] {
+			d.seen[string(item)] = true
+			d.items = append(d.items, item.Clone())
+		}
+	}
+}
