@@ -94,6 +94,9 @@ var table = [...]Client{
 // All returns every client, in the order in which they are shown.
 func All() []Client { return table[:] }
 
+// Other stands for a client that is not in the table, with the commonest format.
+func Other() Client { return Client{Syntax: configfile.StrictJSON, Key: "mcpServers"} }
+
 // Find returns the client that the user calls name.
 func Find(name string) (Client, bool) {
 	for _, client := range All() {
@@ -114,4 +117,9 @@ func Patience(clientName string) (limit time.Duration, known bool) {
 		}
 	}
 	return 0, false
+}
+
+// Expands reports whether the client may replace part of value with a variable.
+func (c Client) Expands(value string) bool {
+	return strings.Contains(value, "${") || (c.BareVariables && strings.Contains(value, "$"))
 }

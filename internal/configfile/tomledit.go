@@ -34,10 +34,17 @@ func (t *tomlTree) set(path []string, value Value) []byte {
 			sibling = s
 		}
 	}
+	if holder != nil && len(holder.path) == len(path) {
+		return splice(t.text, span{holder.value, holder.end}, value.inline(tomlPair))
+	}
+	// A table that is spread over several statements goes first.
+	if old, _ := t.get(path); old != nil {
+		if rest, err := parseTOML(t.remove(path)); err == nil {
+			return rest.set(path, value)
+		}
+	}
 	object, isObject := value.(Object)
 	switch {
-	case holder != nil && len(holder.path) == len(path):
-		return splice(t.text, span{holder.value, holder.end}, value.inline(tomlPair))
 	case holder != nil && t.text[t.skipComments(holder.value+1)] == '}':
 		return insert(t.text, holder.value+1, " "+pair(len(holder.path))+" ")
 	case holder != nil:
