@@ -38,7 +38,7 @@ func relay(endpoint, fault string) {
 		case fault == "doubles" && bytes.Contains(answer, []byte(replyMark)):
 			answer = bytes.Repeat(answer, 2)
 		}
-		fmt.Printf("%s", answer)
+		fmt.Printf("%s\n", answer) // Like some real bridges, it leaves blank lines.
 	}
 }
 
@@ -63,7 +63,7 @@ func TestMeasuresSoundBridgesAndRejectsFaultyOnes(t *testing.T) {
 			t.Errorf("no %q among the failures:\n%s", want, failures)
 		}
 	}
-	if strings.Contains(failures, "sound") || strings.Count(report.String(), "\n  sound  ") != len(o.figures) {
+	if strings.Contains(failures, "sound") || strings.Contains(report.String(), "Inf") || strings.Count(report.String(), "\n  sound  ") != len(o.figures) {
 		t.Errorf("the sound bridge lacks a figure:\n%s%s", &report, failures)
 	}
 }

@@ -160,7 +160,9 @@ func (s *session) roundTrip() (time.Duration, error) {
 // one write.
 func (s *session) load(inFlight int, more func() bool) error {
 	for open := 0; ; open-- {
-		if s.stdout.Buffered() == 0 && more() {
+		// Some bridges follow an answer with a blank line, so the buffer may never be empty.
+		anotherArrived := open > 0 && s.stdout.Buffered() >= s.size
+		if !anotherArrived && more() {
 			if err := s.send(inFlight - open); err != nil {
 				return err
 			}

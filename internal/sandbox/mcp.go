@@ -58,7 +58,7 @@ func (n *Node) serveMCP(w http.ResponseWriter, r *http.Request) error {
 		items = append(items, body)
 	} else if json.Unmarshal(body, &items) != nil || len(items) == 0 || len(items) > maxBatch {
 		writeJSON(w, http.StatusBadRequest, errorAnswer(nil, invalidRequest, "a batch must have 1 to 32 items"))
-		return nil
+		return nil //nolint:nilerr // The answer reports it.
 	}
 
 	var answers []*rpcAnswer

@@ -24,7 +24,7 @@ const (
 	actFail     act = "fail"
 	actCrash    act = "crash"
 
-	// These are decided before any turn starts.
+	// These get an answer at once, without waiting for a turn.
 	actPark       act = "park"
 	actRefuse     act = "refuse"
 	actDispatch   act = "dispatch"   // dispatch DURATION
@@ -84,6 +84,17 @@ func readScript(text string) script {
 		return script{act: actHostCommand, rest: word}
 	}
 	return script{}
+}
+
+// failure returns why the scripted model fails, or "" if it does not.
+func (s script) failure() string {
+	switch {
+	case s.act == actFail:
+		return "The sandbox was told to fail."
+	case s.size > maxBigReply:
+		return "The sandbox writes at most 32 MiB in a reply."
+	}
+	return ""
 }
 
 // nextWord splits off the first word, in lower case.

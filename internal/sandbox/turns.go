@@ -84,7 +84,7 @@ func (n *Node) startTurnLocked(c *conversation, message incoming, s script) *tur
 // write takes the scripted time and writes the reply's text, until stopped.
 func (t *turn) write() {
 	s := t.script
-	fails := s.act == actFail || s.act == actCrash || s.size > maxBigReply
+	fails := s.act == actCrash || s.failure() != ""
 	if s.delay > 0 && !fails && s.act != actBig {
 		t.say(fmt.Sprintf("Working on it for %s.\n", s.delay))
 	}
@@ -121,39 +121,40 @@ func (t *turn) say(text string) {
 
 // finishLocked stores the reply of a turn that has ended or was stopped.
 func (n *Node) finishLocked(c *conversation, t *turn) (outcome, error) {
-	resolved := func(resolution string, blocks ...timeline.Block) (outcome, error) {
-		return outcome{resolution: resolution, replies: []timeline.Message{n.sayLocked(c, blocks...)}}, nil
+	stopped := t.ctx.Err() != nil
+	if t.script.act == actCrash && !stopped {
+		return outcome{}, errors.New("the sandbox was told to crash in this turn")
 	}
-	failed := func(cause string) (outcome, error) {
-		return resolved(timeline.ModelFailed, systemCard("connection", "blocked", "The model did not answer", cause))
-	}
-	var blocks []timeline.Block
+	resolution, blocks := timeline.Model, []timeline.Block(nil)
 	if t.written.Len() > 0 {
 		blocks = append(blocks, textBlock(t.written.String()))
 	}
-	if t.ctx.Err() != nil {
-		return resolved(timeline.Model, append(blocks, systemCard("connection", "done", "Stopped", "The reply was stopped before its end."))...)
+	switch cause := t.script.failure(); {
+	case stopped:
+		blocks = append(blocks, systemCard("connection", "done", "Stopped", "The reply was stopped before its end."))
+	case cause != "":
+		resolution, blocks = timeline.ModelFailed, append(blocks, systemCard("connection", "blocked", "The model did not answer", cause))
+	default:
+		blocks = n.completeLocked(c, t, blocks)
 	}
+	return outcome{resolution: resolution, replies: []timeline.Message{n.sayLocked(c, blocks...)}}, nil
+}
+
+// completeLocked adds to a reply's text what is never streamed.
+func (n *Node) completeLocked(c *conversation, t *turn, blocks []timeline.Block) []timeline.Block {
 	for _, text := range t.steered {
 		blocks = append(blocks, textBlock("You added: \""+text+"\""))
 	}
-
-	switch s := t.script; {
-	case s.act == actCrash:
-		return outcome{}, errors.New("the sandbox was told to crash in this turn")
-	case s.act == actFail:
-		return failed("The sandbox was told to fail.")
-	case s.size > maxBigReply:
-		return failed(fmt.Sprintf("The sandbox writes at most %d bytes in a reply.", maxBigReply))
-	case s.act == actQuestion:
+	switch s := t.script; s.act {
+	case actQuestion:
 		blocks = append(blocks, n.askLocked(c, s.questionType, s.rest))
-	case s.act == actApproval:
+	case actApproval:
 		blocks = append(blocks, n.requestApprovalLocked(c, cmp.Or(s.rest, "Run a practice command")))
-	case s.act == actTool:
+	case actTool:
 		activity := timeline.Block{Type: timeline.ToolActivity, ToolCallID: toolCallID, Name: toolName, Label: toolLabel, Status: "done"}
 		blocks = slices.Insert(blocks, 0, activity)
 	}
-	return resolved(timeline.Model, append(blocks, systemCard("connection", "done", "Answered by the sandbox's script", "No model was asked."))...)
+	return append(blocks, systemCard("connection", "done", "Answered by the sandbox's script", "No model was asked."))
 }
 
 // pause waits for the delay to pass or for ctx to end.
