@@ -60,7 +60,7 @@ func TestPathThatAClientWouldExpand(t *testing.T) {
 
 func TestSecretsAreSharedAndGoWithTheLastEntry(t *testing.T) {
 	u := newUser(t)
-	zed, project := u.target("zed"), Target{u.target("cursor").Client, filepath.Join(u.home, "elsewhere", "mcp.json")}
+	zed, project := u.target("zed"), Target{Client: u.target("cursor").Client, Path: filepath.Join(u.home, "elsewhere", "mcp.json")}
 	files := u.install(zed, "--token", "one", "--header", "A: 1").Wrote
 	u.install(project, "--token", "one", "--header", "B: 2")
 	u.want(files[0], "one\n")

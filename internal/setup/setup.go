@@ -41,12 +41,6 @@ type Setup struct {
 	planned map[string][]byte
 }
 
-// Target is a file in which a client looks for servers.
-type Target struct {
-	Client clients.Client
-	Path   string
-}
-
 // Action is what happened to an entry.
 type Action string
 
@@ -93,27 +87,6 @@ func withoutPath(err error) error {
 		return fault.Err
 	}
 	return err
-}
-
-// open returns the target's content and our entry in it, which may be nil.
-func (t Target) open() (*document, *Entry, error) {
-	doc, err := open(t.Path, t.Client.Syntax)
-	if err != nil {
-		return nil, nil, err
-	}
-	entry, err := readEntry(doc, t)
-	return doc, entry, err
-}
-
-// Entry returns our entry in the target, or nil if there is none.
-func (t Target) Entry() (*Entry, error) {
-	_, entry, err := t.open()
-	return entry, err
-}
-
-// path returns the keys that lead to our entry, or to one of its fields.
-func (t Target) path(field ...string) []string {
-	return append([]string{t.Client.Key, EntryName}, field...)
 }
 
 // plainly drops the origin from a setting's error: an entry's settings are all

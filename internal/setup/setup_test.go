@@ -42,7 +42,7 @@ func (u *user) setup(args ...string) *Setup {
 
 func (u *user) target(name string) Target {
 	client, _ := clients.Find(name)
-	return Target{client, client.UserFile(u.setup().Machine)}
+	return UserTarget(client, u.setup().Machine)
 }
 
 func (u *user) install(t Target, args ...string) *Change {
