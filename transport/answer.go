@@ -102,7 +102,7 @@ func (r *answerReader) readBody(ctx context.Context) ([]byte, error) {
 		case len(body) < cap(body):
 			continue
 		}
-		// One spare byte lets the writer end the line without moving it.
+		// One spare byte leaves room for the read that finds the end.
 		size := int(declared) + 1
 		if declared < 0 {
 			size = 4 * len(body)

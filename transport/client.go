@@ -122,6 +122,9 @@ func (c *Client) roundTrip(ctx context.Context, x *exchange) (*http.Response, er
 }
 
 func (c *Client) attempt(ctx context.Context, x *exchange) (_ *http.Response, token string, _ error) {
+	if err := calledBack(ctx, x.maySend); err != nil {
+		return nil, "", err
+	}
 	// A local node writes its token just before it listens, so a missing one is
 	// only final once the node is up. A remote one is not even dialled.
 	if !c.Local && !x.public {

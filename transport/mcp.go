@@ -91,6 +91,7 @@ func (m *MCP) post(ctx context.Context, call *rpc.Call, under *session) (reply, 
 		return reply{}, err
 	}
 	defer response.Body.Close()
+	call.Status = response.StatusCode
 	reader := answerReader{client: m.client, call: call, response: response, reads: reads}
 	answer, err := reader.read(ctx)
 	if err != nil && ctx.Err() != nil {

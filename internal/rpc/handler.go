@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"clarkcant/internal/tools"
 )
 
@@ -26,6 +28,8 @@ type Call struct {
 	// then the call's error. It is apart from ctx because a request can outlive its caller.
 	MaySend context.Context
 	Caller  Caller
+	// Status is set to the HTTP status that the node answered with, for the log.
+	Status int
 }
 
 // Caller is what a Handler can tell whoever made a Call.
@@ -71,14 +75,14 @@ func (m *Message) Creates() bool {
 
 // Cancellation is the cause of a context that notifications/cancelled ended.
 type Cancellation struct {
-	Key    string // of the request's id
+	ID     jsontext.Value // of the request
 	Reason string
 }
 
 // CancellationOf reads a notifications/cancelled.
 func CancellationOf(m *Message) *Cancellation {
 	params := m.AllParams()
-	return &Cancellation{Key: Key(params.Get("requestId")), Reason: String(params.Get("reason"))}
+	return &Cancellation{ID: params.Get("requestId"), Reason: String(params.Get("reason"))}
 }
 
 func (c *Cancellation) Error() string { return "cancelled by the client" }

@@ -14,12 +14,12 @@ func IsID(value jsontext.Value) bool {
 	return kind == '"' || kind == '0'
 }
 
-// Key returns a map key under which two spellings of one string id are equal.
-func Key(id jsontext.Value) string {
-	if id.Kind() == '"' {
-		return `"` + String(id)
+// SameID reports whether two ids or progress tokens are equal, however a string is spelt.
+func SameID(a, b jsontext.Value) bool {
+	if a.Kind() == '"' && b.Kind() == '"' {
+		return bytes.Equal(unquote(a), unquote(b))
 	}
-	return string(id)
+	return IsID(a) && bytes.Equal(a, b)
 }
 
 // Answers reports whether response m, which came back on the request's own
@@ -36,7 +36,7 @@ func (m *Message) Answers(id jsontext.Value) bool {
 		ours, _ := strconv.ParseFloat(string(id), 64)
 		return theirs == ours
 	}
-	return Key(m.ID) == Key(id)
+	return SameID(m.ID, id)
 }
 
 // WithID returns m's bytes with that id, and nothing else changed.

@@ -61,3 +61,6 @@ func EffectOf(name string) Effect {
 	tool, _ := Find(name)
 	return tool.Effect
 }
+
+// ProtocolVersions are the MCP revisions that the node speaks, its favourite first.
+var ProtocolVersions = []string{"2025-06-18", "2025-03-26", "2024-11-05"}

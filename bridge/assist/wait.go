@@ -1,0 +1,148 @@
+package assist
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/timeline"
+	"clarkcant/internal/tools"
+)
+
+// watchEvery is how often a conversation is read while wait_for_reply has no request to wait on.
+const watchEvery = time.Second
+
+// noReply is our resolution for a wait that found nothing new.
+const noReply = "no-reply"
+
+func (a *Assist) waitForReply(ctx context.Context, r request) result {
+	if r.Conversation == "" {
+		return result{cause: "wait_for_reply needs a conversationId, as a string", next: "Give the one from the result that said Clark is still working"}
+	}
+	t, known := a.turns.find(r.Conversation, message{})
+	if t == nil {
+		return a.watch(ctx, r, unknown, newestReply)
+	}
+	r.Caller.Sent() // so that its cancellation reaches us
+
+	// A waiter that was read before the delivery is owed the same reply.
+	owed := known.deliveredAt.IsZero() || known.deliveredAt.After(r.ReadAt)
+	if !t.finished() || (owed && !t.pending) {
+		if outcome := a.await(ctx, r, t); ctx.Err() != nil || !t.pending {
+			return outcome
+		}
+	}
+	if t.pending && !known.settled {
+		return a.watch(ctx, r, t.before, func(since []timeline.Message) (result, bool) { return a.lateReply(r, t, since) })
+	}
+	return a.watch(ctx, r, t.before, t.anythingNewer)
+}
+
+// search looks for a reply among messages. Without one, its result is what to say at the limit.
+type search func(messages []timeline.Message) (_ result, found bool)
+
+// watch reads the conversation from a position until search finds something or the limit passes.
+func (a *Assist) watch(ctx context.Context, r request, from int, find search) result {
+	outcome := result{}.failing(r.explain(errLimit, false))
+	for found := false; !found && ctx.Err() == nil; {
+		err := a.greet(ctx, r.Caller)
+		var since history
+		if err == nil {
+			since, err = a.read(ctx, r.Conversation, from)
+		}
+		switch _, refused := errors.AsType[nodeError](err); {
+		case err == nil:
+			outcome, found = find(since.messages)
+			if last := lastUsers(since.messages); from == unknown && last >= 0 {
+				from = max(0, since.end-len(since.messages)+last)
+			}
+		case ctx.Err() == nil:
+			// A node that is down may be restarting, so that is not the end.
+			outcome, found = result{}.failing(err), refused || rpc.AsFault(err).Code == rpc.BadToken
+		}
+		if !found {
+			select {
+			case <-time.After(watchEvery):
+			case <-ctx.Done():
+			}
+		}
+	}
+	outcome.conversation = r.Conversation
+	return outcome
+}
+
+func lastUsers(messages []timeline.Message) int {
+	for i, stored := range slices.Backward(messages) {
+		if isUsers(stored) {
+			return i
+		}
+	}
+	return -1
+}
+
+var nothingStored = result{resolution: noReply,
+	cause: "no reply is stored. Clark may still be working, or the turn may have been lost when the node restarted",
+	next:  "Call wait_for_reply again; if still nothing comes, call read_conversation before sending the message again"}
+
+// newestReply serves a turn that this process did not start. It names the
+// message that was answered, since it cannot know which one the model means.
+func newestReply(messages []timeline.Message) (result, bool) {
+	last := lastUsers(messages)
+	found := replies(messages[last+1:])
+	if last < 0 || len(found) == 0 {
+		return nothingStored, false
+	}
+	asked := messages[last]
+	return result{note: fmt.Sprintf("This is the stored reply to the conversation's newest message, %q (%s). If you sent a later one, it did not arrive.",
+		tools.Cut(asked.Text(), 200), asked.CreatedAt)}.withStored(found), true
+}
+
+// anythingNewer serves a turn whose outcome the client already has.
+func (t *turn) anythingNewer(since []timeline.Message) (result, bool) {
+	following, stored := t.after(since)
+	switch {
+	case slices.ContainsFunc(following, isUsers):
+		return newestReply(following)
+	case !stored && t.outcome.cause != "":
+		return result{resolution: noReply, cause: "no reply is coming, because the last message did not reach Clark: " + t.outcome.cause, next: t.outcome.next}, true
+	}
+	return result{resolution: noReply, note: "There is no new reply: the last one was already delivered.", next: "To see it again, call read_conversation"}, true
+}
+
+// lateReply serves a turn whose request ended without its reply: the connection was lost, or the result comes later.
+func (a *Assist) lateReply(r request, t *turn, since []timeline.Message) (result, bool) {
+	following, stored := t.after(since)
+	resolution := t.outcome.field("resolution")
+	if !timeline.Deferred(resolution) {
+		found := replies(following)
+		if len(found) == 0 {
+			return nothingStored, false
+		}
+		a.turns.update(t, func(s *standing) { s.deliveredAt, s.deliveredTo, s.settled = time.Now(), r.ID.Clone(), true })
+		return result{}.withStored(found), true
+	}
+
+	if !stored && t.before != unknown {
+		following = since // a steered message may have no entry of its own
+	}
+	acknowledgement := t.outcome.nodeText()
+	var found []timeline.Message
+	a.turns.update(t, func(s *standing) {
+		for _, later := range clarks(following) {
+			if !slices.Contains(s.shown, later.MessageID) && !strings.Contains(acknowledgement, later.Text()) {
+				found, s.shown = append(found, later), append(s.shown, later.MessageID)
+				s.deliveredAt, s.deliveredTo, s.settled = time.Now(), r.ID.Clone(), resolution == timeline.Steered
+			}
+		}
+	})
+	if len(found) == 0 {
+		return result{resolution: stillWorking, next: nothingStored.next,
+			note: "No reply is stored yet. Clark is still working, unless the node restarted: then the turn may have been lost."}, false
+	}
+	// Nothing ties a background result to its message, so the model has to judge.
+	return result{note: "This was stored after your message. If it is not the result that you wait for, call wait_for_reply again."}.withStored(found), true
+}

@@ -1,0 +1,91 @@
+package bridge
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/sourcegraph/jsonrpc2"
+
+	"clarkcant/internal/rpc"
+)
+
+// maxBatch bounds the bookkeeping that one line can demand.
+const maxBatch = 50_000
+
+// batch collects the answers to a batch's items, which go to the node one at a
+// time: as one POST, a failure in one item would lose the others' answers.
+type batch struct {
+	order queue // guarded by the session's lock
+
+	mu      sync.Mutex
+	items   []*flight
+	answers map[*flight]jsontext.Value
+	size    int
+	left    int
+}
+
+func batchProblem(items int) *jsonrpc2.Error {
+	switch {
+	case items == 0:
+		return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest, Message: "the batch is empty; put at least one message in it"}
+	case items > maxBatch:
+		return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest,
+			Message: fmt.Sprintf("the batch is over the limit of %d items; send them as lines of their own", maxBatch)}
+	}
+	return nil
+}
+
+func (s *session) acceptBatch(items []jsontext.Value, line int, now time.Time) {
+	b := &batch{answers: map[*flight]jsontext.Value{}}
+	for _, item := range items {
+		message, _ := rpc.Parse(item) // checked as part of the batch
+		f := s.examine(frame{Message: message, line: line}, now)
+		f.batch = b
+		b.items = append(b.items, f)
+	}
+	// No item can report back until all have been counted.
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, f := range b.items {
+		if s.admit(f) {
+			b.left++
+		}
+	}
+}
+
+var errBatchFull = &rpc.Fault{Code: rpc.NotSent, Next: "Send the remaining items again, on their own",
+	Cause: fmt.Sprintf("not sent: the batch's answers have reached the limit of %d MiB", rpc.MaxAnswer>>20)}
+
+func (b *batch) full() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.size >= rpc.MaxAnswer
+}
+
+// collect notes an item's answer, and writes the array after the last one.
+func (b *batch) collect(item *flight, answer jsontext.Value) {
+	b.mu.Lock()
+	if answer != nil {
+		b.answers[item] = answer.Clone()
+		b.size += len(answer)
+	}
+	b.left--
+	last := b.left == 0
+	b.mu.Unlock()
+	if !last {
+		return
+	}
+	var answers []jsontext.Value
+	for _, f := range b.items {
+		if answer := b.answers[f]; answer != nil && !f.silenced.Load() {
+			answers = append(answers, answer)
+		}
+	}
+	if len(answers) > 0 {
+		item.session.out.write(rpc.Array(answers), nil)
+	}
+}

@@ -1,0 +1,130 @@
+// Package bridge runs one MCP session over a pair of streams.
+//
+// Every request gets exactly one answer, with its own id, unless the client
+// cancels it, and the output carries JSON-RPC lines and nothing else. Only this
+// package writes to the client, splits batches and orders calls; taking a
+// message to the node is its Handler's job.
+package bridge
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"clarkcant/internal/rpc"
+)
+
+// Reading pauses at these, so that a flood slows the bridge down instead of growing it.
+const (
+	maxUnanswered      = 4096
+	maxUnansweredBytes = 32 << 20
+	// maxLargeAnswers is how many answers over rpc.LargeAnswer are in memory at once.
+	maxLargeAnswers = 4
+)
+
+// Bridge relays a client's messages to a Handler. Every function field must be set.
+type Bridge struct {
+	Handler rpc.Handler
+	Filter  Filter
+	// Sequential sends each request only after the one before is answered.
+	Sequential bool
+	// Verbose logs a line for each message.
+	Verbose bool
+	// Log takes one line for stderr. It is called concurrently.
+	Log func(line string)
+	// EndOfInput is called once, when no more messages will come.
+	EndOfInput func()
+}
+
+// session is the state of one Run.
+type session struct {
+	*Bridge
+	out        output
+	room       chan struct{}
+	firstFault atomic.Pointer[rpc.Fault]
+
+	mu      sync.Mutex
+	changed sync.Cond // wakes the reader
+	schedule
+	unanswered      int
+	unansweredBytes int
+	abandoned       bool
+}
+
+// Run relays until in has ended and every answer is written. It then returns
+// the first fault, which the client has already been told of, as a *rpc.Fault.
+// If ctx ends or out breaks, it returns that cause at once; a read of in may then still be blocked.
+func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	s := &session{Bridge: b, room: make(chan struct{}, maxLargeAnswers)}
+	s.conversations = map[string]*queue{}
+	s.changed.L, s.out.drained.L = &s.mu, &s.out.mu
+	s.out.writer, s.out.broke = out, abort
+
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		s.read(in)
+	}()
+	select {
+	case <-done:
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		s.abandon()
+		return context.Cause(ctx)
+	}
+	if fault := s.firstFault.Load(); fault != nil {
+		return fault
+	}
+	return nil
+}
+
+func (s *session) read(in io.Reader) {
+	frames := newFramer(in)
+	for s.await(s.mayRead) {
+		next, ok := frames.next()
+		if !ok {
+			break
+		}
+		s.accept(next)
+	}
+	if err := frames.lines.err; err != nil && err != io.EOF {
+		fault := &rpc.Fault{Cause: fmt.Sprintf("cannot read the input: %v", err)}
+		s.firstFault.CompareAndSwap(nil, fault)
+		s.Log(fault.Cause)
+	}
+	s.EndOfInput()
+	s.await(func() bool { return s.unanswered == 0 })
+	s.out.wait()
+}
+
+func (s *session) mayRead() bool {
+	return s.unanswered < maxUnanswered && s.unansweredBytes < maxUnansweredBytes
+}
+
+// await blocks until the condition holds, and returns false if the session was abandoned.
+func (s *session) await(condition func() bool) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for !s.abandoned && !condition() {
+		s.changed.Wait()
+	}
+	return !s.abandoned
+}
+
+// abandon drops every message, sent or not, without an answer.
+func (s *session) abandon() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.abandoned = true
+	for f := range s.all.flights {
+		f.silenced.Store(true)
+		f.progress.stop()
+		f.cancel(nil)
+	}
+	s.changed.Signal()
+}

@@ -1,0 +1,46 @@
+package bridge
+
+import (
+	"time"
+
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/tools"
+)
+
+// cancel silences the request that a notifications/cancelled names, and reports
+// whether there was one. The caller holds the lock.
+func (s *session) cancel(notification rpc.Message) (found bool) {
+	cancellation := rpc.CancellationOf(&notification)
+	for f := range s.all.flights {
+		if f.IsRequest() && rpc.SameID(f.ID, cancellation.ID) {
+			found = true
+			if !f.silenced.Swap(true) {
+				f.progress.stop()
+				f.cancellation = &notification
+				f.cancel(cancellation)
+				s.start(f)
+			}
+		}
+	}
+	return found
+}
+
+// forwardCancellation tells the node only of a request that it was sent. That is
+// certain once the request's handler has returned. The caller holds the lock.
+func (s *session) forwardCancellation(f *flight) {
+	if notification := f.cancellation; notification != nil && !f.sentAt.IsZero() {
+		f.cancellation = nil
+		s.enqueue(s.newFlight(*notification, time.Now()))
+	}
+}
+
+// afterCancel keeps the calls behind a cancelled turn from overtaking it on the way to the node.
+func (s *session) afterCancel(f *flight) {
+	s.mu.Lock()
+	s.forwardCancellation(f)
+	sentAt := f.sentAt
+	s.mu.Unlock()
+	if f.effect == tools.StartsTurn {
+		time.Sleep(rpc.HeadStart - min(time.Since(sentAt), rpc.HeadStart))
+	}
+}

@@ -1,0 +1,45 @@
+package bridge
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/tools"
+)
+
+// Filter decides which tools a client sees and may call. The zero value allows all.
+type Filter struct {
+	ReadOnly bool
+	Allow    []string // if any, only these
+	Deny     []string
+}
+
+func (f Filter) active() bool { return f.ReadOnly || len(f.Allow) > 0 || len(f.Deny) > 0 }
+
+// Allows reports whether the named tool is open.
+func (f Filter) Allows(tool string) bool {
+	switch {
+	case !f.active():
+		return true
+	case tool == "":
+		// A name that is not a string could still be read as one by JavaScript.
+		return false
+	case tool == tools.WaitForReply && (f.Allows(tools.AskClark) || f.Allows(tools.AnswerQuestion)):
+		return true
+	}
+	return (!f.ReadOnly || tools.EffectOf(tool) == tools.Reads) &&
+		(len(f.Allow) == 0 || slices.Contains(f.Allow, tool)) && !slices.Contains(f.Deny, tool)
+}
+
+func (f Filter) applyToList(answer []byte) []byte {
+	if !f.active() {
+		return answer
+	}
+	return rpc.EditTools(answer, func(listed []jsontext.Value, _ bool) []jsontext.Value {
+		return slices.DeleteFunc(listed, func(tool jsontext.Value) bool {
+			return !f.Allows(rpc.String(rpc.ObjectOf(tool).Get("name")))
+		})
+	})
+}

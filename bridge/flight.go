@@ -1,0 +1,133 @@
+package bridge
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/tools"
+)
+
+// flight is one message from the moment that it is read until it is finished with.
+// It is the rpc.Caller of its own Call.
+type flight struct {
+	rpc.Call
+	session *session
+	effect  tools.Effect
+	batch   *batch // nil for a message on its own
+	// verdict, if set, is the bridge's own answer: the message is not sent.
+	verdict *verdict
+
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	withdraw context.CancelCauseFunc // ends MaySend; set for calls that start a turn
+	progress *progress               // nil without a progress token
+	silenced atomic.Bool             // the client has cancelled it
+	hasRoom  bool
+
+	// The session's lock guards the rest.
+	tickets      []*ticket
+	obstacles    int
+	needsPlace   bool
+	hasPlace     bool
+	started      bool
+	sentAt       time.Time
+	stops        []*flight    // wait for its head start
+	cancellation *rpc.Message // to forward, if it turns out to have been sent
+
+	ticketSpace [3]*ticket
+}
+
+func (s *session) newFlight(message rpc.Message, readAt time.Time) *flight {
+	f := &flight{session: s, effect: message.Effect()}
+	f.Call = rpc.Call{Message: message, ReadAt: readAt, MaySend: context.Background(), Caller: f}
+	f.tickets = f.ticketSpace[:0]
+	// The session's context is not the parent, which would cost a lock and a map entry a call.
+	f.ctx, f.cancel = context.WithCancelCause(context.Background())
+	if f.effect == tools.StartsTurn {
+		f.MaySend, f.withdraw = context.WithCancelCause(context.Background())
+	}
+	return f
+}
+
+// Sent implements rpc.Caller.
+func (f *flight) Sent() {
+	s := f.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f.sentAt = time.Now()
+	if len(f.stops) > 0 {
+		s.timeHeadStart(f)
+	}
+}
+
+// Emit implements rpc.Caller.
+func (f *flight) Emit(line []byte) {
+	message, _ := rpc.Parse(line)
+	if message.Method != rpc.Progress {
+		f.session.out.write(line, nil)
+	} else if f.progress != nil {
+		f.progress.relay(&message)
+	}
+}
+
+// AwaitRoom implements rpc.Caller. The room is kept until the answer is written.
+func (f *flight) AwaitRoom(ctx context.Context) error {
+	if f.hasRoom {
+		return nil
+	}
+	select {
+	case f.session.room <- struct{}{}:
+		f.hasRoom = true
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// run takes f to the node, gives the client the outcome, and lets the messages behind it go.
+func (f *flight) run() {
+	s := f.session
+	answer, err := f.outcome()
+	f.progress.stop()
+	cancelled := f.silenced.Load()
+	if s.Verbose {
+		s.trace(f, answer, err)
+	}
+	if err != nil && !cancelled {
+		answer = s.report(f, answer, err)
+	}
+
+	switch {
+	case f.batch != nil:
+		f.batch.collect(f, answer)
+	case answer != nil:
+		s.out.write(answer, &f.silenced)
+	}
+	rpc.Recycle(answer)
+	if f.hasRoom {
+		<-s.room
+	}
+	if cancelled {
+		s.afterCancel(f)
+	}
+	s.finish(f)
+}
+
+func (f *flight) outcome() ([]byte, error) {
+	switch {
+	case f.ctx.Err() != nil:
+		return nil, context.Cause(f.ctx)
+	case f.verdict != nil:
+		return f.verdict.answer, f.verdict.fault
+	case f.batch != nil && f.batch.full():
+		return nil, errBatchFull
+	}
+	// A withdrawn call goes to the handler too, which words its answer and sends nothing.
+	answer, err := f.session.Handler.Handle(f.ctx, &f.Call)
+	if f.Method == rpc.ToolsList {
+		answer = f.session.Filter.applyToList(answer)
+	}
+	return answer, err
+}

@@ -1,0 +1,177 @@
+package bridge
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/sourcegraph/jsonrpc2"
+
+	"clarkcant/internal/rpc"
+)
+
+// frame is one JSON value from the client, or the reason why some input was not one.
+type frame struct {
+	rpc.Message // of a bad frame, only what could be read
+	line        int
+	bad         *jsonrpc2.Error
+}
+
+// framer cuts input into frames. It uses no timers: only a valid but unfinished
+// value waits for another line.
+type framer struct {
+	lines *lineReader
+	held  *line   // read, and found to begin the next frame
+	long  *line   // refused, and not yet read to its end
+	ready []frame // found and not yet returned
+	wreck *wreck  // the malformed value whose remaining lines are being skipped
+}
+
+func newFramer(in io.Reader) *framer { return &framer{lines: newLineReader(in)} }
+
+// next returns the next frame, or false at the end of input.
+func (f *framer) next() (frame, bool) {
+	for len(f.ready) == 0 {
+		l, ok := f.nextLine()
+		if !ok {
+			return frame{}, false
+		}
+		if len(trimStart(l.text)) == 0 && !l.long {
+			continue
+		}
+		if f.wreck != nil && f.wreck.claims(l) {
+			f.skip(l)
+			continue
+		}
+		f.wreck = nil
+		if found, ok := f.parse(l); ok {
+			return found, true
+		}
+	}
+	found := f.ready[0]
+	f.ready[0], f.ready = frame{}, f.ready[1:]
+	return found, true
+}
+
+func (f *framer) nextLine() (line, bool) {
+	if held := f.held; held != nil {
+		f.held = nil
+		return *held, true
+	}
+	if f.long != nil {
+		if tail := f.lines.skipRest(*f.long); f.wreck != nil {
+			f.wreck.afterComma = endsInComma(tail)
+		}
+		f.long = nil
+	}
+	return f.lines.next()
+}
+
+func (f *framer) hold(l line) { f.held = &l }
+
+// parse reads the value that begins on l. If it is bad, its refusals are left in ready.
+func (f *framer) parse(l line) (frame, bool) {
+	text := trimStart(l.text)
+	message, err := rpc.Parse(text)
+	if l.long || len(trimEnd(text)) > rpc.MaxMessage {
+		f.refuseLong(l, message, err)
+		return frame{}, false
+	}
+	if rpc.Unfinished(err) && opens(text) {
+		if text, err = f.gather(l); err == nil {
+			message, err = rpc.Parse(text)
+		} else {
+			message, _ = rpc.Parse(text)
+		}
+	}
+	if errors.Is(err, rpc.ErrTrailing) && opens(text) && opens(text[len(message.Raw):]) {
+		// Joining files that lack a final newline puts two messages on one line.
+		f.hold(line{text: trimStart(text[len(message.Raw):]), number: f.lines.number})
+		err = nil
+	}
+	if err != nil {
+		f.refuse(l, text, message, err)
+		return frame{}, false
+	}
+	return frame{Message: message, line: l.number}, true
+}
+
+// refuse answers a malformed value, which began on first and was read as far as text.
+func (f *framer) refuse(first line, text []byte, readable rpc.Message, err error) {
+	f.ready = append(f.ready, badFrame(first.number, readable, err))
+	if !opens(text) {
+		return
+	}
+	f.wreck = newWreck(first, text)
+	swallowed := text[len(trimStart(first.text)):]
+	for rest := range bytes.FieldsFuncSeq(swallowed, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		f.answerIfRequest(rest)
+	}
+}
+
+func (f *framer) skip(l line) {
+	if l.long {
+		f.long = &l
+	}
+	f.answerIfRequest(l.text)
+}
+
+// answerIfRequest answers a line of a malformed value that could be a request by itself.
+// It may be part of a batch, so it is not run; its sender may be waiting, so it is not dropped.
+func (f *framer) answerIfRequest(text []byte) {
+	if message, err := rpc.Parse(trimStart(text)); err == nil && message.IsRequest() {
+		f.ready = append(f.ready, badFrame(f.wreck.line, message, errInsideWreck))
+	}
+}
+
+// refuseLong answers at once, unless the id is still to come: TypeScript clients write it last.
+func (f *framer) refuseLong(l line, readable rpc.Message, err error) {
+	if text := trimStart(l.text); opens(text) && text[0] == '[' {
+		f.wreck = newWreck(l, text)
+	}
+	if readable.ID == nil && f.wreck == nil && rpc.Unfinished(err) && opens(l.text) {
+		if found := lastID().FindSubmatch(f.lines.skipRest(l)); found != nil && jsontext.Value(found[1]).IsValid() {
+			readable.ID = found[1]
+		}
+	} else {
+		f.long = &l
+	}
+	f.ready = append(f.ready, badFrame(l.number, readable, errTooLong))
+}
+
+// lastID matches an id that only plain members separate from the end of the outermost object.
+var lastID = sync.OnceValue(func() *regexp.Regexp {
+	const scalar = `"(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*`
+	return regexp.MustCompile(`,\s*"id"\s*:\s*(` + scalar + `)\s*(?:,\s*"\w+"\s*:\s*(?:` + scalar + `)\s*)*}\s*$`)
+})
+
+var (
+	errTooLong     = fmt.Errorf("the message is over the limit of %d MiB; send less", rpc.MaxMessage>>20)
+	errCutShort    = errors.New("the JSON is cut short; close its brackets and send it again")
+	errInsideWreck = errors.New("this request stands inside the malformed value that begins there; close that value and send the request again")
+)
+
+func badFrame(number int, readable rpc.Message, err error) frame {
+	code, words := int64(jsonrpc2.CodeParseError), err.Error()
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		words = fmt.Sprintf("not valid JSON at byte %d of the message (%v); correct it and send it again", syntax.ByteOffset+1, syntax.Err)
+	}
+	switch {
+	case errors.Is(err, errTooLong):
+		code, words = jsonrpc2.CodeInvalidRequest, errTooLong.Error()
+	case errors.Is(err, errCutShort) || rpc.Unfinished(err):
+		words = errCutShort.Error()
+	case errors.Is(err, rpc.ErrTrailing):
+		words += "; write one message a line, with nothing after it"
+	}
+	// Only the id is kept, so that the rest can be freed.
+	id := readable.ID.Clone()
+	if readable.IsResponse() {
+		id = nil // it belongs to a request of the server's
+	}
+	return frame{Message: rpc.Message{ID: id}, line: number, bad: &jsonrpc2.Error{Code: code, Message: words}}
+}

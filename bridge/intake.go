@@ -1,0 +1,96 @@
+package bridge
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/sourcegraph/jsonrpc2"
+
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/tools"
+)
+
+// verdict is the bridge's own answer to a message that it will not send.
+type verdict struct {
+	answer []byte // nil for a notification
+	fault  error  // nil when nothing went wrong
+}
+
+// accept turns a frame into flights and gives them their places.
+func (s *session) accept(in frame) {
+	now := time.Now()
+	if in.bad == nil && jsontext.Value(in.Raw).Kind() == '[' {
+		items := rpc.Items(in.Raw, maxBatch+1)
+		if in.bad = batchProblem(len(items)); in.bad == nil {
+			s.acceptBatch(items, in.line, now)
+			return
+		}
+	}
+	f := s.examine(in, now)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.admit(f)
+}
+
+// admit reports whether f was enqueued; a cancellation that finds its request is not. The caller holds the lock.
+func (s *session) admit(f *flight) bool {
+	if s.abandoned || (f.verdict == nil && f.Method == rpc.Cancelled && !f.IsRequest() && s.cancel(f.Message)) {
+		return false
+	}
+	if f.verdict == nil && f.IsRequest() && rpc.IsID(f.ProgressToken) {
+		f.progress = startProgress(&s.out, f.ProgressToken)
+	}
+	s.enqueue(f)
+	return true
+}
+
+// examine makes a frame's flight, with a verdict if it is not to be sent.
+func (s *session) examine(in frame, now time.Time) *flight {
+	f := s.newFlight(in.Message, now)
+	refusal := in.bad
+	if refusal == nil {
+		refusal = s.refusal(&in.Message)
+	}
+	switch {
+	case refusal != nil:
+		refusal.Message = fmt.Sprintf("line %d: %s", in.line, refusal.Message)
+		s.Log(refusal.Message)
+		f.verdict = &verdict{fault: &rpc.Fault{Code: refusal.Code, Cause: refusal.Message}}
+		id := f.ID
+		if f.IsResponse() {
+			id = nil // it belongs to a request of the server's
+		}
+		// A well-formed notification is never answered.
+		if refusal.Code != jsonrpc2.CodeInvalidParams || f.IsRequest() {
+			f.verdict.answer = rpc.Failure(id, refusal)
+		}
+	case f.Method == rpc.Discover && f.IsRequest():
+		// Newer clients probe with this, and fall back to initialize on any plain error.
+		f.verdict = &verdict{answer: rpc.Failure(f.ID, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound,
+			Message: "this server opens with initialize, not server/discover"})}
+	case f.Method == rpc.ToolsCall && !f.IsRequest():
+		s.Log(fmt.Sprintf(`line %d: this tools/call has no id, so the node will accept it and not run it; add "id":1`, in.line))
+	}
+	return f
+}
+
+// refusal says why a message must not be sent, or returns nil.
+func (s *session) refusal(m *rpc.Message) *jsonrpc2.Error {
+	if problem := m.Problem(); problem != "" {
+		return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest,
+			Message: "not a JSON-RPC message: " + problem + `; write it like {"jsonrpc":"2.0","id":1,"method":"ping"}`}
+	}
+	if m.Method == rpc.ToolsCall && !s.Filter.Allows(m.Name) {
+		return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams,
+			Message: fmt.Sprintf("the tool %.80q is turned off here by --read-only, --allow-tool or --deny-tool; use one from tools/list", m.Name)}
+	}
+	// A UTF-16 unit takes at least a byte, so short text needs no counting.
+	if m.Tool() == tools.AskClark && len(m.Text) > tools.MaxText {
+		if length := tools.Length(rpc.String(m.Text)); length > tools.MaxText {
+			return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams,
+				Message: fmt.Sprintf("not sent: text has %d characters, and the node would silently cut it at %d; shorten it or send it in parts", length, tools.MaxText)}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+package bridge
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"clarkcant/internal/rpc"
+)
+
+// line is one line of input with its terminator, in memory of its own.
+type line struct {
+	text   []byte
+	number int
+	// long says that the line is over the limit, and text only its start.
+	long bool
+}
+
+// lineReader splits input at LF, CRLF or a lone CR.
+type lineReader struct {
+	reader  *bufio.Reader
+	number  int
+	afterCR bool
+	err     error
+}
+
+func newLineReader(in io.Reader) *lineReader {
+	text := transform.NewReader(bufio.NewReaderSize(in, 64<<10), unicode.BOMOverride(transform.Nop))
+	return &lineReader{reader: bufio.NewReader(text)}
+}
+
+// next returns the next line, or false at the end of input. After a long line the caller calls skipRest.
+func (r *lineReader) next() (line, bool) {
+	var text []byte
+	for ended := false; !ended; {
+		var piece []byte
+		if piece, ended = r.piece(); len(text) == 0 && len(piece) == 0 {
+			return line{}, false
+		}
+		if len(text)+len(piece) > cap(text) {
+			text = slices.Grow(text, max(len(piece), min(len(text), rpc.MaxMessage+8<<10-len(text))))
+		}
+		if text = append(text, piece...); len(text) > rpc.MaxMessage && !ended {
+			r.number++
+			return line{text: text, number: r.number, long: true}, true
+		}
+	}
+	// The LF of a CRLF can arrive in a later read than its CR.
+	if !r.afterCR || string(text) != "\n" {
+		r.number++
+	}
+	r.afterCR = text[len(text)-1] == '\r'
+	return line{text: text, number: r.number}, true
+}
+
+// tailSize is how much of a long line's end is kept, to look for its id.
+const tailSize = 512
+
+// skipRest discards what is left of a long line, and returns the line's end.
+func (r *lineReader) skipRest(long line) []byte {
+	tail := bytes.Clone(long.text[max(0, len(long.text)-tailSize):])
+	for ended := !long.long; !ended; {
+		var piece []byte
+		piece, ended = r.piece()
+		tail = append(tail, piece...)
+		tail = slices.Delete(tail, 0, max(0, len(tail)-tailSize))
+	}
+	r.afterCR = bytes.HasSuffix(tail, []byte("\r"))
+	return tail
+}
+
+// piece returns what is buffered of the current line. It is valid until the next call.
+func (r *lineReader) piece() (piece []byte, ended bool) {
+	if r.err == nil {
+		_, r.err = r.reader.Peek(1)
+	}
+	if r.err != nil {
+		return nil, true
+	}
+	piece, _ = r.reader.Peek(r.reader.Buffered())
+	if lf := bytes.IndexByte(piece, '\n'); lf >= 0 {
+		piece, ended = piece[:lf+1], true
+	}
+	if cr := bytes.IndexByte(piece, '\r'); cr >= 0 && string(piece[cr:]) != "\r\n" {
+		piece, ended = piece[:cr+1], true
+	}
+	_, _ = r.reader.Discard(len(piece))
+	return piece, ended
+}
+
+// trimStart drops white space, and the byte-order mark that joining files leaves in mid-stream.
+func trimStart(text []byte) []byte {
+	return bytes.TrimLeft(bytes.TrimPrefix(text, []byte("\uFEFF")), rpc.Space)
+}
+
+func trimEnd(text []byte) []byte { return bytes.TrimRight(text, rpc.Space) }
+
+// indent returns the column at which the line's text begins, counted from 0.
+func (l line) indent() int {
+	return len(bytes.TrimPrefix(l.text, []byte("\uFEFF"))) - len(trimStart(l.text))
+}
+
+// opens reports whether text begins an object or an array.
+func opens(text []byte) bool {
+	text = trimStart(text)
+	return len(text) > 0 && (text[0] == '{' || text[0] == '[')
+}

@@ -1,0 +1,121 @@
+package bridge
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/rpc"
+)
+
+// gather reads on until the value that first leaves unfinished is whole. It
+// returns all the text that it took, also when it fails.
+func (f *framer) gather(first line) ([]byte, error) {
+	g := &gatherer{framer: f, indent: first.indent(), text: trimStart(first.text)}
+	g.decoder = jsontext.NewDecoder(g, rpc.Lenient...)
+	if err := g.decoder.SkipValue(); err != nil {
+		return g.text, err
+	}
+	if g.decoder.InputOffset() > rpc.MaxMessage {
+		return g.text, errTooLong
+	}
+	return g.text, nil
+}
+
+// gatherer feeds a decoder a line at a time, so that each byte is checked once.
+type gatherer struct {
+	framer  *framer
+	decoder *jsontext.Decoder
+	indent  int
+	text    []byte
+	fed     int
+}
+
+func (g *gatherer) Read(p []byte) (int, error) {
+	if g.fed == len(g.text) {
+		if len(g.text) > rpc.MaxMessage {
+			return 0, errTooLong
+		}
+		l, ok := g.framer.nextLine()
+		if !ok {
+			return 0, errCutShort
+		}
+		betweenItems := g.text[0] == '[' && g.decoder.StackDepth() == 1
+		if l.long || (!betweenItems && opens(l.text) && l.indent() <= g.indent) {
+			g.framer.hold(l)
+			if l.long && !opens(l.text) {
+				return 0, errTooLong
+			}
+			return 0, errCutShort
+		}
+		if len(g.text)+len(l.text) > cap(g.text) {
+			g.text = slices.Grow(g.text, max(len(l.text), len(g.text)))
+		}
+		g.text = append(g.text, l.text...)
+	}
+	n := copy(p, g.text[g.fed:])
+	g.fed += n
+	return n, nil
+}
+
+// wreck follows a malformed value to its end, so that its remaining lines
+// neither run nor each draw an error of their own. Broken JSON has no grammar,
+// so it goes by brackets and layout.
+type wreck struct {
+	line, indent int
+	open, close  byte
+	depth        int
+	// tall is a batch whose "[" stands alone: it lasts until its "]", whatever lies between.
+	tall       bool
+	afterComma bool
+}
+
+func newWreck(first line, text []byte) *wreck {
+	w := &wreck{line: first.number, indent: first.indent(), open: '{', close: '}'}
+	if text[0] == '[' {
+		w.open, w.close = '[', ']'
+		w.tall = len(trimEnd(trimStart(first.text))) == 1
+	}
+	w.follow(text)
+	return w
+}
+
+// claims reports whether l, which is not blank, is more of the malformed value.
+func (w *wreck) claims(l line) bool {
+	if w.depth <= 0 {
+		return false
+	}
+	atMargin := l.indent() <= w.indent
+	inBatch := w.open == '[' && (w.tall || w.afterComma || endsInComma(l.text))
+	if atMargin && opens(l.text) && !inBatch {
+		return false
+	}
+	w.follow(l.text)
+	if atMargin && bytes.HasPrefix(trimStart(l.text), []byte{w.close}) {
+		w.depth = 0
+	}
+	return true
+}
+
+// follow counts the brackets outside strings. A string never outlasts its line.
+func (w *wreck) follow(text []byte) {
+	inString := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\n' || c == '\r':
+			inString = false
+		case c == '"':
+			inString = !inString
+		case inString && c == '\\':
+			i++
+		case !inString && c == w.open:
+			w.depth++
+		case !inString && c == w.close:
+			w.depth--
+		}
+	}
+	w.afterComma = endsInComma(text)
+}
+
+func endsInComma(text []byte) bool { return bytes.HasSuffix(trimEnd(text), []byte(",")) }

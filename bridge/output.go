@@ -1,0 +1,82 @@
+package bridge
+
+import (
+	"io"
+	"sync"
+	"sync/atomic"
+)
+
+// coalesce is how many bytes may wait for the write in progress, to go out in one write after it.
+const coalesce = 64 << 10
+
+// output writes whole lines to the client, in the order given.
+type output struct {
+	writer io.Writer
+	broke  func(error)
+
+	mu      sync.Mutex
+	drained sync.Cond
+	writing bool
+	pending []byte
+	spare   []byte
+}
+
+// write queues line unless the flag, which may be nil, is set by then. It blocks
+// while the client is not reading, and does not keep line.
+func (o *output) write(line []byte, unless *atomic.Bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.writing && len(o.pending)+len(line) >= coalesce {
+		o.drained.Wait()
+	}
+	switch {
+	case unless != nil && unless.Load():
+	case o.writing:
+		o.pending = append(append(o.pending, line...), '\n')
+	case len(line) >= coalesce:
+		o.writing = true
+		o.pending = append(o.pending, '\n')
+		o.put(line)
+		o.flush()
+	default:
+		o.writing = true
+		o.pending = append(append(o.pending, line...), '\n')
+		o.flush()
+	}
+}
+
+// flush writes what is pending. What arrives meanwhile is left to another
+// goroutine, so that no call is held up by writing for the others.
+func (o *output) flush() {
+	lines := o.pending
+	o.pending = o.spare[:0]
+	o.put(lines)
+	o.spare = lines
+	o.writing = len(o.pending) > 0
+	o.drained.Broadcast()
+	if o.writing {
+		go func() {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			o.flush()
+		}()
+	}
+}
+
+// put lets go of the lock while it writes.
+func (o *output) put(data []byte) {
+	o.mu.Unlock()
+	defer o.mu.Lock()
+	if _, err := o.writer.Write(data); err != nil {
+		o.broke(err)
+	}
+}
+
+// wait returns when everything has been written.
+func (o *output) wait() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.writing {
+		o.drained.Wait()
+	}
+}

@@ -1,0 +1,73 @@
+package bridge
+
+import (
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/rpc"
+)
+
+const (
+	firstProgress = 2500 * time.Millisecond
+	progressEvery = 5 * time.Second
+)
+
+// progress keeps a client's patience alive during one call. None may follow the
+// call's answer or cancellation: Cursor drops the connection on an expired token.
+type progress struct {
+	out   *output
+	token jsontext.Value
+	timer *time.Timer
+	over  atomic.Bool
+
+	mu       sync.Mutex
+	beats    int
+	byServer bool
+}
+
+func startProgress(out *output, token jsontext.Value) *progress {
+	p := &progress{out: out, token: token}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.timer = time.AfterFunc(firstProgress, p.beat)
+	return p
+}
+
+func (p *progress) beat() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.byServer || p.over.Load() {
+		return
+	}
+	p.beats++
+	p.out.write(rpc.Notification(rpc.Progress, rpc.Object{}.
+		With("progressToken", p.token).
+		With("progress", strconv.AppendInt(nil, int64(p.beats), 10)).
+		With("message", rpc.Quote("Waiting for the node"))).Raw, &p.over)
+	p.timer.Reset(progressEvery)
+}
+
+// relay passes on the server's own progress, which replaces ours. Values must
+// rise, so one that is not above our last is left out.
+func (p *progress) relay(notification *rpc.Message) {
+	params := notification.AllParams()
+	value, _ := strconv.ParseFloat(string(params.Get("progress")), 64)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if rpc.SameID(params.Get("progressToken"), p.token) && (p.beats == 0 || value > float64(p.beats)) {
+		p.byServer = true
+		p.out.write(notification.Raw, &p.over)
+	}
+}
+
+// stop never blocks, and does nothing on nil.
+func (p *progress) stop() {
+	if p != nil {
+		p.over.Store(true)
+		p.timer.Stop()
+	}
+}

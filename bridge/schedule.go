@@ -1,0 +1,175 @@
+package bridge
+
+import (
+	"time"
+
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/tools"
+)
+
+// Everything here runs under the session's lock. The reader gives out places
+// before anything starts, because goroutines started in order do not run in order.
+
+// maxAtNode is how many calls may be at the node at once.
+const maxAtNode = 256
+
+// schedule holds the messages that have not finished, in the queues that order them.
+type schedule struct {
+	all           queue
+	handshake     queue
+	sequence      queue // every request under --sequential; the bridge's own answers always
+	stopAll       queue
+	conversations map[string]*queue
+
+	atNode    int
+	wantPlace []*flight
+}
+
+// enqueue applies the ordering rules to a message just read.
+func (s *session) enqueue(f *flight) {
+	s.unanswered++
+	s.unansweredBytes += len(f.Raw)
+	f.obstacles++ // so that nothing starts it half enqueued
+	s.all.join(f, blocks)
+
+	// The node may be waiting for a response or a cancellation in order to finish an earlier call.
+	urgent := f.verdict == nil && (f.IsResponse() || f.Method == rpc.Cancelled)
+	if f.batch != nil && !urgent {
+		f.batch.order.join(f, inTurn)
+	}
+	if (f.verdict != nil && f.batch == nil) || (s.Sequential && f.IsRequest()) {
+		s.sequence.join(f, inTurn)
+	}
+	if f.verdict == nil && !urgent {
+		s.order(f)
+	}
+	s.release(f)
+}
+
+func (s *session) order(f *flight) {
+	if f.Method == rpc.Initialize || f.Method == rpc.Initialized {
+		s.handshake.join(f, inTurn)
+	} else {
+		s.handshake.join(f, waits)
+	}
+	f.needsPlace = f.Method != rpc.Ping && f.effect != tools.StopsTurn
+	if s.Sequential || f.Tool() == "" || !f.IsRequest() {
+		return
+	}
+
+	if f.effect == tools.StartsTurn {
+		s.stopAll.join(f, waits)
+	}
+	switch {
+	case f.Name == tools.StopAllWork:
+		s.cover(f, &s.all)
+		s.stopAll.join(f, blocks)
+	case f.Conversation == "":
+	case f.Name == tools.StopReply:
+		s.cover(f, s.conversation(f.Conversation))
+		s.conversation(f.Conversation).join(f, blocks)
+	default:
+		s.conversation(f.Conversation).join(f, inTurn)
+	}
+}
+
+func (s *session) conversation(id string) *queue {
+	q := s.conversations[id]
+	if q == nil {
+		q = new(queue)
+		s.conversations[id] = q
+	}
+	return q
+}
+
+// release clears one of f's obstacles, and starts it if that was the last.
+func (s *session) release(f *flight) {
+	if f.obstacles--; f.obstacles > 0 || f.started {
+		return
+	}
+	if f.needsPlace {
+		s.wantPlace = append(s.wantPlace, f)
+		s.fillPlaces()
+	} else {
+		s.start(f)
+	}
+}
+
+func (s *session) fillPlaces() {
+	for s.atNode < maxAtNode && len(s.wantPlace) > 0 {
+		f := s.wantPlace[0]
+		s.wantPlace[0], s.wantPlace = nil, s.wantPlace[1:]
+		if !f.started {
+			s.atNode++
+			f.hasPlace = true
+			s.start(f)
+		}
+	}
+}
+
+// start also serves a cancelled or withdrawn message, which then finishes without being sent.
+func (s *session) start(f *flight) {
+	if !f.started {
+		f.started = true
+		go f.run()
+	}
+}
+
+// finish takes f out of every queue.
+func (s *session) finish(f *flight) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.forwardCancellation(f)
+	s.releaseStops(f)
+	for _, t := range f.tickets {
+		t.leave(s.release)
+	}
+	if q := s.conversations[f.Conversation]; q != nil && q.first == nil {
+		delete(s.conversations, f.Conversation)
+	}
+	if f.hasPlace {
+		s.atNode--
+		s.fillPlaces()
+	}
+	s.unanswered--
+	s.unansweredBytes -= len(f.Raw)
+	s.changed.Signal()
+}
+
+var errWithdrawn = &rpc.Fault{Code: rpc.NotSent, Withdrawn: true,
+	Cause: "not sent: a stop written after this call withdrew it", Next: "Send it again if you still want it"}
+
+// cover withdraws the unsent turns in q, and makes stop wait until those on their way have arrived.
+func (s *session) cover(stop *flight, q *queue) {
+	for turn := range q.flights {
+		// A batch runs in order, so its own earlier items finish first.
+		if turn.effect != tools.StartsTurn || turn.verdict != nil || (stop.batch != nil && turn.batch == stop.batch) {
+			continue
+		}
+		turn.withdraw(errWithdrawn)
+		if !turn.started {
+			s.start(turn)
+			continue
+		}
+		stop.obstacles++
+		turn.stops = append(turn.stops, stop)
+		if !turn.sentAt.IsZero() && len(turn.stops) == 1 {
+			s.timeHeadStart(turn)
+		}
+	}
+}
+
+func (s *session) timeHeadStart(turn *flight) {
+	time.AfterFunc(time.Until(turn.sentAt.Add(rpc.HeadStart)), func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.releaseStops(turn)
+	})
+}
+
+func (s *session) releaseStops(turn *flight) {
+	for _, stop := range turn.stops {
+		s.release(stop)
+	}
+	turn.stops = nil
+}

@@ -1,0 +1,151 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"clarkcant/bridge"
+	"clarkcant/bridge/assist"
+	"clarkcant/discovery"
+	"clarkcant/internal/clients"
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/sandbox"
+	"clarkcant/internal/stdio"
+	"clarkcant/transport"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	var practice bool
+	command := &cobra.Command{
+		Use:   "mcp",
+		Short: "Join an MCP client on stdio to the node",
+		Long: `Read JSON-RPC messages on stdin, post each to the node's /mcp, and write the answers
+on stdout. Every request gets exactly one answer unless the client cancels it, and
+nothing that changes the node is sent twice.`,
+		Example: `  echo '{"jsonrpc":"2.0","id":1,"method":"tools/list"}' | clarkcant mcp
+  clarkcant mcp --sandbox < examples/session.jsonl`,
+		// The argument is not echoed: it could be the rest of an unquoted token or header.
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return errors.New("mcp takes no arguments; give the address with --url, and quote a value that has spaces")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			settings, err := a.settings(cmd)
+			if err != nil {
+				return err
+			}
+			if practice {
+				server, err := serveSandboxFor(settings)
+				if err != nil {
+					return err
+				}
+				defer server.Close()
+			}
+			return a.serveStdio(cmd.Context(), settings)
+		},
+	}
+	discovery.AddBridgeFlags(command.Flags())
+	command.Flags().BoolVar(&practice, "sandbox", false, "talk to a practice node inside this process, not to a real one")
+	return command
+}
+
+// serveSandboxFor starts a practice node and points settings at it, with none of the real node's credentials.
+func serveSandboxFor(settings *discovery.Settings) (*sandbox.Server, error) {
+	if url := settings.Get(discovery.KeyURL); url.Source == discovery.Flag {
+		return nil, url.Errorf("--sandbox brings its own node; leave out one of the two")
+	}
+	node := sandbox.New(sandbox.Options{})
+	server, err := sandbox.Serve(node, 0)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start the sandbox node: %w", err)
+	}
+	settings.Token, settings.Header = discovery.FixedToken(node.Token(), "the sandbox"), nil
+	settings.Address, err = discovery.ParseAddress(server.URL)
+	return server, err
+}
+
+func (a *app) serveStdio(ctx context.Context, settings *discovery.Settings) error {
+	filter, err := a.toolFilter(settings)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	in := a.stdin
+	if file, ok := in.(*os.File); ok {
+		in = stdio.Polled(file)
+	}
+	if file, ok := a.stdout.(*os.File); ok {
+		stdio.OnReaderGone(file, cancel)
+	}
+	if isTerminal(a.stdin) {
+		a.notef(`waiting for JSON-RPC messages for %s, such as {"jsonrpc":"2.0","id":1,"method":"tools/list"}; Ctrl-D ends.`+
+			"\nAn MCP client normally starts this command: see 'clarkcant install --help'.", settings.Address)
+	}
+
+	client := a.client(settings)
+	inputClosed := make(chan struct{})
+	client.InputClosed = inputClosed
+	err = a.relay(ctx, client, relayOptions{
+		in: in, out: a.stdout, assist: settings.Assist, answerWithin: settings.AnswerWithin,
+		bridge: bridge.Bridge{
+			Filter:     filter,
+			Sequential: settings.Get(discovery.KeySequential).On(),
+			Verbose:    settings.Get(discovery.KeyVerbose).On(),
+			EndOfInput: func() { close(inputClosed) },
+		},
+	})
+	if _, answered := errors.AsType[*rpc.Fault](err); answered {
+		return exitWith(statusOf(err))
+	}
+	return err
+}
+
+// relayOptions shape one session of the bridge.
+type relayOptions struct {
+	in           io.Reader
+	out          io.Writer
+	bridge       bridge.Bridge // but for its Handler and Log
+	assist       string
+	answerWithin time.Duration
+}
+
+// relay puts bridge, assist and transport together and runs one session. It closes client.
+func (a *app) relay(ctx context.Context, client *transport.Client, options relayOptions) error {
+	defer client.Close()
+	log := func(line string) { a.notef("%s", client.Redact(line)) }
+	node := transport.NewMCP(client)
+	defer node.Close(ctx)
+
+	helper := assist.New(node, assist.Options{
+		Patience: patience(options.assist, options.answerWithin), Always: options.assist == discovery.AssistOn,
+		Version: currentVersion(), Log: log,
+	})
+	defer helper.Close()
+	options.bridge.Handler, options.bridge.Log = helper, log
+	return options.bridge.Run(ctx, options.in, options.out)
+}
+
+// patience says which clients are assisted, and how soon each needs an answer.
+func patience(mode string, within time.Duration) func(clientName string) (time.Duration, bool) {
+	return func(clientName string) (time.Duration, bool) {
+		limit, known := clients.Patience(clientName)
+		switch {
+		case mode == discovery.AssistOff:
+			return 0, false
+		case within > 0:
+			return within, true
+		case mode == discovery.AssistOn && !known:
+			return assist.DefaultLimit, true
+		}
+		return limit, known
+	}
+}

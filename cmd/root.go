@@ -1,0 +1,50 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"clarkcant/discovery"
+)
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "clarkcant",
+		Short: "Reach your ClarkCant node from MCP clients and the shell",
+		Long: `Reach your ClarkCant node from MCP clients and the shell.
+
+Each setting comes from its flag, else CLARKCANT_<NAME>, else clarkcant/config.toml
+in your config folder. Exit status: 0 fine, 1 failure, 2 usage, 3 node unreachable, 4 token.`,
+		Example: `  clarkcant install claude-desktop
+  clarkcant ask "what is on my list today?"`,
+		Version:       currentVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("clarkcant {{.Version}}\n")
+	discovery.AddFlags(root.PersistentFlags())
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
+	root.AddCommand(
+		a.mcpCommand(),
+		a.versionCommand(),
+	)
+	return root
+}
+
+// run runs one command line and returns its exit status.
+func (a *app) run(ctx context.Context, args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	// Cobra's errors have no type, so any that comes before a command starts is one of usage.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	command, err := root.ExecuteContextC(ctx)
+	if err != nil && !started {
+		err = usagef("%v\nRun '%s --help' for usage.", err, command.CommandPath())
+	}
+	return a.finish(ctx, err)
+}
