@@ -1,0 +1,37 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"clarkcant/internal/rest"
+	"clarkcant/internal/tools"
+)
+
+func (a *app) conversationsCommand() *cobra.Command {
+	return a.shellCommand(&cobra.Command{
+		Use:   "conversations",
+		Short: "List the 50 most recently updated conversations",
+		Example: `  clarkcant conversations
+  clarkcant conversations --json | jq -r '.conversations[0].conversationId'`,
+		Args: a.ignoreAfter(0),
+	}, a.conversations)
+}
+
+func (a *app) conversations(cmd *cobra.Command, node rest.Node, _ []string) error {
+	list, err := node.Conversations(cmd.Context())
+	if err != nil {
+		return err
+	}
+	return a.showReply(list.Body, func(out screen) {
+		if len(list.Value.Conversations) == 0 {
+			a.notef("no conversations yet. To start one: %s", suggest(cmd, "ask", "hello"))
+		}
+		for _, conversation := range list.Value.Conversations {
+			out.paintf(styleCyan, "%s", oneLine(conversation.ConversationID))
+			if title := tools.Trim(oneLine(conversation.Title)); title != "" {
+				out.printf("  %s", title)
+			}
+			out.printf("\n")
+		}
+	})
+}

@@ -1,0 +1,24 @@
+package cmd
+
+import (
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"clarkcant/internal/rest"
+)
+
+func (a *app) discoverCommand() *cobra.Command {
+	return a.shellCommand(&cobra.Command{
+		Use:     "discover",
+		Short:   "Print the node's description of its interfaces",
+		Example: `  clarkcant discover | jq .surfaces.mcp`,
+		Args:    a.ignoreAfter(0),
+	}, func(cmd *cobra.Command, node rest.Node, _ []string) error {
+		document, err := node.Discover(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return a.printJSON(json.RawMessage(document))
+	})
+}

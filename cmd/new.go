@@ -1,0 +1,31 @@
+package cmd
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"clarkcant/internal/rest"
+	"clarkcant/internal/tools"
+)
+
+func (a *app) newCommand() *cobra.Command {
+	return a.shellCommand(&cobra.Command{
+		Use:   "new [title...]",
+		Short: "Start an empty conversation and print its id",
+		Example: `  id=$(clarkcant new Release notes)
+  clarkcant ask -c "$id" "Draft them"`,
+	}, a.newConversation)
+}
+
+func (a *app) newConversation(cmd *cobra.Command, node rest.Node, args []string) error {
+	title := tools.Trim(strings.Join(args, " "))
+	if tools.Length(title) > rest.MaxTitle {
+		a.notef("the node keeps the first %d characters of a title", rest.MaxTitle)
+	}
+	created, err := node.NewConversation(cmd.Context(), tools.Cut(title, rest.MaxTitle))
+	if err != nil {
+		return err
+	}
+	return a.showReply(created.Body, func(out screen) { out.printf("%s\n", created.Value.ConversationID) })
+}

@@ -1,0 +1,69 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// BenchmarkShell times the shell commands as whole processes of the built program:
+//
+//	go test ./cmd -run '^$' -bench Shell
+func BenchmarkShell(b *testing.B) {
+	program := filepath.Join(b.TempDir(), "clarkcant")
+	build := exec.Command("go", "build", "-o", program, "./clarkcant")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	mustSucceed(b, build.Run())
+	node := startWatchedNode(b)
+	measure := func(name string, args ...string) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				process := shellProcess(b, node, program, args...)
+				process.Stdout = io.Discard
+				mustSucceed(b, process.Run())
+				node.takeRequests()
+			}
+			if args[0] == "read" {
+				b.ReportMetric(peakMegabytes(b, shellProcess(b, node, program, args...)), "peak-MB")
+			}
+		})
+	}
+
+	for _, messages := range []int{100, 10_000, 100_000} {
+		id := node.sandbox.Seed("", messages)
+		measure(fmt.Sprint("read/", messages), "read", id)
+		measure(fmt.Sprint("read-json/", messages), "read", id, "--json")
+	}
+	for _, deltas := range []int{10, 10_000, 100_000} {
+		stream := strings.Repeat("event: delta\ndata: {\"text\":\"a few more words \"}\n\n", deltas) + "event: done\ndata: {\"resolution\":\"model\"}\n\n"
+		node.can("/conversations/c/messages/stream", func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, stream) })
+		measure(fmt.Sprint("ask/", deltas), "ask", "-c", "c", "hello")
+	}
+	measure("call", "call", "node_status")
+	measure("complete-tool", "__complete", "call", "")
+	measure("complete-conversation", "__complete", "read", "")
+}
+
+// peakMegabytes reads the peak from /proc while the process writes, because
+// the figure that wait returns includes the parent's memory.
+func peakMegabytes(b *testing.B, process *exec.Cmd) float64 {
+	stdout, _ := process.StdoutPipe()
+	mustSucceed(b, process.Start())
+	var kilobytes float64
+	for buffer := make([]byte, 64<<10); ; {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Process.Pid))
+		if _, peak, found := strings.Cut(string(status), "VmHWM:"); found {
+			fmt.Sscan(peak, &kilobytes)
+		}
+		if _, err := stdout.Read(buffer); err != nil {
+			break
+		}
+	}
+	mustSucceed(b, process.Wait())
+	return kilobytes / 1024
+}

@@ -1,0 +1,43 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"clarkcant/internal/rest"
+	"clarkcant/internal/rpc"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return a.shellCommand(&cobra.Command{
+		Use:   "status",
+		Short: "Show which node this is and which model it uses",
+		Example: `  clarkcant status
+  clarkcant status --json | jq -r .node.clarkVersion`,
+		Args: a.ignoreAfter(0),
+	}, a.status)
+}
+
+func (a *app) status(cmd *cobra.Command, node rest.Node, _ []string) error {
+	health, err := node.Health(cmd.Context())
+	if err != nil {
+		return err
+	}
+	identity, err := node.Identity(cmd.Context())
+	if err != nil {
+		return err
+	}
+	return a.showReply(rpc.Object{}.With("health", health).With("node", identity.Body).JSON(), func(out screen) {
+		model := "none configured"
+		if m := identity.Value.Model; m != nil {
+			model = m.Provider + "/" + m.ID
+		}
+		for _, row := range [][2]string{
+			{"node", identity.Value.Label + " (" + identity.Value.NodeID + ")"},
+			{"url", node.Address},
+			{"model", model},
+		} {
+			out.paintf(styleDim, "%-9s", row[0])
+			out.printf("%s\n", oneLine(row[1]))
+		}
+	})
+}

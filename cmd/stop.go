@@ -1,0 +1,42 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"clarkcant/internal/rest"
+)
+
+func (a *app) stopCommand() *cobra.Command {
+	return a.shellCommand(&cobra.Command{
+		Use:   "stop [conversation]",
+		Short: "Stop one reply, or everything that runs on the node",
+		Example: `  clarkcant stop conv_1a2b3c4d_m5x   # one reply; what is written so far is kept
+  clarkcant stop                     # every reply, task, job and command`,
+		ValidArgsFunction: firstArgument(a.completeConversations),
+	}, a.stop)
+}
+
+func (a *app) stop(cmd *cobra.Command, node rest.Node, args []string) error {
+	conversation, surplus, given := takeConversation(cmd, args)
+	if len(surplus) > 0 {
+		return usagef("stop takes one conversation, or none to stop everything")
+	}
+	if !given {
+		body, err := node.StopAll(cmd.Context())
+		if err != nil {
+			return err
+		}
+		return a.showReply(body, func(out screen) { out.printf("Stopped all running work.\n") })
+	}
+	reply, err := node.StopReply(cmd.Context(), conversation)
+	if err != nil {
+		return err
+	}
+	return a.showReply(reply.Body, func(out screen) {
+		if reply.Value.Stopped {
+			out.printf("Stopped the reply.\n")
+		} else {
+			out.printf("No reply was being written.\n")
+		}
+	})
+}
