@@ -34,6 +34,8 @@ type Client struct {
 	user place
 	// project is the file of a project, relative to its folder, if there is one.
 	project string
+	// FoldersKey, if set, holds each folder's own servers inside the user's file.
+	FoldersKey string
 
 	// Next is what makes the client read its file again.
 	Next string
@@ -56,7 +58,7 @@ var table = [...]Client{
 		// Its own limit is about 28 hours, so any value of ours would lower it.
 		Name: "claude-code", Title: "Claude Code", infoName: "claude-code",
 		Syntax: configfile.StrictJSON, Key: "mcpServers", Typed: true,
-		user: place{file: ".claude.json", marker: ".claude", folderVariable: "CLAUDE_CONFIG_DIR"}, project: ".mcp.json",
+		user: place{file: ".claude.json", marker: ".claude", folderVariable: "CLAUDE_CONFIG_DIR"}, project: ".mcp.json", FoldersKey: "projects",
 		Next: "Start a new Claude Code session.",
 	},
 	{

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"clarkcant/discovery"
 	"clarkcant/internal/rpc"
@@ -34,8 +35,8 @@ type Check struct {
 type Handshake struct {
 	ProtocolVersion string
 	Tools           int
-	// RoundTrip is the time of one ping, in milliseconds.
-	RoundTrip float64
+	// RoundTrip is the time of one ping.
+	RoundTrip time.Duration
 }
 
 // Doctor is one run of checks.

@@ -40,11 +40,12 @@ func (d *Doctor) Node(ctx context.Context, settings *discovery.Settings, err err
 }
 
 func (d *Doctor) settings(settings *discovery.Settings) {
+	var unset []string
 	for _, setting := range settings.All {
 		value := strings.Join(setting.Values, ", ")
 		switch {
 		case value == "":
-			d.report(OK, setting.Name, "not set")
+			unset = append(unset, setting.Name)
 			continue
 		case setting.Secret:
 			value = "set, not shown"
@@ -53,6 +54,7 @@ func (d *Doctor) settings(settings *discovery.Settings) {
 		}
 		d.report(OK, setting.Name, "%s (from %s)", value, setting.Origin)
 	}
+	d.report(OK, "not set", "%s", strings.Join(unset, ", "))
 	for _, note := range settings.Notes {
 		d.report(Note, "settings", "%s", note)
 	}
@@ -136,7 +138,7 @@ func (d *Doctor) handshake(ctx context.Context, name string, settings *discovery
 		d.fail(name, err, "Run `clarkcant tools`, and look at the node's log")
 		return false
 	}
-	d.report(OK, name, "protocol %s, %d tools, round trip %.1f ms", seen.ProtocolVersion, seen.Tools, seen.RoundTrip)
+	d.report(OK, name, "protocol %s, %d tools, round trip %.1f ms", seen.ProtocolVersion, seen.Tools, seen.RoundTrip.Seconds()*1000)
 	return true
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"time"
 
 	"clarkcant/discovery"
@@ -70,10 +71,13 @@ func (p *Prober) authorize(ctx context.Context, settings *discovery.Settings) er
 		Header: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}},
 		Body:   []byte(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"clarkcant-doctor","version":"1"}}}`),
 	}, &answer)
-	if err == nil && answer.Result.ServerInfo.Name != nodeName {
-		return stranger(settings, nil)
+	if err != nil && !slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed}, rpc.AsFault(err).Status) {
+		return err
 	}
-	return err
+	if answer.Result.ServerInfo.Name != nodeName {
+		return stranger(settings, err)
+	}
+	return nil
 }
 
 func stranger(settings *discovery.Settings, why error) error {

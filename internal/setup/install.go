@@ -60,6 +60,11 @@ func (s *Setup) warn(t Target, doc *document, entry *Entry) {
 	if doc.UTF16() {
 		s.Note("%s is saved as UTF-16, which %s may not read; save it as UTF-8", t.Path, t.Client.Title)
 	}
+	if key := t.Client.FoldersKey; key != "" {
+		if local, _ := doc.Get(key, s.Dir, t.Client.Key, EntryName); local != nil {
+			s.Note("%s has another clarkcant entry for this folder, under %q, which wins here; remove it in %s", t.Path, key, t.Client.Title)
+		}
+	}
 	if entry.Disabled {
 		s.Note("the entry in %s is switched off, and stays so; switch it on in %s", t.Path, t.Client.Title)
 	}

@@ -164,3 +164,12 @@ func TestStablePath(t *testing.T) {
 		}
 	}
 }
+
+func TestNoteOnAFoldersOwnEntry(t *testing.T) {
+	u := newUser(t)
+	target := u.target("claude-code")
+	u.write(target.Path, `{"projects": {"`+u.setup().Dir+`": {"mcpServers": {"clarkcant": {}}}}}`)
+	if u.install(target); len(u.notes) != 1 || !strings.Contains(u.notes[0], "wins here") {
+		t.Errorf("notes: %q", u.notes)
+	}
+}
