@@ -1,6 +1,6 @@
 // Tries the packages in dist/ as a user would, outside the checkout.
 import assert from "node:assert/strict";
-import { chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, openSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -55,13 +55,12 @@ function launchConfig(folder, userConfig) {
   return getMcpConfigForManifest({ manifest, extensionPath: folder, systemDirs: {}, userConfig, pathSeparator: "/" });
 }
 
-// assertMainJob pipes the example session in, and wants one result for each request.
+// assertMainJob runs `command args < example`, and wants one result for each request.
 function assertMainJob({ command, args = ["mcp", "--sandbox"], env, example = session }) {
-  const input = readFileSync(example, "utf8");
-  const requests = jsonLines(input).filter((message) => "id" in message);
+  const requests = jsonLines(readFileSync(example, "utf8")).filter((message) => "id" in message);
   assert.ok(requests.some((request) => request.params?.name === "ask_clark"), "the example asks Clark nothing");
 
-  const output = run(command, args, { ...bare(env), input, timeout: 60_000 });
+  const output = run(command, args, { ...bare(env), stdio: [openSync(example), "pipe", "inherit"], timeout: 60_000 });
   const answers = jsonLines(output).filter((message) => !message.method);
   const ids = (messages) => messages.map((message) => message.id).sort();
   assert.deepEqual(ids(answers), ids(requests));

@@ -28,10 +28,14 @@ export function run(command, args, options = {}) {
 
 // withSandbox serves a practice node on a free loopback port while use({url, token}) runs.
 export async function withSandbox(binary, use) {
-  const sandbox = spawn(binary, ["sandbox", "--json"], { ...bare(), stdio: ["ignore", "pipe", "ignore"] });
+  const sandbox = spawn(binary, ["sandbox"], { ...bare(), stdio: ["ignore", "pipe", "ignore"] });
   try {
+    const exported = {};
     for await (const line of createInterface({ input: sandbox.stdout })) {
-      return await use(JSON.parse(line));
+      const [, name, value] = line.match(/^export (\w+)=(.+)$/);
+      exported[name] = value;
+      const { CLARKCANT_URL: url, CLARKCANT_TOKEN: token } = exported;
+      if (url && token) return await use({ url, token });
     }
     throw new Error("clarkcant sandbox ended without printing its address");
   } finally {
