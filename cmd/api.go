@@ -64,16 +64,18 @@ func (a *app) api(cmd *cobra.Command, node rest.Node, args []string) error {
 		return err
 	}
 	defer response.Body.Close()
-	var printed bytes.Buffer
-	refused := response.StatusCode >= http.StatusMultipleChoices && response.StatusCode != http.StatusNotModified
-	var content io.Reader = response.Body
-	if refused {
-		content = io.TeeReader(content, &printed)
+	if response.StatusCode < http.StatusMultipleChoices || response.StatusCode == http.StatusNotModified {
+		return a.printBody(node, response.Header, response.Body)
 	}
-	if err := a.printBody(node, response.Header, content); err != nil || !refused {
+	// A refusal is read whole, since it is both printed and explained.
+	refusal, err := node.ReadBody(response.Body)
+	if err != nil {
 		return err
 	}
-	response.Body = io.NopCloser(&printed)
+	if err := a.printBody(node, response.Header, bytes.NewReader(refusal)); err != nil {
+		return err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(refusal))
 	return node.Client.Refusal(response)
 }
 
@@ -104,8 +106,10 @@ func (a *app) printBody(node rest.Node, header http.Header, body io.Reader) erro
 
 func copyBody(out screen, body io.Reader) error {
 	if !out.terminal {
-		_, err := io.Copy(out, body)
-		return err
+		if _, err := io.Copy(out, body); err != nil {
+			return fmt.Errorf("the node's answer was not passed on whole: %w", err)
+		}
+		return nil
 	}
 	// A terminal gets whole lines, so that no character is split between two writes.
 	for lines := bufio.NewReader(body); ; {

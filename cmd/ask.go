@@ -86,9 +86,12 @@ func (a *app) stopInterrupted(node rest.Node, view *turnView) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), askStopWithin)
 	defer cancel()
-	if _, err := node.StopReply(ctx, view.conversation); err != nil {
+	switch reply, err := node.StopReply(ctx, view.conversation); {
+	case err != nil:
 		a.notef("could not stop the reply: %s. %s", rpc.AsFault(err).Cause, byHand)
-		return
+	case reply.Value.Stopped:
+		a.notef("stopped the reply; what Clark had written is kept")
+	default:
+		a.notef("the reply had already ended")
 	}
-	a.notef("stopped the reply; what Clark had written is kept")
 }

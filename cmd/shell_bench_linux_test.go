@@ -28,7 +28,8 @@ func BenchmarkShell(b *testing.B) {
 				mustSucceed(b, process.Run())
 				node.takeRequests()
 			}
-			if args[0] == "read" {
+			// A short output fits the pipe, so the process is gone before it can be looked at.
+			if args[0] == "read" && !strings.HasSuffix(name, "/100") {
 				b.ReportMetric(peakMegabytes(b, shellProcess(b, node, program, args...)), "peak-MB")
 			}
 		})
@@ -41,7 +42,7 @@ func BenchmarkShell(b *testing.B) {
 	}
 	for _, deltas := range []int{10, 10_000, 100_000} {
 		stream := strings.Repeat("event: delta\ndata: {\"text\":\"a few more words \"}\n\n", deltas) + "event: done\ndata: {\"resolution\":\"model\"}\n\n"
-		node.can("/conversations/c/messages/stream", func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, stream) })
+		node.can("/conversations/c/messages/stream", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, stream) })
 		measure(fmt.Sprint("ask/", deltas), "ask", "-c", "c", "hello")
 	}
 	measure("call", "call", "node_status")
@@ -58,7 +59,8 @@ func peakMegabytes(b *testing.B, process *exec.Cmd) float64 {
 	for buffer := make([]byte, 64<<10); ; {
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Process.Pid))
 		if _, peak, found := strings.Cut(string(status), "VmHWM:"); found {
-			fmt.Sscan(peak, &kilobytes)
+			_, err := fmt.Sscan(peak, &kilobytes)
+			mustSucceed(b, err)
 		}
 		if _, err := stdout.Read(buffer); err != nil {
 			break

@@ -16,10 +16,10 @@ import (
 	"clarkcant/internal/sandbox"
 )
 
-// shellProcess is clarkcant against node, with nothing else in its environment.
+// shellProcess is clarkcant against node, without the user's environment.
 func shellProcess(tb testing.TB, node *watchedNode, program string, args ...string) *exec.Cmd {
 	process := exec.CommandContext(tb.Context(), program, args...)
-	process.Env = node.variables(tb.TempDir())
+	process.Env = append(node.variables(tb.TempDir()), "GORACE="+os.Getenv("GORACE"))
 	return process
 }
 
@@ -135,7 +135,7 @@ func TestTerminalGetsNoEscapeFromTheNode(t *testing.T) {
 	id := node.sandbox.Seed(trick, 0)
 	node.can("/file", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/plain")
-		io.WriteString(w, trick)
+		fmt.Fprint(w, trick)
 	})
 	node.can("/node", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, trick, http.StatusConflict) })
 	for _, args := range [][]string{

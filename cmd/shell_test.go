@@ -104,7 +104,7 @@ func TestShellScripts(t *testing.T) {
 			}),
 			// requests prints what the node has received since the last time.
 			"requests": withNode(func(ts *testscript.TestScript, node *watchedNode, _ []string) {
-				io.WriteString(ts.Stdout(), node.takeRequests())
+				fmt.Fprint(ts.Stdout(), node.takeRequests())
 			}),
 			// respond PATH STATUS TYPE FILE replaces the node's answer.
 			"respond": withNode(func(ts *testscript.TestScript, node *watchedNode, args []string) {
@@ -112,7 +112,7 @@ func TestShellScripts(t *testing.T) {
 				node.can(args[0], func(w http.ResponseWriter, _ *http.Request) {
 					w.Header().Set("Content-Type", args[2])
 					w.WriteHeader(status)
-					io.WriteString(w, body)
+					fmt.Fprint(w, body)
 				})
 			}),
 			// unescape FILE TEXT writes a file from Go string escapes, and repeats it if given a count.

@@ -123,7 +123,7 @@ func (v *turnView) noteNext(outcome rest.Outcome, cards []timeline.Block) {
 	case outcome.Resolution == timeline.Steered:
 		v.app.notef("the message joined the reply that Clark is already writing (steered). To read it later: %s", later)
 	case timeline.Deferred(outcome.Resolution):
-		v.app.notef("Clark goes on with this in the background (%s). To read the result later: %s", outcome.Resolution, later)
+		v.app.notef("Clark goes on with this in the background. To read the result later: %s", later)
 	}
 }
 

@@ -32,7 +32,7 @@ func AnswerTo(question timeline.Block, words []string) (Answer, error) {
 	case timeline.Confirm:
 		yes, ok := readYesNo(text)
 		if !ok {
-			return Answer{}, fmt.Errorf("%q is neither yes nor no", text)
+			return Answer{}, fmt.Errorf("%.80q is neither yes nor no", text)
 		}
 		return Answer{Confirmed: &yes}, nil
 	case timeline.SingleChoice:

@@ -38,7 +38,7 @@ func JSON(text string) (jsontext.Value, error) {
 // Unknown refuses a name that is none of known, and suggests the nearest.
 func Unknown(kind, name string, known []string) error {
 	if len(known) == 0 {
-		return fmt.Errorf("unknown %s %q; there are none", kind, name)
+		return fmt.Errorf("unknown %s %.80q; there are none", kind, name)
 	}
 	nearest, least := "", 0
 	for i, candidate := range known {
@@ -46,7 +46,7 @@ func Unknown(kind, name string, known []string) error {
 			nearest, least = candidate, d
 		}
 	}
-	return fmt.Errorf("unknown %s %q; did you mean %q? Choose from: %s", kind, name, nearest, strings.Join(known, ", "))
+	return fmt.Errorf("unknown %s %.80q; did you mean %q? Choose from: %s", kind, name, nearest, strings.Join(known, ", "))
 }
 
 // distance counts edits, and takes a part of a name ("ask", "id") for a near miss.

@@ -44,19 +44,11 @@ func readTime(when string, now time.Time) (time.Time, bool) {
 		}
 		return at(now.AddDate(0, 0, 1), clock), true
 	}
-	date, rest := now.AddDate(0, 0, 1), ""
-	if after, ok := strings.CutPrefix(when, "TOMORROW"); ok {
-		rest = after
-	} else {
-		var first string
-		var err error
-		first, rest, _ = strings.Cut(strings.Replace(when, "T", " ", 1), " ")
-		if date, err = time.ParseInLocation("2006-1-2", first, now.Location()); err != nil {
-			return time.Time{}, false
-		}
-	}
-	clock, ok := readClock(rest)
-	return at(date, clock), ok || rest == ""
+	when = strings.Replace(when, "TOMORROW", now.AddDate(0, 0, 1).Format(time.DateOnly), 1)
+	dateText, clockText, _ := strings.Cut(strings.Replace(when, "T", " ", 1), " ")
+	date, err := time.ParseInLocation("2006-1-2", dateText, now.Location())
+	clock, ok := readClock(clockText)
+	return at(date, clock), err == nil && (ok || clockText == "")
 }
 
 // readClock returns midnight when text is no time of day.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -37,7 +36,7 @@ func serveSandbox(t *testing.T, older bool) (Node, *sandbox.Node) {
 }
 
 func serveText(t *testing.T, text string) Node {
-	return serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, text) }))
+	return serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, text) }))
 }
 
 func TestPagesGiveEachMessageOnce(t *testing.T) {
@@ -80,7 +79,7 @@ func TestJoinedPagesKeepKeysNumbersAndWidgets(t *testing.T) {
 		"0": `{"z":1.0,"messages":[{"n":9007199254740993}],"pins":["p"],"snapshots":["a"],"window":{"fromSequence":0,"toSequence":1,"hasNewer":true,"sequences":[1]},"cursor":1}`,
 		"1": `{"z":1.0,"messages":[{"t":"<\ud800"}],"pins":["p"],"snapshots":["b"],"window":{"fromSequence":4,"toSequence":4,"hasNewer":false,"sequences":[4]},"cursor":2}`,
 	}
-	node := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { io.WriteString(w, pages[r.FormValue("after")]) }))
+	node := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, pages[r.FormValue("after")]) }))
 	var joined bytes.Buffer
 	if err := WriteJoined(&joined, node.Pages(t.Context(), "c", 0)); err != nil {
 		t.Fatal(err)

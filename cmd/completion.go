@@ -1,0 +1,49 @@
+package cmd
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"clarkcant/internal/input"
+	"clarkcant/internal/rpc"
+)
+
+func (a *app) completionCommand() *cobra.Command {
+	shells := []string{"bash", "zsh", "fish", "powershell"}
+	return &cobra.Command{
+		Use:   "completion <" + strings.Join(shells, " | ") + ">",
+		Short: "Print a shell's completion script",
+		Long: `Print a shell's completion script. It completes commands and flags, and from the node
+tool names, argument keys, conversation ids and notice ids.
+
+Put the line for your shell in its start-up file. Bash needs the bash-completion
+package, and zsh needs compinit to have run.`,
+		Example: `  source <(clarkcant completion bash)
+  source <(clarkcant completion zsh)
+  clarkcant completion fish | source
+  clarkcant completion powershell | Out-String | Invoke-Expression`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: firstArgument(cobra.FixedCompletions(shells, cobra.ShellCompDirectiveNoFileComp)),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			var script strings.Builder
+			switch root := cmd.Root(); args[0] {
+			case "bash":
+				err = root.GenBashCompletionV2(&script, true)
+			case "zsh":
+				err = root.GenZshCompletion(&script)
+			case "fish":
+				err = root.GenFishCompletion(&script, true)
+			case "powershell":
+				err = root.GenPowerShellCompletionWithDesc(&script)
+			default:
+				err = usageError{input.Unknown("shell", args[0], shells)}
+			}
+			if err != nil {
+				return err
+			}
+			body := rpc.Object{}.With("script", rpc.Quote(script.String())).JSON()
+			return a.showReply(body, func(out screen) { out.printf("%s", script.String()) })
+		},
+	}
+}
