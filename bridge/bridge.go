@@ -8,6 +8,7 @@ package bridge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -92,7 +93,7 @@ func (s *session) read(in io.Reader) {
 		}
 		s.accept(next)
 	}
-	if err := frames.lines.err; err != nil && err != io.EOF {
+	if err := frames.lines.err; err != nil && !errors.Is(err, io.EOF) {
 		fault := &rpc.Fault{Cause: fmt.Sprintf("cannot read the input: %v", err)}
 		s.firstFault.CompareAndSwap(nil, fault)
 		s.Log(fault.Cause)

@@ -5,6 +5,7 @@ import (
 
 	"clarkcant/bridge"
 	"clarkcant/discovery"
+	"clarkcant/internal/input"
 	"clarkcant/internal/tools"
 )
 
@@ -14,16 +15,16 @@ func (a *app) toolFilter(settings *discovery.Settings) (bridge.Filter, error) {
 	allow, deny := settings.Get(discovery.KeyAllowTool), settings.Get(discovery.KeyDenyTool)
 	filter := bridge.Filter{ReadOnly: settings.Get(discovery.KeyReadOnly).On(), Allow: toolNames(allow), Deny: toolNames(deny)}
 	for _, name := range filter.Deny {
-		if _, known := tools.Find(name); !known {
-			return filter, deny.Errorf("there is no tool named %q; the tools are %s", name, knownTools())
+		if err := unknownTool(name); err != nil {
+			return filter, deny.Errorf("%v", err)
 		}
 		if filter.Allows(name) {
 			a.notef("%v", deny.Errorf("%s stays open while a tool that starts a reply is", name))
 		}
 	}
 	for _, name := range filter.Allow {
-		if _, known := tools.Find(name); !known {
-			a.notef("%v", allow.Errorf("%q is not a tool that we know; the tools are %s", name, knownTools()))
+		if err := unknownTool(name); err != nil {
+			a.notef("%v", allow.Errorf("%v", err))
 		}
 	}
 	return filter, nil
@@ -41,10 +42,14 @@ func toolNames(setting discovery.Setting) []string {
 	return names
 }
 
-func knownTools() string {
+// unknownTool returns nil for a name that we know.
+func unknownTool(name string) error {
+	if _, known := tools.Find(name); known {
+		return nil
+	}
 	var names []string
 	for _, tool := range tools.Node {
 		names = append(names, tool.Name)
 	}
-	return strings.Join(names, ", ")
+	return input.Unknown("tool", name, names)
 }

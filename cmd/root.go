@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"clarkcant/discovery"
 )
@@ -33,7 +34,16 @@ in your config folder. Exit status: 0 fine, 1 failure, 2 usage, 3 node unreachab
 		a.sandboxCommand(),
 		a.versionCommand(),
 	)
+	root.SetGlobalNormalizationFunc(upstreamSpelling)
 	return root
+}
+
+// upstreamSpelling accepts --h, as the upstream CLI does.
+func upstreamSpelling(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+	if name == "h" {
+		return "help"
+	}
+	return pflag.NormalizedName(name)
 }
 
 // run runs one command line and returns its exit status.

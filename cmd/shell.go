@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"clarkcant/discovery"
 	"clarkcant/internal/rest"
@@ -40,12 +39,6 @@ func (a *app) shellCommand(command *cobra.Command, run shellRun) *cobra.Command 
 	for _, name := range []string{"c", "conversation"} {
 		_ = command.RegisterFlagCompletionFunc(name, a.completeConversations) // the flags exist
 	}
-	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		if name == "h" {
-			return "help"
-		}
-		return pflag.NormalizedName(name)
-	})
 	return command
 }
 

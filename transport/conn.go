@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"math"
 	"net"
@@ -99,7 +100,7 @@ func (b *body) Close() error {
 // drain saves the connection of an event stream that ends just after its answer.
 func (b *body) drain(conn *conn) {
 	_ = conn.socket.SetReadDeadline(time.Now().Add(drainLimit))
-	if _, err := io.CopyN(io.Discard, b.source, 4<<10); err != io.EOF {
+	if _, err := io.CopyN(io.Discard, b.source, 4<<10); !errors.Is(err, io.EOF) {
 		conn.close()
 		return
 	}

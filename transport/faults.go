@@ -41,14 +41,12 @@ func (c *Client) unreachable(err error) *rpc.Fault {
 		Cause: fmt.Sprintf("not sent: cannot reach the node at %s (%s)", c.place(), c.quote(err.Error()))}
 }
 
-const tokenFix = "Set --data-dir (CLARKCANT_DATA_DIR) to the node's data folder, often .data in its checkout, " +
-	"or give its token in CLARKCANT_TOKEN or --token-file"
-
 func (c *Client) tokenFix() string {
+	fix := "Give this node's token in CLARKCANT_TOKEN or --token-file"
 	if c.Local {
-		return tokenFix
+		fix += "; or, with no token set, point --data-dir (CLARKCANT_DATA_DIR) at its data folder, often .data in its checkout"
 	}
-	return "Give this node's token in CLARKCANT_TOKEN or --token-file"
+	return fix
 }
 
 func (c *Client) noToken(why error) *rpc.Fault {

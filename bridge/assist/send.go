@@ -65,7 +65,7 @@ func (a *Assist) joins(ctx context.Context, m message, earlier *turn, known stan
 	case time.Since(earlier.finishedAt) >= collectWithin:
 		return false, nil
 	case earlier.outcome.fault != nil:
-		return earlier.pending, nil
+		return mayHaveRun(earlier.outcome.fault), nil
 	}
 	since, err := a.read(ctx, earlier.conversation, earlier.before)
 	if _, refused := errors.AsType[nodeError](err); err != nil && !refused {

@@ -101,13 +101,25 @@ func newestReply(messages []timeline.Message) (result, bool) {
 		tools.Cut(asked.Text(), 200), asked.CreatedAt)}.withStored(found), true
 }
 
+// notOlder leaves out what was stored before t began. It trusts the node's
+// clock only when the conversation could not be read beforehand.
+func (t *turn) notOlder(messages []timeline.Message) []timeline.Message {
+	if t.before != unknown {
+		return messages
+	}
+	return slices.DeleteFunc(slices.Clone(messages), func(stored timeline.Message) bool {
+		storedAt, _ := time.Parse(time.RFC3339, stored.CreatedAt)
+		return storedAt.Before(t.began.Truncate(time.Millisecond))
+	})
+}
+
 // anythingNewer serves a turn whose outcome the client already has.
 func (t *turn) anythingNewer(since []timeline.Message) (result, bool) {
-	following, stored := t.after(since)
+	following, stored := t.after(t.notOlder(since))
 	switch {
 	case slices.ContainsFunc(following, isUsers):
 		return newestReply(following)
-	case !stored && t.outcome.cause != "":
+	case t.outcome.cause != "" && (!stored || !t.wasSent()):
 		return result{resolution: noReply, cause: "no reply is coming, because the last message did not reach Clark: " + t.outcome.cause, next: t.outcome.next}, true
 	}
 	return result{resolution: noReply, note: "There is no new reply: the last one was already delivered.", next: "To see it again, call read_conversation"}, true
@@ -115,7 +127,7 @@ func (t *turn) anythingNewer(since []timeline.Message) (result, bool) {
 
 // lateReply serves a turn whose request ended without its reply: the connection was lost, or the result comes later.
 func (a *Assist) lateReply(r request, t *turn, since []timeline.Message) (result, bool) {
-	following, stored := t.after(since)
+	following, stored := t.after(t.notOlder(since))
 	resolution := t.outcome.field("resolution")
 	if !timeline.Deferred(resolution) {
 		found := replies(following)
@@ -126,8 +138,8 @@ func (a *Assist) lateReply(r request, t *turn, since []timeline.Message) (result
 		return result{}.withStored(found), true
 	}
 
-	if !stored && t.before != unknown {
-		following = since // a steered message may have no entry of its own
+	if !stored {
+		following = t.notOlder(since) // a steered message may have no entry of its own
 	}
 	acknowledgement := t.outcome.nodeText()
 	var found []timeline.Message
