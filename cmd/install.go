@@ -70,7 +70,7 @@ func (r *setupRun) prepareInstall(ctx context.Context, settings *discovery.Setti
 		return err
 	}
 	prober := &doctor.Prober{Connect: r.client}
-	r.setup.Shell, r.setup.Check = settings, r.checkBridgeSettings
+	r.setup.Shell, r.setup.Check, r.setup.Interrupted = settings, r.checkBridgeSettings, ctx.Done()
 	r.setup.Probe = func(settings *discovery.Settings) error { return prober.Probe(ctx, settings) }
 	r.setup.Confirm = func(question string) bool {
 		agreed, _ := r.confirm(ctx, question)

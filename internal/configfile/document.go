@@ -127,8 +127,9 @@ func (d *Document) Prune(path ...string) error {
 }
 
 func (d *Document) edit(text []byte) error {
+	d.tree = nil // a large file's tree is many times its size
 	if err := d.load(text); err != nil {
-		return fmt.Errorf("the change would break the file, so make it by hand: %w", err)
+		return errors.Join(fmt.Errorf("the change would break the file, so make it by hand: %w", err), d.load(d.text))
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // MaxSize is the largest file that is read.
-const MaxSize = 64 << 20
+const MaxSize = 32 << 20
 
 // ErrChanged says that another program wrote the file after it was read.
 var ErrChanged = errors.New("another program changed it meanwhile; close that program and try again")

@@ -16,8 +16,8 @@ import (
 func meaning(d *Document, path []string) map[string]any {
 	values := map[string]any{}
 	if d.syntax == TOML {
-		if toml.Unmarshal(d.text, &values) != nil || !reflect.DeepEqual(values, d.tree.(*tomlTree).values) {
-			return nil // nan
+		if toml.Unmarshal(d.text, &values) != nil || bytes.Contains(d.text, []byte("nan")) {
+			return nil // nan equals nothing
 		}
 	} else if plain, err := hujson.Standardize(append(bytes.Clone(d.text), '\n')); err == nil && json.Unmarshal(plain, &values) != nil {
 		return nil // a number out of range
@@ -43,6 +43,7 @@ func FuzzEdit(f *testing.F) {
 		"{ // a\n /* b\n */ \"s\": {\"a\": 1 /* c */, // d\n \"e\": {} } }",
 		"a = 1\n[s.e] # c\nk = [\n1]\n\n[s.e.x]\ny = 2\n[t]", "s = { e = { k = 1, b = 2 }, e2.k = 3 }", "s.e.k.x = 1\r\ns.e.b = '''\n'''",
 		"[s]\ne = {\n # c\n b = 1, # d\n k.x = 2,\n}", "[s.e.x]\n[s]\nz = 1", "[[s.e.k]]\n[[s.e.k]]",
+		"[s.e.x]\n[s]\ne.k = 1", "[[s]]\n[s.e]\n[[s]]\n[s.e]", "s.e.a = 1\n[s.e.b]\n[s.e]", "a = 1979-13-01\nb = [{c = 1, c = 2}]",
 	} {
 		for choice := range uint8(16) {
 			f.Add([]byte(text), choice, "C:\\a \"b\"\n\x7f")
@@ -54,6 +55,11 @@ func FuzzEdit(f *testing.F) {
 			path, value = []string{"s", "e", "k"}, String(word)
 		}
 		d, err := Parse(data, syntax)
+		if syntax == TOML && markOf(data).bytes == "" {
+			if theirs := toml.Unmarshal(data, &map[string]any{}); (err == nil) != (theirs == nil) {
+				t.Fatalf("we say %v, and go-toml says %v", err, theirs)
+			}
+		}
 		if err != nil || !utf8.ValidString(word) {
 			return
 		}

@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 type tomlTree struct {
 	text       []byte
-	values     map[string]any
+	root       *table
 	statements []statement
 }
 
@@ -37,34 +36,31 @@ func parseTOML(text []byte) (*tomlTree, error) {
 	if err := checkDepth(text); err != nil {
 		return nil, err
 	}
-	t := &tomlTree{text: text}
-	if err := toml.Unmarshal(text, &t.values); err != nil {
-		return nil, tomlError(err)
-	}
+	t := &tomlTree{text: text, root: newTable(byHeader)}
+	current, path := t.root, []string(nil)
 	var parser unstable.Parser
-	var table []string
 	for parser.Reset(text); parser.NextExpression(); {
 		node := parser.Expression()
+		parts, key := keyOf(node)
+		var err error
 		if node.Kind == unstable.KeyValue {
-			t.addKey(node, statement{path: table})
-			continue
+			t.addKey(node, statement{path: path})
+			err = current.define(node)
+		} else {
+			path = parts
+			t.statements = append(t.statements, statement{span: key, path: path, scope: len(path)})
+			current, err = t.root.open(node)
 		}
-		var key span
-		table, key = keyOf(node)
-		t.statements = append(t.statements, statement{span: key, path: table, scope: len(table)})
+		if err != nil {
+			return nil, errorAt(text, key.start, "not valid TOML: %v", err)
+		}
+	}
+	if fault, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok {
+		// What follows a colon can be the value itself.
+		cause, _, _ := strings.Cut(fault.Message, ": ")
+		return nil, errorAt(text, int(parser.Range(fault.Highlight).Offset), "not valid TOML: %s", cause)
 	}
 	return t, parser.Error()
-}
-
-// tomlError keeps the line and the kind of fault, but not the details after
-// it, which can be the value itself.
-func tomlError(err error) error {
-	cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "toml: "), ": ")
-	if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := fault.Position()
-		return &LineError{Line: line, Cause: "not valid TOML: " + cause}
-	}
-	return errors.New("not valid TOML: " + cause)
 }
 
 // addKey completes s, whose path is that of the table around node, and records
@@ -106,13 +102,13 @@ func hasPrefix(path, prefix []string) bool {
 }
 
 func (t *tomlTree) get(path []string) (json.RawMessage, error) {
-	var value any = t.values
+	var value any = t.root
 	for i, name := range path {
-		table, ok := value.(map[string]any)
-		if !ok {
+		parent, ok := value.(*table)
+		if !ok || parent.origin == byArrayHeader {
 			return nil, errorAt(t.text, t.offset(path[:i]), "%s must be a table", dotted(path[:i]))
 		}
-		if value, ok = table[name]; !ok {
+		if value, ok = parent.keys[name]; !ok {
 			return nil, nil
 		}
 	}

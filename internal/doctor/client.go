@@ -54,6 +54,10 @@ func (d *Doctor) binary(name, command, install string) {
 }
 
 func (d *Doctor) entrySettings(ctx context.Context, name string, entry *setup.Entry, install string) {
+	if entry.Sandbox {
+		d.Show(Check{name, Note, "they use a practice node", "For your own node, run: " + install})
+		return
+	}
 	settings, err := entry.Settings(d.Env)
 	if err == nil {
 		err = d.Validate(settings)

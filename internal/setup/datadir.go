@@ -97,7 +97,11 @@ func (s *Setup) rememberDataDir(p *plan, settings *discovery.Settings, dir strin
 	if err != nil {
 		return err
 	}
-	if _, err := config.Set(configfile.String(dir), discovery.KeyDataDir); err != nil {
+	key := discovery.KeyDataDir
+	if empty, _ := config.Get("data_dir"); empty != nil {
+		key = "data_dir" // discovery takes either spelling, but not both
+	}
+	if _, err := config.Set(configfile.String(dir), key); err != nil {
 		return err
 	}
 	if err := config.file.Writable(); err != nil {

@@ -38,6 +38,8 @@ type Entry struct {
 	Form     Form
 	Command  string
 	Disabled bool
+	// Sandbox entries bring their own practice node. Install points them at the real one.
+	Sandbox bool
 
 	client clients.Client
 	env    map[string]string
@@ -126,6 +128,7 @@ func (e *Entry) readArgs(args []string) {
 		e.Form, args = Script, args[script+1:]
 	}
 	flags := newFlags()
+	flags.BoolVar(&e.Sandbox, "sandbox", false, "")
 	if flags.Parse(args) != nil || !slices.Equal(flags.Args(), []string{"mcp"}) {
 		e.Form = Foreign
 		return

@@ -34,8 +34,13 @@ func (s *Setup) plan(client clients.Client, old *Entry) (*plan, error) {
 		return nil, err
 	}
 
-	p := &plan{}
-	if dir := s.dataDir(settings); dir != "" {
+	p, dir := &plan{}, s.dataDir(settings)
+	select {
+	case <-s.Interrupted:
+		return nil, errors.New("interrupted")
+	default:
+	}
+	if dir != "" {
 		if err := s.rememberDataDir(p, settings, dir); err != nil {
 			s.Note("%s was left alone: %v. Set data-dir there by hand", s.Env.ConfigFile(), err)
 		}
@@ -80,11 +85,14 @@ func (s *Setup) choose(old *Entry) (kept, asked given) {
 	if old != nil {
 		kept = maps.Clone(old.given)
 	}
-	if kept.namesNode() && s.addressOf(kept) != s.Shell.Address.String() {
+	if address := s.addressOf(kept); kept.namesNode() && address != s.Shell.Address.String() {
 		if flags[discovery.KeyURL] != nil {
 			kept.dropNode()
 		} else {
 			asked.dropNode()
+			if address != "" {
+				kept[discovery.KeyURL] = []string{address}
+			}
 		}
 	}
 	asked.overlay(flags)

@@ -173,3 +173,23 @@ func TestNoteOnAFoldersOwnEntry(t *testing.T) {
 		t.Errorf("notes: %q", u.notes)
 	}
 }
+
+func TestAConfigFileThatOnlyTheShellSeesMovesNoEntry(t *testing.T) {
+	u := newUser(t)
+	target := u.target("cursor")
+	u.write(target.Path, `{"mcpServers": {"clarkcant": {"command": "clarkcant", "args": ["mcp", "--token", "one"]}}}`)
+	u.variables["XDG_CONFIG_HOME"] = filepath.Join(u.home, "shell")
+	u.write(u.setup().Env.ConfigFile(), "url = 'https://other.example.com'")
+	u.wantArgs(u.install(target), "mcp --url http://127.0.0.1:8765 --token-file OURS.token")
+}
+
+func TestInterruptedQuestionWritesNothing(t *testing.T) {
+	u := newUser(t)
+	u.write(filepath.Join(u.home, "work/.data/identity.json"), `{"localToken": "right"}`)
+	s, interrupt := u.setup(), make(chan struct{})
+	s.Probe = func(*discovery.Settings) error { return &rpc.Fault{Code: rpc.NotSent} }
+	s.Interrupted, s.Confirm = interrupt, func(string) bool { close(interrupt); return false }
+	if _, err := s.Install(u.target("zed")); err == nil || exists(u.target("zed").Path) {
+		t.Errorf("it went on: %v", err)
+	}
+}

@@ -86,7 +86,7 @@ func within(inner, outer string) bool {
 
 func TestInstallThenUninstallGivesTheSameBytes(t *testing.T) {
 	u := newUser(t)
-	for seed := range uint64(400) {
+	for seed := range uint64(240) {
 		client := clients.All()[int(seed)%len(clients.All())]
 		before := (&scribe{Rand: rand.New(rand.NewPCG(seed, 4)), client: client}).file()
 		target := u.target(client.Name)

@@ -158,7 +158,7 @@ base_url = "`+r.url+`/no-model"
 	if err := server.Start(); err != nil {
 		r.Fatal(err)
 	}
-	defer server.Wait()
+	defer func() { _ = server.Wait() }()
 	defer stdin.Close()
 	messages := json.NewDecoder(stdout)
 	call := func(method, params string) json.RawMessage {

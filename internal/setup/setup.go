@@ -34,6 +34,8 @@ type Setup struct {
 	Check   func(*discovery.Settings) error
 	Probe   Probe
 	Confirm func(question string) bool
+	// Interrupted is closed on Ctrl-C, which ends a question or a probe without an answer.
+	Interrupted <-chan struct{}
 
 	// dataDirs remembers the search for each address, so that it asks only once.
 	dataDirs map[string]string

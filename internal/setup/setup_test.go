@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,7 +28,7 @@ func newUser(t *testing.T) *user {
 func (u *user) setup(args ...string) *Setup {
 	u.Helper()
 	getenv := func(name string) string { return u.variables[name] }
-	env := discovery.Environment{Getenv: getenv, Home: u.home, ConfigHome: filepath.Join(u.home, ".config"), StateHome: filepath.Join(u.home, "state")}
+	env := discovery.Environment{Getenv: getenv, Home: u.home, ConfigHome: cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(u.home, ".config")), StateHome: filepath.Join(u.home, "state")}
 	flags := newFlags()
 	u.must(flags.Parse(args))
 	shell, err := discovery.Resolve(flags, env)
