@@ -23,7 +23,6 @@ in your config folder. Exit status: 0 fine, 1 failure, 2 usage, 3 node unreachab
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetVersionTemplate("clarkcant {{.Version}}\n")
 	discovery.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	root.AddCommand(

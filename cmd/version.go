@@ -33,7 +33,7 @@ func (a *app) versionCommand() *cobra.Command {
 			if a.json {
 				return a.printJSON(map[string]string{"version": currentVersion(), "go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH})
 			}
-			_, err := fmt.Fprintln(a.stdout, "clarkcant", currentVersion())
+			_, err := fmt.Fprintln(a.stdout, "clarkcant version", currentVersion())
 			return err
 		},
 	}
