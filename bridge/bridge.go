@@ -74,8 +74,8 @@ func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	case <-done:
 	case <-ctx.Done():
 	}
+	s.abandon()
 	if ctx.Err() != nil {
-		s.abandon()
 		return context.Cause(ctx)
 	}
 	if fault := s.firstFault.Load(); fault != nil {
@@ -117,11 +117,12 @@ func (s *session) await(condition func() bool) bool {
 	return !s.abandoned
 }
 
-// abandon drops every message, sent or not, without an answer.
+// abandon ends the session. Any message that is left, sent or not, gets no answer.
 func (s *session) abandon() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.abandoned = true
+	s.crew.dismiss()
 	for f := range s.all.flights {
 		f.silenced.Store(true)
 		f.progress.stop()

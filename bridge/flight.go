@@ -86,7 +86,7 @@ func (f *flight) AwaitRoom(ctx context.Context) error {
 	}
 }
 
-// run takes f to the node, gives the client the outcome, and lets the messages behind it go.
+// run takes f to the node and gives the client the outcome.
 func (f *flight) run() {
 	s := f.session
 	answer, err := f.outcome()
@@ -112,7 +112,6 @@ func (f *flight) run() {
 	if cancelled {
 		s.afterCancel(f)
 	}
-	s.finish(f)
 }
 
 func (f *flight) outcome() ([]byte, error) {

@@ -23,6 +23,7 @@ type schedule struct {
 
 	atNode    int
 	wantPlace []*flight
+	crew      crew
 }
 
 // enqueue applies the ordering rules to a message just read.
@@ -111,14 +112,15 @@ func (s *session) fillPlaces() {
 func (s *session) start(f *flight) {
 	if !f.started {
 		f.started = true
-		go f.run()
+		s.crew.assign(f)
 	}
 }
 
-// finish takes f out of every queue.
-func (s *session) finish(f *flight) {
+// finish takes f out of every queue. Its goroutine rests first, so that it is the one to run what f held back.
+func (s *session) finish(f *flight, next chan *flight) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.crew.rest(next)
 	s.forwardCancellation(f)
 	s.releaseStops(f)
 	for _, t := range f.tickets {

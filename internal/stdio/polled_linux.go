@@ -3,6 +3,7 @@ package stdio
 import (
 	"io"
 	"os"
+	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -13,6 +14,9 @@ import (
 //
 // Other processes share stdin, so it is not made non-blocking. A private epoll
 // descriptor, which is readable whenever stdin is, does the waiting.
+//
+// With nothing left that blocks, it also limits the process to one processor.
+// Waking a second one for each message adds more delay than the relay itself.
 func Polled(file *os.File) io.Reader {
 	info, err := file.Stat()
 	if err != nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 {
@@ -31,6 +35,7 @@ func Polled(file *os.File) io.Reader {
 	if err != nil {
 		return file
 	}
+	runtime.GOMAXPROCS(1)
 	return &polled{file: file, waiter: waiter}
 }
 
