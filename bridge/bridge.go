@@ -22,7 +22,7 @@ const (
 	maxUnanswered      = 4096
 	maxUnansweredBytes = 32 << 20
 	// maxLargeAnswers is how many answers over rpc.LargeAnswer are in memory at once.
-	maxLargeAnswers = 4
+	maxLargeAnswers = 2
 )
 
 // Bridge relays a client's messages to a Handler. Every function field must be set.

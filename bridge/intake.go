@@ -3,6 +3,7 @@ package bridge
 import (
 	"fmt"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sourcegraph/jsonrpc2"
@@ -77,6 +78,10 @@ func (s *session) examine(in frame, now time.Time) *flight {
 
 // refusal says why a message must not be sent, or returns nil.
 func (s *session) refusal(m *rpc.Message) *jsonrpc2.Error {
+	// The node would silently turn such bytes into U+FFFD.
+	if !utf8.Valid(m.Raw) {
+		return &jsonrpc2.Error{Code: jsonrpc2.CodeParseError, Message: "the message is not UTF-8 text; save it as UTF-8"}
+	}
 	if problem := m.Problem(); problem != "" {
 		return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest,
 			Message: "not a JSON-RPC message: " + problem + `; write it like {"jsonrpc":"2.0","id":1,"method":"ping"}`}

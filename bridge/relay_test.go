@@ -34,6 +34,7 @@ func TestLocalAnswers(t *testing.T) {
 		sent                     int
 	}{
 		{"not JSON", `{"id":3,oops}`, "3:-32700", "line 2: not valid JSON", 0},
+		{"Windows-1252", `{"jsonrpc":"2.0","id":3,"method":"caf` + "\xe9" + `"}`, "3:-32700", "save it as UTF-8", 0},
 		{"null", `null`, "null:-32600", "line 2: not a JSON-RPC message", 0},
 		{"wrong version", `{"jsonrpc":"1.0","id":"a","method":"ping"}`, `"a":-32600`, `"jsonrpc":"2.0"`, 0},
 		{"bad id", `{"jsonrpc":"2.0","id":{},"method":"ping"}`, "null:-32600", "its id", 0},
@@ -180,7 +181,7 @@ func TestClientThatStopsReading(t *testing.T) {
 		b := bridge.Bridge{Handler: handler, Log: func(string) {}, EndOfInput: func() {}}
 		stdout, out := io.Pipe()
 		time.AfterFunc(time.Minute, func() {
-			h.Equal(t, "answers in memory", handler.roomy.Load(), 4)
+			h.Equal(t, "answers in memory", handler.roomy.Load(), 2)
 			stdout.Close()
 		})
 		err := b.Run(t.Context(), strings.NewReader(strings.Repeat(h.Request(1, "x")+"\n", 50)), out)

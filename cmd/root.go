@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -22,6 +23,7 @@ in your config folder. Exit status: 0 fine, 1 failure, 2 usage, 3 node unreachab
 		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		RunE:          func(cmd *cobra.Command, _ []string) error { return cmp.Or[error](cmd.Help(), exitWith(exitUsage)) },
 	}
 	discovery.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")

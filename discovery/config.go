@@ -11,6 +11,9 @@ import (
 	"github.com/spf13/viper"
 )
 
+// maxConfig is low because the TOML parser is quadratic in the number of keys.
+const maxConfig = 64 << 10
+
 // readConfig returns the values in config.toml by setting name. A missing file is empty.
 func readConfig(path string, options []option) (map[string][]string, error) {
 	if path == "" {
@@ -22,6 +25,9 @@ func readConfig(path string, options []option) (map[string][]string, error) {
 		return nil, nil
 	} else if err != nil {
 		return nil, file.Errorf("%v; make it a readable file or remove it", err)
+	}
+	if len(text) > maxConfig {
+		return nil, file.Errorf("it is over the limit of %d KiB; keep only clarkcant's settings in it", maxConfig>>10)
 	}
 	config := viper.New()
 	config.SetConfigType("toml")

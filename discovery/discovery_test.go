@@ -113,6 +113,7 @@ func TestSettingsThatCannotWork(t *testing.T) {
 		"cert-file (from --cert-file): a client certificate needs":  {args: []string{"--cert-file=c"}},
 		"config.toml): line 2 is not valid TOML":                    {config: "\ntoken = 1SECRET"},
 		"tokn (from HOME/.config/clarkcant/config.toml): there is":  {config: "tokn = 'SECRET'"},
+		"config.toml): it is over the limit":                        {config: strings.Repeat("#\n", 40_000)},
 		"config.toml): its value is not text":                       {config: "answer-within = 45"},
 		`answer-within (from --answer-within): "45" is not a`:       {args: []string{"--answer-within=45"}},
 		"answer-within (from --answer-within): it needs assist":     {args: []string{"--answer-within=45s", "--assist=off"}},
