@@ -13,6 +13,7 @@ import (
 	"clarkcant/bridge"
 	"clarkcant/discovery"
 	"clarkcant/internal/rpc"
+	"clarkcant/internal/tools"
 )
 
 // session is an MCP client joined to the real bridge inside this process, so
@@ -20,8 +21,8 @@ import (
 type session struct {
 	conn *jsonrpc2.Conn
 	stop func()
-	// protocolVersion and serverName are from the node's answer to initialize.
-	protocolVersion, serverName string
+	// protocolVersion is from the node's answer to initialize.
+	protocolVersion string
 }
 
 // openSession starts the bridge and shakes hands. The caller closes the session.
@@ -41,7 +42,7 @@ func (a *app) openSession(ctx context.Context, settings *discovery.Settings) (*s
 	s.conn = jsonrpc2.NewConn(relayCtx, jsonrpc2.NewPlainObjectStream(ours), jsonrpc2.HandlerWithError(declineRequests),
 		jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 
-	hello := rpc.Object{}.With("protocolVersion", rpc.Quote("2025-06-18")).With("capabilities", []byte("{}")).
+	hello := rpc.Object{}.With("protocolVersion", rpc.Quote(tools.ProtocolVersions[0])).With("capabilities", []byte("{}")).
 		With("clientInfo", rpc.Object{}.With("name", rpc.Quote("clarkcant")).With("version", rpc.Quote(currentVersion())).JSON())
 	result, err := s.call(ctx, rpc.Initialize, json.RawMessage(hello.JSON()))
 	if err == nil {
@@ -51,9 +52,7 @@ func (a *app) openSession(ctx context.Context, settings *discovery.Settings) (*s
 		s.close()
 		return nil, err
 	}
-	fields := rpc.ObjectOf([]byte(result))
-	s.protocolVersion = rpc.String(fields.Get("protocolVersion"))
-	s.serverName = rpc.String(rpc.ObjectOf(fields.Get("serverInfo")).Get("name"))
+	s.protocolVersion = rpc.String(rpc.ObjectOf([]byte(result)).Get("protocolVersion"))
 	return s, nil
 }
 

@@ -46,7 +46,7 @@ func TestLongAnswers(t *testing.T) {
 		})
 		r.begin("ask_clark", "text", "same")
 		r.begin("ask_clark", "text", "same")
-		if r.result().conversation() == r.result().conversation() {
+		if first, second := r.result(), r.result(); first.conversation() == second.conversation() {
 			t.Error("two asks share a conversation")
 		}
 		created := r.node.Posts("create_conversation")

@@ -64,8 +64,10 @@ func (a *Assist) joins(ctx context.Context, m message, earlier *turn, known stan
 		return true, nil
 	case time.Since(earlier.finishedAt) >= collectWithin:
 		return false, nil
+	case mayHaveRun(earlier.outcome.fault):
+		return true, nil
 	case earlier.outcome.fault != nil:
-		return mayHaveRun(earlier.outcome.fault), nil
+		return false, nil //nolint:nilerr // the earlier message never ran, so this one goes
 	}
 	since, err := a.read(ctx, earlier.conversation, earlier.before)
 	if _, refused := errors.AsType[nodeError](err); err != nil && !refused {

@@ -20,7 +20,7 @@ at spaces, and then these are replaced:
   {ca}   its CA file, with -https
 
 A bridge's environment holds PATH, a scratch HOME, CLARKCANT_URL and
-CLARKCANT_TOKEN. Memory is read from /proc, so those two figures need Linux.
+CLARKCANT_TOKEN. Memory is read from /proc, so those figures need Linux.
 
 Example: go run ./internal/bench 'ours=./clarkcant mcp' 'other=./other {mcp} --header Authorization:{bearer}'
 

@@ -32,11 +32,13 @@ func (b bridge) command(ctx context.Context, s *server, home string) (*exec.Cmd,
 	return cmd, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.certificate.Raw}), 0o600)
 }
 
-// The lines of /proc/PID/status that give resident memory now and at its peak.
+// The lines of /proc/PID/status that give resident memory now, at its peak, and
+// without the pages of the program's own file.
 // The peak from wait4 would not do: it can be the parent's, from before exec.
 const (
 	currentMemory = "VmRSS:"
 	peakMemory    = "VmHWM:"
+	privateMemory = "RssAnon:"
 )
 
 // megabytes reads one of a process's memory figures.

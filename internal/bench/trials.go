@@ -31,7 +31,10 @@ var trials = []trial{
 		{name: "peak-memory", title: "Peak memory with large answers, MB"},
 	}},
 	{measure: measureLaunch, figures: []figure{{name: "launch", title: "Launch to the initialize answer, ms"}}},
-	{measure: measureIdle, figures: []figure{{name: "idle-memory", title: "Idle memory, MB"}}},
+	{measure: measureIdle, figures: []figure{
+		{name: "idle-memory", title: "Idle memory, MB"},
+		{name: "private-memory", title: "Idle memory that a second copy does not share, MB"},
+	}},
 }
 
 func allFigures() (figures []figure) {
@@ -152,11 +155,14 @@ func measureLaunch(b bridge, srv *server) ([]float64, error) {
 func measureIdle(b bridge, srv *server) (values []float64, err error) {
 	_, err = withSession(b, srv, func(s *session) error {
 		time.Sleep(settleTime)
-		idle, err := megabytes(s.cmd.Process, currentMemory)
-		if err == nil {
-			values = []float64{idle}
+		for _, line := range []string{currentMemory, privateMemory} {
+			idle, err := megabytes(s.cmd.Process, line)
+			if err != nil {
+				return err
+			}
+			values = append(values, idle)
 		}
-		return err
+		return nil
 	})
 	return values, err
 }

@@ -145,7 +145,7 @@ const initializeResult = `{
 }`
 
 func (n *Node) initialize(protocol string) json.RawMessage {
-	if known := []string{"2025-06-18", "2025-03-26", "2024-11-05"}; !slices.Contains(known, protocol) {
+	if known := tools.ProtocolVersions; !slices.Contains(known, protocol) {
 		protocol = known[0]
 	}
 	if n.older {
