@@ -15,11 +15,7 @@ import (
 //
 //	go test ./cmd -run '^$' -bench Shell
 func BenchmarkShell(b *testing.B) {
-	program := filepath.Join(b.TempDir(), "clarkcant")
-	build := exec.Command("go", "build", "-o", program, "./clarkcant")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	mustSucceed(b, build.Run())
-	node := startWatchedNode(b)
+	program, node := buildProgram(b), startWatchedNode(b)
 	measure := func(name string, args ...string) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
@@ -50,22 +46,36 @@ func BenchmarkShell(b *testing.B) {
 	measure("complete-conversation", "__complete", "read", "")
 }
 
-// peakMegabytes reads the peak from /proc while the process writes, because
-// the figure that wait returns includes the parent's memory.
-func peakMegabytes(b *testing.B, process *exec.Cmd) float64 {
+func buildProgram(b *testing.B) string {
+	program := filepath.Join(b.TempDir(), "clarkcant")
+	build := exec.Command("go", "build", "-o", program, "./clarkcant")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	mustSucceed(b, build.Run())
+	return program
+}
+
+// peakMegabytes runs process and watches its memory while it writes.
+func peakMegabytes(b *testing.B, process *exec.Cmd) (megabytes float64) {
 	stdout, _ := process.StdoutPipe()
 	mustSucceed(b, process.Start())
-	var kilobytes float64
 	for buffer := make([]byte, 64<<10); ; {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Process.Pid))
-		if _, peak, found := strings.Cut(string(status), "VmHWM:"); found {
-			_, err := fmt.Sscan(peak, &kilobytes)
-			mustSucceed(b, err)
-		}
+		megabytes = max(megabytes, peakSoFar(b, process))
 		if _, err := stdout.Read(buffer); err != nil {
 			break
 		}
 	}
 	mustSucceed(b, process.Wait())
+	return megabytes
+}
+
+// peakSoFar reads a running process's peak in megabytes from /proc, because
+// the figure that wait returns includes the parent's memory.
+func peakSoFar(b *testing.B, process *exec.Cmd) float64 {
+	var kilobytes float64
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Process.Pid))
+	if _, peak, found := strings.Cut(string(status), "VmHWM:"); found {
+		_, err := fmt.Sscan(peak, &kilobytes)
+		mustSucceed(b, err)
+	}
 	return kilobytes / 1024
 }

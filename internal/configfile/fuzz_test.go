@@ -41,6 +41,7 @@ func FuzzEdit(f *testing.F) {
 	for _, text := range []string{
 		"", "{}", "\ufeff{\r\n}", "// c", "\xff\xfe{\x00}\x00", `{"s": {"e": {"k": 1, "b": [2,],}, "z": 1}}`,
 		"{ // a\n /* b\n */ \"s\": {\"a\": 1 /* c */, // d\n \"e\": {} } }",
+		"{,}", "[1,,]", `{"s":,}`, "{} /*/", "{} {}", `{"u": "//a/*\",}", "s": {"a": 1 /* , } */ , /**/ "e": 2 // ,` + "\n}}",
 		"a = 1\n[s.e] # c\nk = [\n1]\n\n[s.e.x]\ny = 2\n[t]", "s = { e = { k = 1, b = 2 }, e2.k = 3 }", "s.e.k.x = 1\r\ns.e.b = '''\n'''",
 		"[s]\ne = {\n # c\n b = 1, # d\n k.x = 2,\n}", "[s.e.x]\n[s]\nz = 1", "[[s.e.k]]\n[[s.e.k]]",
 		"[s.e.x]\n[s]\ne.k = 1", "[[s]]\n[s.e]\n[[s]]\n[s.e]", "s.e.a = 1\n[s.e.b]\n[s.e]", "a = 1979-13-01\nb = [{c = 1, c = 2}]",
@@ -58,6 +59,12 @@ func FuzzEdit(f *testing.F) {
 		if syntax == TOML && markOf(data).bytes == "" {
 			if theirs := toml.Unmarshal(data, &map[string]any{}); (err == nil) != (theirs == nil) {
 				t.Fatalf("we say %v, and go-toml says %v", err, theirs)
+			}
+		}
+		if syntax == RelaxedJSON && markOf(data).bytes == "" && utf8.Valid(data) && !bytes.ContainsAny(data, "\u2028\u2029") {
+			ended := append(bytes.Clone(data), '\n')
+			if _, theirs := hujson.Parse(ended); (err == nil) != (theirs == nil || hujson.Extra(ended).IsValid()) {
+				t.Fatalf("we say %v, and hujson says %v", err, theirs)
 			}
 		}
 		if err != nil || !utf8.ValidString(word) {

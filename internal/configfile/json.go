@@ -4,123 +4,120 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/rpc"
 )
 
-// maxDepth keeps the recursive parsers within their stack.
-const maxDepth = 100_000
-
+// jsonTree looks only into the objects that a path leads through, since a tree
+// of a whole file is many times its size.
 type jsonTree struct {
-	text []byte
+	// plain is text as plainJSON returns it.
+	text, plain []byte
 	// root is nil for a text of nothing but space and comments.
-	root *hujson.Value
+	root *node
+}
+
+// node is where a value is written, and for a member of an object, its name.
+type node struct {
+	span
+	name      string
+	nameStart int
+	// members is nil until membersOf has read them.
+	members []*node
 }
 
 func parseJSON(text []byte, syntax Syntax) (*jsonTree, error) {
-	// hujson wants a last comment to end its line.
-	ended := slices.Concat(text, []byte("\n"))
-	if blank(text) || syntax != StrictJSON && hujson.Extra(ended).IsValid() {
-		return &jsonTree{text: text}, nil
-	}
-	if err := checkDepth(text); err != nil {
+	plain, err := plainJSON(text, syntax)
+	if err != nil {
 		return nil, err
 	}
-	root, err := hujson.Parse(ended)
+	t := &jsonTree{text: text, plain: plain}
+	if blank(plain) {
+		return t, nil
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(plain), rpc.Lenient...)
+	value, err := decoder.ReadValue()
 	if err != nil {
-		return nil, jsonError(text, err)
+		return nil, t.invalid(err)
 	}
-	t := &jsonTree{text: text, root: &root}
-	return t, t.checkSyntax(syntax)
+	end := int(decoder.InputOffset())
+	if next := t.skipBlank(end); next < len(plain) {
+		return nil, errorAt(text, next, "not valid JSON: more text follows the top-level value")
+	}
+	t.root = &node{span: span{end - len(value), end}}
+	return t, nil
 }
 
-func checkDepth(text []byte) error {
-	depth := 0
-	for i, c := range text {
-		switch c {
-		case '{', '[':
-			if depth++; depth > maxDepth {
-				return errorAt(text, i, "brackets are nested more than %d deep", maxDepth)
-			}
-		case '}', ']':
-			depth = max(depth-1, 0)
-		}
+// invalid keeps the place and the kind of fault. Of a fault inside a value, the
+// decoder would quote a part.
+func (t *jsonTree) invalid(err error) error {
+	fault, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return err
 	}
-	return nil
+	cause := fault.Err.Error()
+	if slices.ContainsFunc([]string{" in string", " in literal", " in number", " at start of value"}, func(place string) bool { return strings.Contains(cause, place) }) {
+		cause = `a value lacks its quotes or is missing, or has a line break or a single \ in it (write \\)`
+	}
+	return errorAt(t.text, int(fault.ByteOffset), "not valid JSON: %s", cause)
 }
 
-// jsonError keeps the line and the kind of fault. What hujson says after
-// "invalid literal" is the value itself.
-func jsonError(text []byte, err error) error {
-	var line int
-	_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &line)
-	cause := errors.Unwrap(err).Error()
-	if strings.HasPrefix(cause, "invalid literal") {
-		cause = `a value lacks its quotes, or has a line break or a single \ in it (write \\)`
-	}
-	return &LineError{Line: min(line, 1+bytes.Count(text, []byte("\n"))), Cause: "not valid JSON: " + cause}
+// skipBlank returns the first offset from at that is no space, comment or trailing comma.
+func (t *jsonTree) skipBlank(at int) int {
+	return len(t.plain) - len(bytes.TrimLeft(t.plain[at:], whitespace))
 }
 
-// checkSyntax refuses what hujson reads but the file's own program does not.
-func (t *jsonTree) checkSyntax(syntax Syntax) error {
-	if syntax == RelaxedJSON {
-		return nil
-	}
-	for v := range t.root.All() {
-		if last := lastChild(v); last != nil && last.AfterExtra != nil {
-			return errorAt(t.text, last.EndOffset, "a trailing comma, which this file may not have")
-		}
-	}
-	if syntax == StrictJSON && !t.root.IsStandard() {
-		if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(t.text, new(json.RawMessage))); ok {
-			return errorAt(t.text, int(fault.Offset), "a comment, which this file may not have")
-		}
-	}
-	return nil
-}
+func (t *jsonTree) isObject(v *node) bool { return t.plain[v.start] == '{' }
 
-func lastChild(v *hujson.Value) *hujson.Value {
-	if object, ok := v.Value.(*hujson.Object); ok && len(object.Members) > 0 {
-		return &object.Members[len(object.Members)-1].Value
+// membersOf cannot fail, because parseJSON has checked the whole text.
+func (t *jsonTree) membersOf(object *node) []*node {
+	if object.members != nil {
+		return object.members
 	}
-	if array, ok := v.Value.(*hujson.Array); ok && len(array.Elements) > 0 {
-		return &array.Elements[len(array.Elements)-1]
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(t.plain[object.start:object.end]), rpc.Lenient...)
+	next := func() span {
+		value, _ := decoder.ReadValue()
+		end := object.start + int(decoder.InputOffset())
+		return span{end - len(value), end}
 	}
-	return nil
+	for _, _ = decoder.ReadToken(); decoder.PeekKind() == '"'; {
+		name := next()
+		object.members = append(object.members, &node{span: next(), name: rpc.String(t.plain[name.start:name.end]), nameStart: name.start})
+	}
+	return object.members
 }
 
 // walk follows path as far as it exists. It returns the last value reached and
 // the rest of the path.
-func (t *jsonTree) walk(path []string) (v *hujson.Value, rest []string, err error) {
+func (t *jsonTree) walk(path []string) (v *node, rest []string, err error) {
 	v, name := t.root, "the top level"
 	for ; v != nil && len(path) > 0; path = path[1:] {
-		object, ok := v.Value.(*hujson.Object)
-		if !ok {
-			return v, path, errorAt(t.text, v.StartOffset, "%s must be an object, in braces", name)
+		if !t.isObject(v) {
+			return v, path, errorAt(t.text, v.start, "%s must be an object, in braces", name)
 		}
-		i := indexOf(object.Members, path[0])
+		members := t.membersOf(v)
+		i := indexOf(members, path[0])
 		if i < 0 {
 			break
 		}
-		if again := indexOf(object.Members[i+1:], path[0]); again >= 0 {
-			return v, path, t.twice(object.Members[i+1+again])
+		if again := indexOf(members[i+1:], path[0]); again >= 0 {
+			return v, path, t.twice(members[i+1+again].nameStart, path[0])
 		}
-		v, name = &object.Members[i].Value, quote(path[0])
+		v, name = members[i], quote(path[0])
 	}
 	return v, path, nil
 }
 
-func indexOf(members []hujson.ObjectMember, name string) int {
-	return slices.IndexFunc(members, func(m hujson.ObjectMember) bool { return nameOf(m) == name })
+func indexOf(members []*node, name string) int {
+	return slices.IndexFunc(members, func(m *node) bool { return m.name == name })
 }
 
-func nameOf(m hujson.ObjectMember) string { return m.Name.Value.(hujson.Literal).String() }
-
-func (t *jsonTree) twice(m hujson.ObjectMember) error {
-	return errorAt(t.text, m.Name.StartOffset, "%q appears twice; keep one", nameOf(m))
+func (t *jsonTree) twice(at int, name string) error {
+	return errorAt(t.text, at, "%q appears twice; keep one", name)
 }
 
 func (t *jsonTree) get(path []string) (json.RawMessage, error) {
@@ -128,30 +125,22 @@ func (t *jsonTree) get(path []string) (json.RawMessage, error) {
 	if err != nil || v == nil || len(rest) > 0 {
 		return nil, err
 	}
-	for inner := range v.All() {
-		if object, ok := inner.Value.(*hujson.Object); ok {
-			seen := map[string]bool{}
-			for _, member := range object.Members {
-				if seen[nameOf(member)] {
-					return nil, t.twice(member)
-				}
-				seen[nameOf(member)] = true
-			}
-		}
+	// Only a repeated name can fail here.
+	value, err := jsontext.NewDecoder(bytes.NewBuffer(t.plain[v.start:v.end]), jsontext.AllowInvalidUTF8(true)).ReadValue()
+	if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return nil, t.twice(v.start+int(fault.ByteOffset), fault.JSONPointer.LastToken())
 	}
-	plain := v.Clone()
-	plain.Minimize()
-	return plain.Pack(), nil
+	return json.RawMessage(value), err
 }
 
 func (t *jsonTree) offset(path []string) int {
 	if v, _, _ := t.walk(path); v != nil {
-		return v.StartOffset
+		return v.start
 	}
 	return 0
 }
 
 func (t *jsonTree) bare(path []string) bool {
 	v, _, _ := t.walk(path)
-	return v.Value.Kind() == '{' && blank(t.text[v.StartOffset+1:v.EndOffset-1])
+	return t.isObject(v) && blank(t.text[v.start+1:v.end-1])
 }

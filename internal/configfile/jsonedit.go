@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"strings"
-
-	"github.com/tailscale/hujson"
 )
 
 // layout is how new JSON is spread over lines.
@@ -27,8 +25,8 @@ func (l layout) value(value Value) string {
 func (t *jsonTree) layoutAt(offset int) layout {
 	step := ""
 	if t.root != nil {
-		if members := t.root.Value.(*hujson.Object).Members; len(members) > 0 {
-			step = strings.TrimPrefix(indentAt(t.text, members[0].Name.StartOffset), indentAt(t.text, t.root.StartOffset))
+		if members := t.membersOf(t.root); len(members) > 0 {
+			step = strings.TrimPrefix(indentAt(t.text, members[0].nameStart), indentAt(t.text, t.root.start))
 		}
 	}
 	return layout{newlineOf(t.text), indentAt(t.text, offset), cmp.Or(step, "  ")}
@@ -45,59 +43,64 @@ func (t *jsonTree) set(path []string, value Value) []byte {
 		}
 		return insert(t.text, len(t.text), root)
 	case len(rest) == 0:
-		return splice(t.text, span{v.StartOffset, v.EndOffset}, t.layoutAt(v.StartOffset).value(value))
+		return splice(t.text, v.span, t.layoutAt(v.start).value(value))
 	}
 	return t.addMember(v, nest(rest, value))
 }
 
 // addMember makes f the object's first member, which leaves the commas and
 // comments of the others alone.
-func (t *jsonTree) addMember(v *hujson.Value, f Field) []byte {
-	object, inside := v.Value.(*hujson.Object), v.StartOffset+1
-	if len(object.Members) == 0 {
-		l := t.layoutAt(v.StartOffset)
-		line := l.deeper().field(f) + l.newline
-		if next := nextLine(object.AfterExtra); next >= 0 {
-			return insert(t.text, inside+next, line)
+func (t *jsonTree) addMember(object *node, f Field) []byte {
+	members, line := t.membersOf(object), t.nextLine(object.start+1)
+	if len(members) == 0 {
+		l := t.layoutAt(object.start)
+		field := l.deeper().field(f) + l.newline
+		if line >= 0 {
+			return insert(t.text, line, field)
 		}
-		return insert(t.text, v.EndOffset-1, l.newline+line+l.indent)
+		return insert(t.text, object.end-1, l.newline+field+l.indent)
 	}
-	first := object.Members[0].Name
-	if next := nextLine(first.BeforeExtra); next >= 0 {
-		l := t.layoutAt(first.StartOffset)
-		return insert(t.text, inside+next, l.field(f)+","+l.newline)
+	first := members[0].nameStart
+	if line >= 0 {
+		l := t.layoutAt(first)
+		return insert(t.text, line, l.field(f)+","+l.newline)
 	}
-	return insert(t.text, first.StartOffset, jsonPair(f)+", ")
+	return insert(t.text, first, jsonPair(f)+", ")
 }
 
-// nextLine returns the offset of extra's first line that does not begin inside
-// a comment, or -1.
-func nextLine(extra hujson.Extra) int {
-	for i := 0; i < len(extra); i++ {
-		switch rest := extra[i:]; {
-		case bytes.HasPrefix(rest, []byte("/*")):
-			i += len("/*") + bytes.Index(rest[len("/*"):], []byte("*/")) + 1
-		case rest[0] == '\n', bytes.HasPrefix(rest, []byte("//")):
-			return lineEnd(extra, i)
-		}
+// nextLine returns the first line that begins between at and the next token,
+// and not inside a comment, or -1.
+func (t *jsonTree) nextLine(at int) int {
+	if i := bytes.IndexByte(t.plain[at:t.skipBlank(at)], '\n'); i >= 0 {
+		return at + i + 1
 	}
 	return -1
 }
 
+// commaAfter returns the offset of the comma that follows member, or -1.
+func (t *jsonTree) commaAfter(member *node) int {
+	at := member.end
+	for t.text[at] != ',' && t.text[at] != '}' {
+		at += max(commentLength(t.text[at:]), 1)
+	}
+	if t.text[at] == '}' {
+		return -1
+	}
+	return at
+}
+
 func (t *jsonTree) remove(path []string) []byte {
 	parent, _, _ := t.walk(path[:len(path)-1])
-	members := parent.Value.(*hujson.Object).Members
+	members := t.membersOf(parent)
 	i := indexOf(members, path[len(path)-1])
 
-	comma, after := -1, func(m hujson.ObjectMember) int { return m.Value.EndOffset + len(m.Value.AfterExtra) }
-	if t.text[after(members[i])] == ',' {
-		comma = after(members[i])
-	} else if i > 0 {
-		comma = after(members[i-1])
+	comma := t.commaAfter(members[i])
+	if comma < 0 && i > 0 {
+		comma = t.commaAfter(members[i-1])
 	}
-	text := removeMember(t.text, span{members[i].Name.StartOffset, members[i].Value.EndOffset}, comma)
+	text := removeMember(t.text, span{members[i].nameStart, members[i].end}, comma)
 
-	inside := span{parent.StartOffset + 1, parent.EndOffset - 1 - (len(t.text) - len(text))}
+	inside := span{parent.start + 1, parent.end - 1 - (len(t.text) - len(text))}
 	if blank(text[inside.start:inside.end]) {
 		return splice(text, inside, "")
 	}

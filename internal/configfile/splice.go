@@ -41,7 +41,9 @@ func indentAt(text []byte, at int) string {
 	return string(text[start:skipSpaces(text, start)])
 }
 
-func blank(text []byte) bool { return len(bytes.Trim(text, " \t\r\n")) == 0 }
+const whitespace = " \t\r\n"
+
+func blank(text []byte) bool { return len(bytes.Trim(text, whitespace)) == 0 }
 
 // unterminated reports whether text's last line lacks a line end.
 func unterminated(text []byte) bool { return len(text) > 0 && text[len(text)-1] != '\n' }

@@ -32,6 +32,24 @@ type statement struct {
 
 func (s statement) header() bool { return s.value == 0 }
 
+// maxDepth keeps the recursive parser within its stack.
+const maxDepth = 100_000
+
+func checkDepth(text []byte) error {
+	depth := 0
+	for i, c := range text {
+		switch c {
+		case '{', '[':
+			if depth++; depth > maxDepth {
+				return errorAt(text, i, "brackets are nested more than %d deep", maxDepth)
+			}
+		case '}', ']':
+			depth = max(depth-1, 0)
+		}
+	}
+	return nil
+}
+
 func parseTOML(text []byte) (*tomlTree, error) {
 	if err := checkDepth(text); err != nil {
 		return nil, err

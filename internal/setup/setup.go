@@ -39,8 +39,15 @@ type Setup struct {
 
 	// dataDirs remembers the search for each address, so that it asks only once.
 	dataDirs map[string]string
-	// planned is what uninstall leaves of each target, written or not.
+	// planned is what this run leaves in each file, written or not.
 	planned map[string][]byte
+}
+
+func (s *Setup) expect(path string, data []byte) {
+	if s.planned == nil {
+		s.planned = map[string][]byte{}
+	}
+	s.planned[path] = data
 }
 
 // Action is what happened to an entry.

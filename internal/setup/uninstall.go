@@ -2,6 +2,7 @@ package setup
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,10 +32,7 @@ func (s *Setup) Uninstall(t Target) (*Change, error) {
 	if change.Backup, err = s.replace(doc.file, data); err != nil {
 		return nil, err
 	}
-	if s.planned == nil {
-		s.planned = map[string][]byte{}
-	}
-	s.planned[t.Path] = data
+	s.expect(t.Path, data)
 	if !s.DryRun {
 		s.forgetOriginal(t.Path)
 	}
@@ -48,38 +46,45 @@ func (s *Setup) Uninstall(t Target) (*Change, error) {
 
 // withoutEntry returns the target's new content, or nil if it is to be deleted.
 func (s *Setup) withoutEntry(t Target, doc *document) ([]byte, error) {
-	original, err := open(s.record(t.Path, originalRecord), t.Client.Syntax)
-	if err != nil || !original.file.Exists() {
-		return strip(t, doc, false)
-	}
-	servers, _ := original.Get(t.Client.Key)
-	data, err := strip(t, doc, servers == nil)
-	if err != nil {
+	if _, err := doc.Remove(t.path()...); err != nil {
 		return nil, err
 	}
-
-	// Adding an entry loses a little, such as how an empty object was spaced. If
-	// nothing else has changed since, the original is the exact way back.
-	if _, err := original.Set(configfile.Object{{Name: "command", Value: configfile.String("")}}, t.path()...); err != nil {
-		return nil, err
+	untouched := false
+	original, err := configfile.Read(s.record(t.Path, originalRecord))
+	if err == nil && original.Exists() {
+		if untouched, err = undoAround(t, doc, original.Data); err != nil {
+			return nil, err
+		}
 	}
-	untouched, err := strip(t, original, servers == nil)
 	switch {
-	case err != nil || !bytes.Equal(data, untouched):
-		return data, err
+	case !untouched:
+		return append([]byte{}, doc.Bytes()...), nil
 	case exists(s.record(t.Path, createdRecord)):
 		return nil, nil
 	}
-	return original.file.Data, nil
+	return original.Data, nil
 }
 
-// strip removes the entry, and if asked the list of servers that it leaves empty.
-func strip(t Target, doc *document, emptyList bool) ([]byte, error) {
-	_, err := doc.Remove(t.path()...)
-	if err == nil && emptyList {
-		err = doc.Prune(t.Client.Key)
+// undoAround takes the list of servers out of doc if install added it and it is
+// now empty. It reports whether nothing else has changed since the original.
+func undoAround(t Target, doc *document, original []byte) (untouched bool, err error) {
+	if bytes.Equal(doc.Bytes(), original) {
+		return true, nil
 	}
-	return append([]byte{}, doc.Bytes()...), err
+	trial, err := configfile.Parse(original, t.Client.Syntax)
+	if err != nil {
+		return false, nil //nolint:nilerr // a damaged record is as good as none
+	}
+	servers, _ := trial.Get(t.Client.Key)
+
+	// Adding an entry loses a little, such as how an empty object was spaced, so
+	// the original has to go the same way before the two are compared.
+	_, setErr := trial.Set(configfile.Object{{Name: "command", Value: configfile.String("")}}, t.path()...)
+	_, removeErr := trial.Remove(t.path()...)
+	if err = cmp.Or(setErr, removeErr); err == nil && servers == nil {
+		err = cmp.Or(trial.Prune(t.Client.Key), doc.Prune(t.Client.Key))
+	}
+	return bytes.Equal(doc.Bytes(), trial.Bytes()), err
 }
 
 // secretsOf returns the files of ours that g names.
