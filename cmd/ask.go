@@ -52,7 +52,7 @@ func (a *app) ask(cmd *cobra.Command, node rest.Node, args []string) error {
 			return err
 		}
 		conversation = created.Value.ConversationID
-		a.notef("conversation %s (continue with -c %s)", conversation, shellWord(conversation))
+		a.notef("conversation %s (continue with -c %s)", conversation, input.ShellWord(conversation))
 	}
 
 	view := a.newTurnView(cmd, conversation)

@@ -26,7 +26,7 @@ type candidates struct {
 // add skips what is not one plain word: the node's text is untrusted, and some
 // shells' completion scripts expand what they are given.
 func (c *candidates) add(word, description string) {
-	if strings.HasPrefix(word, c.prefix) && shellWord(word) == word {
+	if strings.HasPrefix(word, c.prefix) && input.ShellWord(word) == word {
 		c.list = append(c.list, cobra.CompletionWithDesc(word, harmless(oneLine(description))))
 	}
 }
@@ -109,7 +109,6 @@ func (a *app) completeInbox(cmd *cobra.Command, args []string, prefix string) ([
 
 // completeCall offers a tool's name, then its keys, then a key's values.
 func (a *app) completeCall(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
-
 	list, directive := a.completeFromNode(cmd, prefix, func(ctx context.Context, node rest.Node, found *candidates) {
 		for _, tool := range a.toolsToComplete(ctx, cmd) {
 			if len(args) == 0 {

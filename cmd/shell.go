@@ -1,14 +1,10 @@
 package cmd
 
 import (
-	"bufio"
-	"encoding/json"
-	"fmt"
-	"strings"
+	"errors"
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/discovery"
 	"clarkcant/internal/rest"
 )
 
@@ -24,7 +20,10 @@ func (a *app) shellCommand(command *cobra.Command, run shellRun) *cobra.Command 
 			return err
 		}
 		defer node.Client.Close()
-		return run(cmd, node, args)
+		if err = run(cmd, node, args); errors.Is(err, rest.ErrNotID) {
+			return usageError{err}
+		}
+		return err
 	}
 	if command.ValidArgsFunction == nil {
 		command.ValidArgsFunction = cobra.NoFileCompletions
@@ -77,54 +76,4 @@ func (a *app) ignoreAfter(count int) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-// show runs print with a buffered stdout, and reports a failure to write.
-func (a *app) show(print func(out screen) error) error {
-	out := newScreen(a.stdout, a.env.Getenv)
-	buffer := bufio.NewWriterSize(a.stdout, 64<<10)
-	out.out = buffer
-	err := print(out)
-	if flushErr := buffer.Flush(); err == nil {
-		return flushErr
-	}
-	return err
-}
-
-// showReply prints the node's own JSON under --json, and otherwise runs print.
-func (a *app) showReply(body []byte, print func(out screen)) error {
-	if a.json {
-		return a.printJSON(json.RawMessage(body))
-	}
-	return a.show(func(out screen) error {
-		print(out)
-		return nil
-	})
-}
-
-// suggest writes a command for the user to paste. It repeats the flags that lead
-// to the same node, except the secret ones.
-func suggest(cmd *cobra.Command, words ...string) string {
-	for _, name := range []string{
-		discovery.KeyURL, discovery.KeyDataDir, discovery.KeyTokenFile, discovery.KeyAllowHTTP,
-		discovery.KeyCAFile, discovery.KeyCertFile, discovery.KeyKeyFile, discovery.KeyHeaderFile,
-	} {
-		if flag := cmd.Flag(name); flag.Changed {
-			words = append(words, fmt.Sprintf("--%s=%s", name, flag.Value))
-		}
-	}
-	line := "clarkcant"
-	for _, word := range words {
-		line += " " + shellWord(word)
-	}
-	return line
-}
-
-// shellWord quotes word for a POSIX shell, if it needs that.
-func shellWord(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=@,+"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

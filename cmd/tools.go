@@ -116,7 +116,7 @@ func (t listedTool) describe(out screen) {
 	out.paintf(styleBold, "%s", t.Name)
 	out.printf("  %s\n\n%s\n\n", t.Title, t.Description)
 	arguments := input.ReadSchema(t.InputSchema).Arguments
-	usage := "clarkcant call " + shellWord(t.Name)
+	usage := "clarkcant call " + input.ShellWord(t.Name)
 	for _, argument := range arguments {
 		traits := []string{cmp.Or(argument.Type, "JSON")}
 		if argument.Items.Type != "" {
@@ -127,7 +127,7 @@ func (t listedTool) describe(out screen) {
 		}
 		if argument.Required {
 			traits = append(traits, "required")
-			usage += " " + shellWord(argument.Name) + "=..."
+			usage += " " + input.ShellWord(argument.Name) + "=..."
 		}
 		out.paintf(styleCyan, "  %s", argument.Name)
 		out.printf("  (%s)\n", strings.Join(traits, ", "))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/setup"
@@ -44,6 +45,9 @@ func (d *Doctor) Client(ctx context.Context, t setup.Target) {
 func (d *Doctor) binary(name, command, install string) {
 	_, err := exec.LookPath(command)
 	switch {
+	case err != nil && (strings.Contains(command, " -") || strings.Contains(command, "=")):
+		// Not quoted: the options or variables in it may hold the token.
+		d.fail(name, errors.New("the command is missing, or has options or variables in it"), "Move those to args or env, and run: "+install)
 	case err != nil:
 		d.fail(name, fmt.Errorf("%q is missing or cannot be run", command), "Run: "+install)
 	case !filepath.IsAbs(command):

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/input"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/setup"
 )
@@ -80,7 +81,7 @@ func (d *Doctor) tokenFile(token *discovery.Token) {
 	case err != nil || runtime.GOOS == "windows": // which has no modes
 		d.report(OK, name, "%s", token.File)
 	case info.Mode().Perm()&0o077 != 0:
-		d.Show(Check{name, Note, token.File + " is open to other users (" + info.Mode().String() + ")", "Run: chmod 600 " + shellWord(token.File)})
+		d.Show(Check{name, Note, token.File + " is open to other users (" + info.Mode().String() + ")", "Run: chmod 600 " + input.ShellWord(token.File)})
 	default:
 		d.report(OK, name, "%s, for its owner only", token.File)
 	}
@@ -127,7 +128,7 @@ func (d *Doctor) dataDirFix(ctx context.Context, settings *discovery.Settings, e
 	if dir == "" {
 		return ""
 	}
-	return "The node accepts the token in " + dir + ". Run `" + install + "` here to save that folder, or pass --data-dir " + shellWord(dir)
+	return "The node accepts the token in " + dir + ". Run `" + install + "` here to save that folder, or pass --data-dir " + input.ShellWord(dir)
 }
 
 func (d *Doctor) handshake(ctx context.Context, name string, settings *discovery.Settings) bool {
@@ -140,12 +141,4 @@ func (d *Doctor) handshake(ctx context.Context, name string, settings *discovery
 	}
 	d.report(OK, name, "protocol %s, %d tools, round trip %.1f ms", seen.ProtocolVersion, seen.Tools, seen.RoundTrip.Seconds()*1000)
 	return true
-}
-
-// shellWord quotes a path for a command that the user may paste.
-func shellWord(path string) string {
-	if runtime.GOOS == "windows" {
-		return `"` + path + `"`
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

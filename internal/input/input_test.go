@@ -151,3 +151,16 @@ func TestAnswerTo(t *testing.T) {
 		expect(t, test.kind+" "+test.words, string(got), err, test.want)
 	}
 }
+
+func TestShellWord(t *testing.T) {
+	for _, c := range []struct{ word, system, want string }{
+		{"conv_1", "linux", "conv_1"},
+		{"", "linux", "''"},
+		{"a $(b) it's", "linux", `'a $(b) it'\''s'`},
+		{`C:\$a it's ’`, "windows", `'C:\$a it''s ’’'`},
+	} {
+		if got := shellWord(c.word, c.system); got != c.want {
+			t.Errorf("%q on %s is %s, want %s", c.word, c.system, got, c.want)
+		}
+	}
+}

@@ -15,6 +15,9 @@ import (
 // ErrPersonOnly marks a request that is not known to be open to machines.
 var ErrPersonOnly = errors.New("403 PERSON_ONLY")
 
+// ErrNotID marks a word that cannot name a conversation, question or notice.
+var ErrNotID = errors.New("not an id")
+
 // openWrites are the routes that a machine may POST to, besides the notice actions.
 // The node mostly trusts its clients to refuse the rest, and the rest keeps growing.
 var openWrites = []string{
@@ -136,7 +139,7 @@ func pathTo(format string, ids ...string) (string, error) {
 		// No encoding protects these: URL parsers and proxies drop or resolve them.
 		for part := range strings.SplitSeq(strings.ReplaceAll(id, `\`, "/"), "/") {
 			if part == "" || isDots(part) {
-				return "", fmt.Errorf("%q is not an id; nothing was sent. \"clarkcant conversations\" and \"clarkcant inbox\" list the ids", id)
+				return "", fmt.Errorf("%q is %w; nothing was sent. \"clarkcant conversations\" and \"clarkcant inbox\" list the ids", id, ErrNotID)
 			}
 		}
 		segments[i] = url.PathEscape(id)

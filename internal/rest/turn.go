@@ -79,7 +79,7 @@ func (n Node) Ask(ctx context.Context, conversation, text string, show func(Step
 		case toolEnd, reasoning:
 			err = show(Step{Kind: event.Type})
 		case "error":
-			err = &TurnError{cmp.Or(field("message"), "the turn failed, and the node did not say why")}
+			err = &TurnError{cmp.Or(n.Client.Redact(field("message")), "the turn failed, and the node did not say why")}
 		case "done":
 			return n.done(ctx, conversation, data)
 		}

@@ -35,6 +35,14 @@ func StablePath(executable, invoked, searchPath string) (string, error) {
 	return executable, nil
 }
 
+// isThisBinary recognises the running binary under whatever name the user gave it.
+func isThisBinary(path string) bool {
+	executable, _ := os.Executable()
+	self, selfErr := os.Stat(executable)
+	other, otherErr := os.Stat(path)
+	return selfErr == nil && otherErr == nil && os.SameFile(self, other)
+}
+
 // temporary recognises go-build123/b001/exe/name, and the build cache's <hash>-d/name.
 func temporary(executable string) bool {
 	dir := filepath.Dir(executable)

@@ -121,17 +121,27 @@ func readEntry(doc *document, t Target) (*Entry, error) {
 // readArgs decides the form of an entry that has a command.
 func (e *Entry) readArgs(args []string) {
 	program := strings.ToLower(path.Base(strings.ReplaceAll(e.Command, `\`, "/")))
-	if slices.Contains([]string{"node", "npx", "tsx", "bun", "bunx", "pnpm"}, strings.TrimSuffix(program, path.Ext(program))) {
-		script := slices.IndexFunc(args, func(arg string) bool {
-			return strings.HasSuffix(arg, "main.ts") || strings.Contains(strings.ToLower(arg), "clarkcant")
-		})
-		e.Form, args = Script, args[script+1:]
+	e.Form = Foreign
+	switch {
+	case slices.Contains([]string{"node", "npx", "tsx", "bun", "bunx", "pnpm"}, strings.TrimSuffix(program, path.Ext(program))):
+		// The runner's own arguments may name the checkout too, so each is tried as the script.
+		for i, arg := range args {
+			if (strings.HasSuffix(arg, "main.ts") || strings.Contains(strings.ToLower(arg), "clarkcant")) && e.readBridgeArgs(args[i+1:]) {
+				e.Form = Script
+				return
+			}
+		}
+	case (strings.Contains(program, "clarkcant") || isThisBinary(e.Command)) && e.readBridgeArgs(args):
+		e.Form = Bridge
 	}
+}
+
+// readBridgeArgs takes the settings in args, if they are a command line of the bridge.
+func (e *Entry) readBridgeArgs(args []string) bool {
 	flags := newFlags()
-	flags.BoolVar(&e.Sandbox, "sandbox", false, "")
+	sandbox := flags.Bool("sandbox", false, "")
 	if flags.Parse(args) != nil || !slices.Equal(flags.Args(), []string{"mcp"}) {
-		e.Form = Foreign
-		return
+		return false
 	}
 	byFlags := given{}
 	flags.Visit(func(flag *pflag.Flag) {
@@ -141,6 +151,8 @@ func (e *Entry) readArgs(args []string) {
 		}
 	})
 	e.given.overlay(byFlags)
+	e.Sandbox = *sandbox
+	return true
 }
 
 func givenByVariables(env map[string]string) given {

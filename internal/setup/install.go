@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 
@@ -87,9 +88,13 @@ func (s *Setup) fields(client clients.Client, p *plan) configfile.Object {
 
 func (s *Setup) writeFiles(p *plan) (paths []string, err error) {
 	for _, next := range p.files {
+		if s.DryRun && bytes.Equal(s.planned[next.file.Path], next.data) {
+			continue // an earlier entry would have written it
+		}
 		if _, err := s.replace(next.file, next.data); err != nil {
 			return nil, fmt.Errorf("%s: %w", next.file.Path, err)
 		}
+		s.expect(next.file.Path, next.data)
 		paths = append(paths, next.file.Path)
 	}
 	return paths, nil

@@ -135,6 +135,11 @@ func plainSettings(settings *discovery.Settings) given {
 	if g[discovery.KeyURL] != nil {
 		g[discovery.KeyURL] = []string{settings.Address.String()}
 	}
+	// An entry with a token of its own has no use for the shell's data folder,
+	// which install may save for another entry, before or after this one.
+	if !settings.Token.Identity && settings.Get(discovery.KeyDataDir).Source == discovery.File {
+		delete(g, discovery.KeyDataDir)
+	}
 	// Assist that a stronger answer-within overrode would clash with it as a flag.
 	if g[discovery.KeyAssist] != nil && settings.AnswerWithin > 0 {
 		g[discovery.KeyAssist] = []string{settings.Assist}

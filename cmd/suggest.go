@@ -1,0 +1,28 @@
+package cmd
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"clarkcant/discovery"
+	"clarkcant/internal/input"
+)
+
+// suggest writes a command for the user to paste. It repeats the flags that lead
+// to the same node, except the secret ones.
+func suggest(cmd *cobra.Command, words ...string) string {
+	for _, name := range []string{
+		discovery.KeyURL, discovery.KeyDataDir, discovery.KeyTokenFile, discovery.KeyAllowHTTP,
+		discovery.KeyCAFile, discovery.KeyCertFile, discovery.KeyKeyFile, discovery.KeyHeaderFile,
+	} {
+		if flag := cmd.Flag(name); flag.Changed {
+			words = append(words, fmt.Sprintf("--%s=%s", name, flag.Value))
+		}
+	}
+	line := "clarkcant"
+	for _, word := range words {
+		line += " " + input.ShellWord(word)
+	}
+	return line
+}
