@@ -85,6 +85,7 @@ func (b *batch) collect(item *flight, answer jsontext.Value) {
 			answers = append(answers, answer)
 		}
 	}
+	b.answers = nil
 	if len(answers) > 0 {
 		item.session.out.write(rpc.Array(answers), nil)
 	}

@@ -61,7 +61,7 @@ func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	s := &session{Bridge: b, room: make(chan struct{}, maxLargeAnswers)}
-	s.conversations = map[string]*queue{}
+	s.conversations = queues{}
 	s.changed.L, s.out.drained.L = &s.mu, &s.out.mu
 	s.out.writer, s.out.broke = out, abort
 

@@ -9,20 +9,33 @@ import (
 
 // cancel silences the request that a notifications/cancelled names, and reports
 // whether there was one. The caller holds the lock.
-func (s *session) cancel(notification rpc.Message) (found bool) {
-	cancellation := rpc.CancellationOf(&notification)
-	for f := range s.all.flights {
-		if f.IsRequest() && rpc.SameID(f.ID, cancellation.ID) {
-			found = true
-			if !f.silenced.Swap(true) {
-				f.progress.stop()
-				f.cancellation = &notification
-				f.cancel(cancellation)
-				s.start(f)
-			}
+func (s *session) cancel(notification rpc.Message) bool {
+	if s.requests == nil {
+		s.requests = queues{}
+		for f := range s.all.flights {
+			s.index(f)
 		}
 	}
-	return found
+	cancellation := rpc.CancellationOf(&notification)
+	named := s.requests[rpc.IDKey(cancellation.ID)]
+	if named == nil {
+		return false
+	}
+	for f := range named.flights {
+		if !f.silenced.Swap(true) {
+			f.progress.stop()
+			f.cancellation = &notification
+			f.cancel(cancellation)
+			s.start(f)
+		}
+	}
+	return true
+}
+
+func (s *session) index(f *flight) {
+	if s.requests != nil && f.IsRequest() {
+		s.requests.of(rpc.IDKey(f.ID)).join(f, blocks)
+	}
 }
 
 // forwardCancellation tells the node only of a request that it was sent. That is

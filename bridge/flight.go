@@ -64,6 +64,7 @@ func (f *flight) Sent() {
 
 // Emit implements rpc.Caller.
 func (f *flight) Emit(line []byte) {
+	defer f.leaveRoom() // a stream may stay open long after a large event
 	message, _ := rpc.Parse(line)
 	if message.Method != rpc.Progress {
 		f.session.out.write(line, nil)
@@ -80,9 +81,18 @@ func (f *flight) AwaitRoom(ctx context.Context) error {
 	select {
 	case f.session.room <- struct{}{}:
 		f.hasRoom = true
+		// A batch keeps its answers without keeping their room, so a client that is not reading must stop this here.
+		f.session.out.awaitWrite()
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
+	}
+}
+
+func (f *flight) leaveRoom() {
+	if f.hasRoom {
+		f.hasRoom = false
+		<-f.session.room
 	}
 }
 
@@ -106,9 +116,7 @@ func (f *flight) run() {
 		s.out.write(answer, &f.silenced)
 	}
 	rpc.Recycle(answer)
-	if f.hasRoom {
-		<-s.room
-	}
+	f.leaveRoom()
 	if cancelled {
 		s.afterCancel(f)
 	}

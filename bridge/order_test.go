@@ -174,7 +174,7 @@ func TestCapacity(t *testing.T) {
 		node, s := start(t, bridge.Bridge{}, h.Echo)
 		node.Down()
 		s.Send(h.Call(1, "ask_clark", "text", "a", "wait", "1m"), h.Call(2, "create_conversation"), h.Call(3, "ask_clark", "text", "b"))
-		time.Sleep(time.Second)
+		time.Sleep(1010 * time.Millisecond) // between two dials
 		node.Up()
 		_, _ = s.Finish()
 		posts := node.Posts()

@@ -72,6 +72,15 @@ func (o *output) put(data []byte) {
 	}
 }
 
+// awaitWrite returns when the write in progress, if any, has ended.
+func (o *output) awaitWrite() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.writing {
+		o.drained.Wait()
+	}
+}
+
 // wait returns when everything has been written.
 func (o *output) wait() {
 	o.mu.Lock()

@@ -80,3 +80,22 @@ func (q *queue) flights(yield func(*flight) bool) {
 	for t := q.first; t != nil && yield(t.flight); t = t.next {
 	}
 }
+
+// queues holds a queue for each key that has messages.
+type queues map[string]*queue
+
+func (qs queues) of(key string) *queue {
+	q := qs[key]
+	if q == nil {
+		q = new(queue)
+		qs[key] = q
+	}
+	return q
+}
+
+// tidy forgets the key's queue if it is empty.
+func (qs queues) tidy(key string) {
+	if q := qs[key]; q != nil && q.first == nil {
+		delete(qs, key)
+	}
+}

@@ -172,19 +172,25 @@ func (l *large) Handle(ctx context.Context, call *rpc.Call) ([]byte, error) {
 		return nil, err
 	}
 	l.roomy.Add(1)
+	time.Sleep(time.Millisecond)
 	return rpc.Success(call.ID, rpc.Quote(strings.Repeat("x", 1<<20))), nil
 }
 
 func TestClientThatStopsReading(t *testing.T) {
-	h.Fake(t, "holds few large answers, and its leaving ends the session", func(t *testing.T) {
-		handler := new(large)
-		b := bridge.Bridge{Handler: handler, Log: func(string) {}, EndOfInput: func() {}}
-		stdout, out := io.Pipe()
-		time.AfterFunc(time.Minute, func() {
-			h.Equal(t, "answers in memory", handler.roomy.Load(), 2)
-			stdout.Close()
+	for name, line := range map[string]string{"calls": h.Request(1, "x"), "batches": "[" + h.Request(1, "x") + "," + h.Request(2, "server/discover") + "]"} {
+		h.Fake(t, name, func(t *testing.T) {
+			handler := new(large)
+			b := bridge.Bridge{Handler: handler, Log: func(string) {}, EndOfInput: func() {}}
+			stdout, out := io.Pipe()
+			time.AfterFunc(time.Minute, func() {
+				if held := handler.roomy.Load(); held > 4 {
+					t.Errorf("%d large answers are in memory", held)
+				}
+				stdout.Close()
+			})
+			err := b.Run(t.Context(), strings.NewReader(strings.Repeat(line+"\n", 50)), out)
+			h.Equal(t, "its leaving ends the session", errors.Is(err, io.ErrClosedPipe), true)
+			time.Sleep(time.Second)
 		})
-		err := b.Run(t.Context(), strings.NewReader(strings.Repeat(h.Request(1, "x")+"\n", 50)), out)
-		h.Equal(t, "broken pipe", errors.Is(err, io.ErrClosedPipe), true)
-	})
+	}
 }

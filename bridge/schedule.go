@@ -19,7 +19,9 @@ type schedule struct {
 	handshake     queue
 	sequence      queue // every request under --sequential; the bridge's own answers always
 	stopAll       queue
-	conversations map[string]*queue
+	conversations queues
+	// requests finds a request by its id. It is kept only from the first cancellation on, since it costs every call.
+	requests queues
 
 	atNode    int
 	wantPlace []*flight
@@ -32,6 +34,7 @@ func (s *session) enqueue(f *flight) {
 	s.unansweredBytes += len(f.Raw)
 	f.obstacles++ // so that nothing starts it half enqueued
 	s.all.join(f, blocks)
+	s.index(f)
 
 	// The node may be waiting for a response or a cancellation in order to finish an earlier call.
 	urgent := f.verdict == nil && (f.IsResponse() || f.Method == rpc.Cancelled)
@@ -67,20 +70,14 @@ func (s *session) order(f *flight) {
 		s.stopAll.join(f, blocks)
 	case f.Conversation == "":
 	case f.Name == tools.StopReply:
-		s.cover(f, s.conversation(f.Conversation))
-		s.conversation(f.Conversation).join(f, blocks)
+		s.cover(f, s.conversations.of(f.Conversation))
+		s.conversations.of(f.Conversation).join(f, blocks)
+	case f.Name == tools.WaitForReply:
+		// It only watches, for as long as the client lets it, so nothing waits for it.
+		s.conversations.of(f.Conversation).join(f, waits)
 	default:
-		s.conversation(f.Conversation).join(f, inTurn)
+		s.conversations.of(f.Conversation).join(f, inTurn)
 	}
-}
-
-func (s *session) conversation(id string) *queue {
-	q := s.conversations[id]
-	if q == nil {
-		q = new(queue)
-		s.conversations[id] = q
-	}
-	return q
 }
 
 // release clears one of f's obstacles, and starts it if that was the last.
@@ -126,8 +123,9 @@ func (s *session) finish(f *flight, next chan *flight) {
 	for _, t := range f.tickets {
 		t.leave(s.release)
 	}
-	if q := s.conversations[f.Conversation]; q != nil && q.first == nil {
-		delete(s.conversations, f.Conversation)
+	s.conversations.tidy(f.Conversation)
+	if s.requests != nil {
+		s.requests.tidy(rpc.IDKey(f.ID))
 	}
 	if f.hasPlace {
 		s.atNode--
@@ -144,8 +142,10 @@ var errWithdrawn = &rpc.Fault{Code: rpc.NotSent, Withdrawn: true,
 // cover withdraws the unsent turns in q, and makes stop wait until those on their way have arrived.
 func (s *session) cover(stop *flight, q *queue) {
 	for turn := range q.flights {
-		// A batch runs in order, so its own earlier items finish first.
-		if turn.effect != tools.StartsTurn || turn.verdict != nil || (stop.batch != nil && turn.batch == stop.batch) {
+		if stop.batch != nil && turn.batch == stop.batch {
+			return // a batch runs in order, so its own earlier items finish first
+		}
+		if turn.effect != tools.StartsTurn || turn.verdict != nil {
 			continue
 		}
 		turn.withdraw(errWithdrawn)

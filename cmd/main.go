@@ -14,7 +14,7 @@ import (
 func Main() int {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
-	go watchSignals(cancel)
+	watchSignals(cancel)
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, env: discovery.System()}
 	return a.run(ctx, os.Args[1:])
 }
@@ -25,7 +25,9 @@ func watchSignals(cancel context.CancelCauseFunc) {
 	signal.Ignore(syscall.SIGPIPE)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	received := <-signals
-	signal.Stop(signals)
-	cancel(interrupted{received.(syscall.Signal)})
+	go func() {
+		received := <-signals
+		signal.Stop(signals)
+		cancel(interrupted{received.(syscall.Signal)})
+	}()
 }

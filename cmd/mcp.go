@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -94,13 +95,20 @@ func (a *app) serveStdio(ctx context.Context, settings *discovery.Settings) erro
 	client := a.client(settings)
 	inputClosed := make(chan struct{})
 	client.InputClosed = inputClosed
+	endOfInput := sync.OnceFunc(func() { close(inputClosed) })
+	if file, ok := a.stdin.(*os.File); ok {
+		// A file is complete from the start, even if reading pauses before its end.
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			endOfInput()
+		}
+	}
 	err = a.relay(ctx, client, relayOptions{
 		in: in, out: a.stdout, assist: settings.Assist, answerWithin: settings.AnswerWithin,
 		bridge: bridge.Bridge{
 			Filter:     filter,
 			Sequential: settings.Get(discovery.KeySequential).On(),
 			Verbose:    settings.Get(discovery.KeyVerbose).On(),
-			EndOfInput: func() { close(inputClosed) },
+			EndOfInput: endOfInput,
 		},
 	})
 	if _, answered := errors.AsType[*rpc.Fault](err); answered {

@@ -3,6 +3,7 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -59,7 +60,22 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !started {
-		err = usagef("%v\nRun '%s --help' for usage.", err, command.CommandPath())
+		err = usagef("%v\nRun '%s --help' for usage.", withoutValues(err, args), command.CommandPath())
 	}
 	return a.finish(ctx, err)
+}
+
+// withoutValues keeps a misplaced token or header out of cobra's complaint about it.
+func withoutValues(err error, args []string) string {
+	const longestName = 20
+	complaint, _, _ := strings.Cut(err.Error(), "' in -")
+	if complaint != err.Error() {
+		complaint += "'; a long flag takes two dashes"
+	}
+	for _, arg := range args {
+		if len(arg) > longestName && !strings.HasPrefix(arg, "-") {
+			complaint = strings.ReplaceAll(complaint, arg, "...")
+		}
+	}
+	return complaint
 }

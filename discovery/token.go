@@ -108,6 +108,9 @@ func (s *Settings) resolveToken(env Environment) (*Token, error) {
 	if file.Source > token.Source {
 		chosen = file
 	}
+	if s.withheld(chosen) && s.Address.Local {
+		s.Notes = append(s.Notes, fmt.Sprintf("the %s in %s is for that file's url, so identity.json is used for %s", chosen.Name, chosen.Origin, s.Address))
+	}
 	switch {
 	case chosen.Value() != "" && !s.withheld(chosen) && chosen.Name == KeyToken:
 		if err := checkToken(token.Value()); err != nil {

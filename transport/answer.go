@@ -67,6 +67,9 @@ func (r *answerReader) refused() ([]byte, error) {
 func (r *answerReader) parse(data []byte) (_ rpc.Message, problem string) {
 	data = bytes.TrimLeft(bytes.TrimPrefix(r.client.RedactData(data), []byte("\uFEFF")), rpc.Space)
 	message, err := rpc.Parse(data)
+	if message.Failed() {
+		message, err = rpc.Parse(r.client.scrub(data, func(s secret) bool { return len(s.text) >= shortestInData }))
+	}
 	switch {
 	case len(data) == 0:
 		problem = "it is empty"

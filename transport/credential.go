@@ -15,7 +15,23 @@ import (
 type credential struct {
 	token   string
 	header  http.Header
-	secrets [][]byte // longest first, so that one inside another leaves no remainder
+	secrets []secret // longest first, so that one inside another leaves no remainder
+}
+
+// secret is a value that is never shown in an error.
+type secret struct {
+	text []byte
+	// grants marks one that looks like a credential, which is hidden in results too.
+	// Hiding a header such as "X-Team: conversation" there would corrupt them.
+	grants bool
+}
+
+func looksLikeCredential(header, value string) bool {
+	const tooLongForAWord = 24
+	header = strings.ToLower(header)
+	return len(value) >= tooLongForAWord || slices.ContainsFunc(
+		[]string{"auth", "cookie", "credential", "jwt", "key", "pass", "secret", "sig", "token"},
+		func(word string) bool { return strings.Contains(header, word) })
 }
 
 func (c *Client) credentialFor(token string) *credential {
@@ -30,58 +46,52 @@ func (c *Client) credentialFor(token string) *credential {
 	for name, values := range c.Header {
 		next.header[name] = values
 		for _, value := range values {
-			next.addSecret(value)
+			next.addSecret(value, looksLikeCredential(name, value))
 		}
 	}
 	if token != "" {
 		next.header["Authorization"] = []string{"Bearer " + token}
-		next.addSecret(token)
+		next.addSecret(token, true)
 	}
-	slices.SortFunc(next.secrets, func(a, b []byte) int { return len(b) - len(a) })
+	slices.SortFunc(next.secrets, func(a, b secret) int { return len(b.text) - len(a.text) })
 	c.credential.Store(next)
 	return next
 }
 
-// addSecret covers the secret as it is and as a JSON string spells it.
-func (c *credential) addSecret(secret string) {
-	quoted := rpc.Quote(secret)
-	for _, spelling := range [][]byte{[]byte(secret), quoted[1 : len(quoted)-1]} {
-		if !slices.ContainsFunc(c.secrets, func(known []byte) bool { return bytes.Equal(known, spelling) }) {
-			c.secrets = append(c.secrets, spelling)
+// addSecret covers the value as it is and as a JSON string spells it.
+func (c *credential) addSecret(value string, grants bool) {
+	quoted := rpc.Quote(value)
+	for _, spelling := range [][]byte{[]byte(value), quoted[1 : len(quoted)-1]} {
+		if !slices.ContainsFunc(c.secrets, func(known secret) bool { return known.grants == grants && bytes.Equal(known.text, spelling) }) {
+			c.secrets = append(c.secrets, secret{spelling, grants})
 		}
 	}
 }
 
-const (
-	redacted = "[redacted]"
-	// A value shorter than this would match ordinary words in a relayed answer.
-	shortestRelayedSecret = 12
-	// A value shorter than this, such as "1", would garble any message.
-	shortestSecret = 3
-)
-
-// scrub removes the secrets of at least that length from data. It copies only if it finds one.
-func (c *Client) scrub(data []byte, shortest int) []byte {
-	current := c.credential.Load()
-	if current == nil {
-		return data
-	}
-	for _, secret := range current.secrets {
-		if len(secret) >= shortest && bytes.Contains(data, secret) {
-			data = bytes.ReplaceAll(data, secret, []byte(redacted))
+// scrub replaces the chosen secrets in data. It copies only if it finds one.
+func (c *Client) scrub(data []byte, chosen func(secret) bool) []byte {
+	if current := c.credential.Load(); current != nil {
+		for _, s := range current.secrets {
+			if chosen(s) && bytes.Contains(data, s.text) {
+				data = bytes.ReplaceAll(data, s.text, []byte("[redacted]"))
+			}
 		}
 	}
 	return data
 }
 
-// Redact removes the token and header values from an error's text.
+// Redact removes the token and header values from an error's text. One as short as "1" would garble it.
 func (c *Client) Redact(text string) string {
-	return string(c.scrub([]byte(text), shortestSecret))
+	return string(c.scrub([]byte(text), func(s secret) bool { return len(s.text) >= 3 }))
 }
 
-// RedactData removes the token and header values from data that the node sent.
-// It leaves short values, which could be ordinary words.
-func (c *Client) RedactData(data []byte) []byte { return c.scrub(data, shortestRelayedSecret) }
+// shortestInData keeps a secret from matching ordinary words or JSON's own keys.
+const shortestInData = 12
+
+// RedactData removes the token and other credentials from data that the node sent.
+func (c *Client) RedactData(data []byte) []byte {
+	return c.scrub(data, func(s secret) bool { return s.grants && len(s.text) >= shortestInData })
+}
 
 // quote makes another program's words fit inside one of our errors.
 func (c *Client) quote(words string) string {

@@ -22,7 +22,7 @@ func events(body io.Reader, awaitRoom func() error) iter.Seq2[sse.Event, error] 
 // for a large event in small reads.
 type eventReader struct {
 	source    io.Reader
-	awaitRoom func() error // called once, when an event grows large
+	awaitRoom func() error // called when an event has grown large
 	edge      [2]byte      // the bytes on either side of the border between two reads
 	pending   int
 }
@@ -32,7 +32,6 @@ func (r *eventReader) Read(p []byte) (filled int, err error) {
 		if err := r.awaitRoom(); err != nil {
 			return 0, err
 		}
-		r.awaitRoom = nil
 	}
 	for filled < len(p) && err == nil {
 		var n int

@@ -38,7 +38,7 @@ func reply(status int, contentType, body string) h.Responder {
 func exchange(t *testing.T, respond h.Responder, request string) (*h.Node, []h.Line, error) {
 	node := h.NewNode(t, respond)
 	client := node.Client()
-	client.Header = http.Header{"X-Key": {"hush"}}
+	client.Header = http.Header{"X-Key": {"hush"}, "X-Team": {"conversation"}}
 	s := h.Start(t, bridge.Bridge{}, client)
 	s.Send(request)
 	lines, err := s.Finish()
@@ -121,6 +121,8 @@ func TestAnswers(t *testing.T) {
 		{"missing id", "0", 400, "", `{"jsonrpc":"2.0","error":{"code":1}}`, `{"jsonrpc":"2.0","error":{"code":1},"id":0}`},
 		{"indented", "1", 200, "", "\uFEFF {\r\n \"jsonrpc\": \"2.0\",\n \"id\": 1,\n \"result\": [\"<\\u0041 \\ud800\", 1.50]\n}\n", `{"jsonrpc":"2.0","id":1,"result":["<\u0041 \ud800",1.50]}`},
 		{"the token in a reply", "1", 200, "", `{"jsonrpc":"2.0","id":1,"result":"hush ` + h.Token + `"}`, `{"jsonrpc":"2.0","id":1,"result":"hush [redacted]"}`},
+		{"an ordinary header's value in a reply", "1", 200, "", `{"jsonrpc":"2.0","id":1,"result":"conversation"}`, `{"jsonrpc":"2.0","id":1,"result":"conversation"}`},
+		{"and in an error", "1", 200, "", `{"jsonrpc":"2.0","id":1,"error":{"message":"conversation"}}`, `{"jsonrpc":"2.0","id":1,"error":{"message":"[redacted]"}}`},
 		{"event stream", "1", 200, "Text/Event-Stream; charset=utf-8",
 			"id: 0\ndata:\n\n: c\n\nevent: other\ndata: {\"jsonrpc\":\"2.0\",\"method\":\"no\"}\n\ndata: {\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"roots/list\"}\r\n\r\n" +
 				"data: {\"jsonrpc\":\"2.0\",\"id\":2,\"result\":0}\n\nevent: message\ndata: {\"jsonrpc\":\"2.0\",\ndata: \"id\":1,\"result\":1}\n\n",

@@ -6,10 +6,10 @@
 package assist
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,14 +41,14 @@ type Assist struct {
 	options Options
 
 	// life outlasts the calls whose turns it carries.
-	life    context.Context
-	end     context.CancelFunc
-	running sync.WaitGroup
+	life context.Context
+	end  context.CancelFunc
 
 	limit     atomic.Pointer[time.Duration] // nil while the client is not assisted
 	owed      atomic.Pointer[rpc.Message]   // an initialize that only we have answered
 	greeting  chan struct{}                 // held during the real handshake
 	creating  chan struct{}                 // held during a creation
+	room      chan struct{}                 // held while a large page of messages is in memory
 	lastID    atomic.Int64
 	hintGiven atomic.Bool
 	turns     ledger
@@ -56,7 +56,7 @@ type Assist struct {
 
 // New returns an Assist in front of node. The caller closes it.
 func New(node rpc.Handler, options Options) *Assist {
-	a := &Assist{node: node, options: options, greeting: make(chan struct{}, 1), creating: make(chan struct{}, 1)}
+	a := &Assist{node: node, options: options, greeting: make(chan struct{}, 1), creating: make(chan struct{}, 1), room: make(chan struct{}, 2)}
 	a.life, a.end = context.WithCancel(context.Background())
 	if options.Always {
 		a.meet("")
@@ -66,11 +66,10 @@ func New(node rpc.Handler, options Options) *Assist {
 
 // Close lets go of the turns that are still open, which the node finishes and stores.
 func (a *Assist) Close() {
-	for _, conversation := range a.turns.close() {
+	for _, conversation := range a.turns.uncollected() {
 		a.options.Log(fmt.Sprintf("a reply was not collected; to see it, run: clarkcant read %s", conversation))
 	}
 	a.end()
-	a.running.Wait()
 }
 
 func (a *Assist) meet(clientName string) {
@@ -126,7 +125,9 @@ func (a *Assist) ask(ctx context.Context, call rpc.Call, method string, params r
 	if err != nil {
 		return rpc.Message{}, err
 	}
-	return rpc.Parse(answer)
+	// A turn keeps its answer, and the buffer may be far larger than that.
+	defer rpc.Recycle(answer)
+	return rpc.Parse(bytes.Clone(answer))
 }
 
 // unattended is the start of a call that ctx alone can end.

@@ -92,6 +92,29 @@ func TestLongAnswers(t *testing.T) {
 		r.result().is("model", false, "You said")
 	})
 
+	onBoth(t, "a read passes a waiter", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 150s hi").conversation()
+		r.begin("wait_for_reply", "conversationId", c)
+		h.Equal(t, "read at", r.call("read_conversation", "conversationId", c).At, 45*time.Second)
+	})
+
+	onBoth(t, "a refused call does not hide an uncollected reply", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 60s hi").conversation()
+		time.Sleep(time.Minute)
+		r.call("answer_question", "conversationId", c, "questionId", "none", "text", "x").is("", true, "QUESTION_NOT_FOUND")
+		r.wait(c).is("model", false, "You said")
+	})
+
+	onBoth(t, "nor a later message a background result", func(t *testing.T, r *rig) {
+		c := r.ask("", "background 30s work").conversation()
+		r.ask(c, "one")
+		r.ask(c, "two")
+		got := r.wait(c)
+		stored := r.practice.Messages(c)
+		h.Equal(t, "reply", got.field("reply"), stored[len(stored)-1].Text())
+		h.Equal(t, "answered at", got.At.Round(time.Second) >= 30*time.Second, true)
+	})
+
 	onBoth(t, "a reply that meets the limit is not lost", func(t *testing.T, r *rig) {
 		c := r.practice.Seed("", 0)
 		for i := range 20 {
@@ -166,6 +189,35 @@ func TestRepeats(t *testing.T) {
 		})
 	}
 
+	onBoth(t, "joins a turn whose request a proxy gave up on", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 100s yes").conversation()
+		time.AfterFunc(time.Second, func() { r.node.Down(); r.node.Up() })
+		r.wait(c).is("no-reply", true)
+		r.ask(c, "slow 100s yes").is("", false, "You said", "only once")
+		h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 1)
+	})
+
+	onBoth(t, "joins when it was read before the reply was delivered", func(t *testing.T, r *rig) {
+		c := r.ask("", text).conversation()
+		r.begin("wait_for_reply", "conversationId", c)
+		r.begin("ask_clark", "text", text, "conversationId", c)
+		r.begin("ask_clark", "text", text, "conversationId", c)
+		for range 3 {
+			r.result().is("model", false, "You said")
+		}
+		h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 1)
+	})
+
+	onBoth(t, "is new after a stop, whichever answer comes first", func(t *testing.T, r *rig) {
+		c := r.ask("", text).conversation()
+		r.on("stop_reply", func(w http.ResponseWriter, request *http.Request, _ rpc.Message) {
+			r.practice.ServeHTTP(w, request)
+			h.Pause(request, time.Second)
+		})
+		r.call("stop_reply", "conversationId", c)
+		r.ask(c, text).is(working, false).lacks("only once")
+	})
+
 	onBoth(t, "people say yes twice", func(t *testing.T, r *rig) {
 		c := r.ask("", "yes").conversation()
 		r.ask(c, "yes").lacks("only once")
@@ -223,6 +275,11 @@ func TestRestart(t *testing.T) {
 	onBoth(t, "a new bridge pages to the end of a long conversation", func(t *testing.T, r *rig) {
 		r.wait(r.practice.Seed("", 650)).is("", false, "message 650", "message 649").lacks("message 648")
 		r.wait(r.practice.Seed("", 651)).is("no-reply", true).lacks("message 650")
+		interrupted := r.practice.Seed("", 1)
+		other := h.Start(t, bridgeOnly, r.node.Client())
+		other.Send(h.Call(1, "ask_clark", "text", "second", "conversationId", interrupted))
+		other.Next()
+		r.wait(interrupted).is("", false, "may answer that instead")
 		r.wait("conv_none").is("", true, "RESOURCE_NOT_FOUND")
 		r.call("wait_for_reply").is("", true, "needs a conversationId")
 	})

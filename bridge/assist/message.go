@@ -2,6 +2,7 @@ package assist
 
 import (
 	"slices"
+	"strings"
 
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/timeline"
@@ -69,16 +70,24 @@ func (m message) after(messages []timeline.Message) ([]timeline.Message, bool) {
 // isUsers leaves out the messages that the node writes in the user's place to carry a turn on.
 func isUsers(stored timeline.Message) bool { return stored.Role == timeline.User && !stored.ByHost() }
 
-// replies returns Clark's messages up to the user's next one.
+// replies returns Clark's messages up to the user's next one, or none while the node carries the turn on.
 func replies(messages []timeline.Message) []timeline.Message {
 	if next := slices.IndexFunc(messages, isUsers); next >= 0 {
 		messages = messages[:next]
+	}
+	if len(messages) > 0 && messages[len(messages)-1].ByHost() {
+		return nil
 	}
 	return clarks(messages)
 }
 
 func clarks(messages []timeline.Message) []timeline.Message {
 	return slices.DeleteFunc(slices.Clone(messages), func(stored timeline.Message) bool { return stored.Role == timeline.User })
+}
+
+// partOf reports whether stored is one of the messages that reply was joined from.
+func partOf(reply string, stored timeline.Message) bool {
+	return strings.Contains("\n\n"+reply+"\n\n", "\n\n"+stored.Text()+"\n\n")
 }
 
 // failureIn returns the cause on the last failure card among messages, or "".

@@ -56,6 +56,9 @@ func (r result) nodeText() string {
 	return strings.Join(texts, "\n")
 }
 
+// text is what the client was told that Clark said.
+func (r result) text() string { return r.nodeText() + "\n\n" + r.reply }
+
 func (r result) field(name string) string { return rpc.String(r.structured.Get(name)) }
 
 // failing makes r report err.
@@ -97,12 +100,17 @@ func (r result) answer(id jsontext.Value) ([]byte, error) {
 	if len(answer) <= maxAnswer {
 		return answer, r.fault
 	}
+	return rpc.Success(id, r.oversize(len(answer)).encode()), r.fault
+}
+
+// oversize stands in for r, whose answer would take that many bytes.
+func (r result) oversize(size int) result {
 	next := "Read less at a time: read_conversation takes `after`, a message number, and returns only later messages"
 	if cursor := r.structured.Get("cursor"); cursor.Kind() == '0' {
 		next += fmt.Sprintf(" (this page ends at %.20s)", cursor)
 	}
 	next += ". Do not send a message again. The person can see everything with `clarkcant read`"
-	return rpc.Success(id, result{conversation: r.conversation, cause: tooLarge(len(answer)), next: next}.encode()), r.fault
+	return result{conversation: r.conversation, cause: tooLarge(size), next: next}
 }
 
 func tooLarge(size int) string {

@@ -27,24 +27,25 @@ func (a *Assist) send(ctx context.Context, r request, m message) result {
 	}
 	from := unknown
 	if earlier, known := a.turns.find(r.Conversation, m); earlier != nil {
-		joins, err := a.joins(ctx, m, earlier, known)
+		joins, err := a.joins(ctx, r, m, earlier, known)
 		switch {
 		case err != nil:
 			return result{conversation: earlier.conversation}.failing(r.explain(beforeSending(err), false))
 		case joins:
 			r.Caller.Sent() // in effect it was, so its cancellation is to reach us
-			outcome := a.await(ctx, r, earlier)
+			outcome := a.collect(ctx, r, earlier)
 			outcome.note = strings.TrimSpace("This repeats an earlier call, so Clark got the message only once. " + outcome.note)
 			return outcome
 		case r.Conversation != "" && !earlier.finished() && !known.stopped:
 			refusal.cause = "not sent: Clark is still working on the previous message in this conversation, and a new one would cut that off"
-			refusal.next = "First " + r.collect() + ", or call stop_reply to end that reply"
+			refusal.next = "First " + r.howToCollect() + ", or call stop_reply to end that reply"
 			return refusal
 		}
 		from = earlier.before
 	}
 	if ctx.Err() != nil {
-		return refusal.failing(r.explain(context.Cause(ctx), false))
+		refusal.cause, refusal.next = fmt.Sprintf("not sent: it waited behind earlier calls for all of %v", r.limit), "Send it again"
+		return refusal
 	}
 	t := a.begin(r, m, from)
 	if t == nil {
@@ -56,18 +57,14 @@ func (a *Assist) send(ctx context.Context, r request, m message) result {
 }
 
 // joins reports whether m is the model asking again for a reply that it never got, rather than a new message.
-func (a *Assist) joins(ctx context.Context, m message, earlier *turn, known standing) (bool, error) {
+func (a *Assist) joins(ctx context.Context, r request, m message, earlier *turn, known standing) (bool, error) {
 	switch {
-	case !known.overdue || known.stopped || !known.deliveredAt.IsZero() || !m.repeats(earlier.message):
+	case !known.overdue || known.stopped || !known.owes(r.ReadAt) || !m.repeats(earlier.message):
 		return false, nil
 	case !earlier.finished():
 		return true, nil
-	case time.Since(earlier.finishedAt) >= collectWithin:
+	case !earlier.arrived || time.Since(earlier.finishedAt) >= collectWithin:
 		return false, nil
-	case mayHaveRun(earlier.outcome.fault):
-		return true, nil
-	case earlier.outcome.fault != nil:
-		return false, nil //nolint:nilerr // the earlier message never ran, so this one goes
 	}
 	since, err := a.read(ctx, earlier.conversation, earlier.before)
 	if _, refused := errors.AsType[nodeError](err); err != nil && !refused {
@@ -78,15 +75,14 @@ func (a *Assist) joins(ctx context.Context, m message, earlier *turn, known stan
 
 // isNewest reports whether nothing has been said since t's reply.
 func (t *turn) isNewest(since []timeline.Message) bool {
-	if len(since) == 0 {
+	following, stored := t.after(t.notOlder(since))
+	switch {
+	case slices.ContainsFunc(following, isUsers):
 		return false
+	case t.pending:
+		return stored || t.deferred()
 	}
-	following, _ := t.after(since)
-	if slices.ContainsFunc(following, isUsers) {
-		return false
-	}
-	last := since[len(since)-1]
-	return t.pending || (last.Role != timeline.User && strings.HasSuffix(t.outcome.nodeText()+t.outcome.reply, last.Text()))
+	return len(since) > 0 && since[len(since)-1].Role != timeline.User && partOf(t.outcome.text(), since[len(since)-1])
 }
 
 // await waits for t on behalf of one call, for as long as that call may.
@@ -110,12 +106,16 @@ func (a *Assist) await(ctx context.Context, r request, t *turn) result {
 	}
 	a.turns.update(t, func(s *standing) { s.overdue = true })
 	return result{conversation: t.conversation, resolution: stillWorking, note: "Clark is still working on the reply.",
-		next: "Do not send the message again; " + r.collect() + ", as many times as it takes"}
+		next: "Do not send the message again; " + r.howToCollect() + ", as many times as it takes"}
 }
 
 func (a *Assist) deliver(r request, t *turn) result {
 	outcome := t.outcome
-	known := a.turns.update(t, func(s *standing) { s.deliveredAt, s.deliveredTo = time.Now(), r.ID.Clone() })
+	known := a.turns.update(t, func(s *standing) {
+		if !t.pending {
+			s.deliver(r.ID)
+		}
+	})
 	if known.stopped && outcome.note == "" {
 		outcome.note = "This reply was stopped, so it may be incomplete."
 	}
@@ -142,11 +142,12 @@ func (a *Assist) cancelled(t *turn, cancellation *rpc.Cancellation) {
 	}
 	ctx, cancel := context.WithTimeout(a.life, lookLimit)
 	defer cancel()
-	if _, err := a.use(ctx, tools.StopReply, about(t.conversation)); err != nil {
+	stop, err := a.use(ctx, rpc.Unattended{}, tools.StopReply, about(t.conversation))
+	if err != nil {
 		a.options.Log(fmt.Sprintf("could not stop the cancelled reply in %s: %v", t.conversation, err))
 		return
 	}
-	a.turns.markStopped(t.conversation, false)
+	a.turns.markStopped(stop, t)
 }
 
 // aloneUnanswered reports whether t's is the only message that waits for a reply.

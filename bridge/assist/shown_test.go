@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sourcegraph/jsonrpc2"
+
 	"clarkcant/bridge"
 	h "clarkcant/internal/harness"
 	"clarkcant/internal/rpc"
@@ -64,6 +66,10 @@ func TestNoAnswerIsOver9MiB(t *testing.T) {
 		r.connect("cursor-vscode")
 		c := r.ask("", "big 5000000").is("", true, "9 MiB", "after", "Do not send").conversation()
 		r.call("read_conversation", "conversationId", c).is("", true, "9 MiB", "ends at 2")
+		r.on("node_status", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
+			h.Answer(w, rpc.Failure(m.ID, &jsonrpc2.Error{Message: strings.Repeat("x", 10<<20)}))
+		})
+		r.call("node_status").is("", true, "9 MiB")
 	})
 }
 

@@ -34,8 +34,8 @@ func (r request) bounded(ctx context.Context) (context.Context, context.CancelFu
 	return context.WithDeadlineCause(ctx, deadline, errLimit)
 }
 
-// collect is how the model can get a reply that is not there yet.
-func (r request) collect() string {
+// howToCollect is how the model can get a reply that is not there yet.
+func (r request) howToCollect() string {
 	if r.limit == 0 {
 		return "call read_conversation with this conversationId in a while"
 	}
@@ -76,6 +76,11 @@ func (a *Assist) callTool(ctx context.Context, r request) ([]byte, error) {
 
 // pass relays a call as it is, and adds to its result only what the model would otherwise lack.
 func (a *Assist) pass(ctx context.Context, r request) ([]byte, error) {
+	var running []*turn
+	if r.Effect() == tools.StopsTurn {
+		// They are noted first, since a stopped turn can answer before the stop does.
+		running = a.turns.running(r.Conversation, r.Name == tools.StopAllWork)
+	}
 	tracker := &sentTracker{Caller: r.Caller}
 	var answer []byte
 	err := a.greet(ctx, r.Caller)
@@ -89,13 +94,14 @@ func (a *Assist) pass(ctx context.Context, r request) ([]byte, error) {
 
 	message, _ := rpc.Parse(answer)
 	outcome, err := resultOf(message, nil)
-	if err == nil && r.Effect() == tools.StopsTurn {
-		a.turns.markStopped(r.Conversation, r.Name == tools.StopAllWork)
+	if err == nil {
+		a.turns.markStopped(outcome, running...)
 	}
 	outcome.conversation = r.Conversation
 	_, known := tools.Find(r.Name)
 	switch {
 	case len(answer) > maxAnswer:
+		return outcome.oversize(len(answer)).answer(r.ID)
 	case message.Failed() || !known:
 		return answer, nil
 	case err != nil:
@@ -119,9 +125,9 @@ func (t *sentTracker) Sent() {
 }
 
 // use calls one of the node's tools for our own purposes.
-func (a *Assist) use(ctx context.Context, tool string, arguments rpc.Object) (result, error) {
+func (a *Assist) use(ctx context.Context, caller rpc.Caller, tool string, arguments rpc.Object) (result, error) {
 	params := rpc.Object{}.With("name", rpc.Quote(tool)).With("arguments", arguments.JSON())
-	return resultOf(a.ask(ctx, unattended(ctx), rpc.ToolsCall, params))
+	return resultOf(a.ask(ctx, rpc.Call{MaySend: ctx, Caller: caller}, rpc.ToolsCall, params))
 }
 
 func about(conversation string) rpc.Object {

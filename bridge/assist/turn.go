@@ -35,6 +35,7 @@ type turn struct {
 	outcome    result
 	finishedAt time.Time
 	sentAt     time.Time // set before sent is closed
+	arrived    bool      // the node took the message, or may have
 	pending    bool      // the reply may yet be stored
 	size       int
 }
@@ -52,6 +53,8 @@ func (t *turn) Emit(line []byte) { t.client.Emit(line) }
 func (t *turn) wasSent() bool  { return closed(t.sent) }
 func (t *turn) finished() bool { return closed(t.done) }
 
+func (t *turn) deferred() bool { return timeline.Deferred(t.outcome.field("resolution")) }
+
 func closed(signal chan struct{}) bool {
 	select {
 	case <-signal:
@@ -63,39 +66,36 @@ func closed(signal chan struct{}) bool {
 
 // begin starts a turn for m, or returns nil if too many are open. The conversation is known to reach at least to from.
 func (a *Assist) begin(r request, m message, from int) *turn {
-	t := &turn{message: m, client: r.Caller, began: time.Now(), conversation: r.Conversation, before: from,
+	if !a.turns.admit() {
+		return nil
+	}
+	t := &turn{message: m, client: r.Caller, began: time.Now(), conversation: r.Conversation, before: from, size: len(r.Raw),
 		sent: make(chan struct{}), done: make(chan struct{})}
 	maySend, withdraw := context.WithCancelCause(r.MaySend)
 	t.withdraw = withdraw
-	started := a.turns.admit(func() {
-		a.running.Go(func() {
-			outcome, err := a.carry(maySend, r, t)
-			withdraw(nil)
-			t.conclude(r, outcome, err)
-			a.turns.keep(t)
-			close(t.done)
-		})
-	})
-	if !started {
-		withdraw(nil)
-		return nil
-	}
+	go func() {
+		defer close(t.done)
+		defer withdraw(nil)
+		var outcome result
+		var previous *turn
+		err := beforeSending(a.prepare(maySend, r, t))
+		if t.conversation != "" {
+			previous = a.turns.enter(t)
+		}
+		if err == nil {
+			outcome, err = a.carry(maySend, r, t)
+		}
+		t.conclude(r, outcome, err)
+		a.turns.keep(t, previous)
+	}()
 	return t
 }
 
 // carry takes t's message to the node and waits, without a limit, for what comes of it.
 func (a *Assist) carry(maySend context.Context, r request, t *turn) (result, error) {
-	t.size = len(r.Raw)
-	err := a.prepare(maySend, r, t)
-	if t.conversation != "" {
-		a.turns.enter(t)
-	}
-	if err != nil {
-		return result{}, beforeSending(err)
-	}
 	params := t.params.With("arguments", t.arguments.With("conversationId", rpc.Quote(t.conversation)).JSON())
 	answer, err := a.ask(a.life, rpc.Call{MaySend: maySend, Caller: t}, rpc.ToolsCall, params)
-	t.size += cap(answer.Raw)
+	t.size += len(answer.Raw)
 	outcome, err := resultOf(answer, err)
 	if err != nil {
 		return outcome, err
@@ -103,6 +103,7 @@ func (a *Assist) carry(maySend context.Context, r request, t *turn) (result, err
 	return a.interpret(r, t, outcome), nil
 }
 
+// prepare makes sure of the conversation, and of where it ends.
 func (a *Assist) prepare(maySend context.Context, r request, t *turn) error {
 	if err := a.greet(maySend, r.Caller); err != nil {
 		return err
@@ -123,7 +124,7 @@ func (a *Assist) prepare(maySend context.Context, r request, t *turn) error {
 		return err
 	}
 	defer release()
-	created, err := a.use(maySend, tools.CreateConversation, rpc.Object{}.With("title", t.title()))
+	created, err := a.use(maySend, rpc.Unattended{}, tools.CreateConversation, rpc.Object{}.With("title", t.title()))
 	if t.conversation = created.field("conversationId"); err == nil && t.conversation == "" {
 		err = &rpc.Fault{Code: rpc.Unusable, Cause: "create_conversation gave no conversationId"}
 	}
@@ -137,9 +138,9 @@ func (t *turn) conclude(r request, outcome result, err error) {
 	}
 	if mayHaveRun(err) && t.wasSent() {
 		t.pending = true
-		outcome.next = "Clark may have the message, so do not send it again yet: " + r.collect()
+		outcome.next = "Clark may have the message, so do not send it again yet: " + r.howToCollect()
 	}
-	outcome.conversation = t.conversation
+	t.arrived, outcome.conversation = err == nil || t.pending, t.conversation
 	t.outcome, t.finishedAt = outcome, time.Now()
 	t.size += len(outcome.reply)
 }
@@ -154,7 +155,7 @@ func (a *Assist) interpret(r request, t *turn, outcome result) result {
 			return outcome.withStored(found)
 		}
 		t.pending = true
-		outcome.note, outcome.next = "The answer was recorded, and Clark's follow-up is not stored yet.", "To get it, "+r.collect()
+		outcome.note, outcome.next = "The answer was recorded, and Clark's follow-up is not stored yet.", "To get it, "+r.howToCollect()
 	case timeline.Failed(resolution):
 		following, _ := t.after(a.look(t.conversation, t.before))
 		outcome.cause = cmp.Or(failureIn(replies(following)), outcome.nodeText(), resolution)
@@ -162,7 +163,7 @@ func (a *Assist) interpret(r request, t *turn, outcome result) result {
 	case timeline.Deferred(resolution):
 		t.pending = true
 		outcome.note = "Clark has the message (" + resolution + "), and the result comes later."
-		outcome.next = "Do not send the message again; " + r.collect()
+		outcome.next = "Do not send the message again; " + r.howToCollect()
 	case resolution == timeline.Accepted:
 		// A host command's answer is stored, and the command itself is not.
 		stored := a.look(t.conversation, t.before)

@@ -25,40 +25,46 @@ func (a *Assist) waitForReply(ctx context.Context, r request) result {
 	}
 	t, known := a.turns.find(r.Conversation, message{})
 	if t == nil {
-		return a.watch(ctx, r, unknown, newestReply)
+		return a.watch(ctx, r, r.Conversation, unknown, newestReply)
 	}
 	r.Caller.Sent() // so that its cancellation reaches us
+	switch {
+	case known.owes(r.ReadAt):
+		return a.collect(ctx, r, t)
+	case known.background != nil:
+		return a.collect(ctx, r, known.background)
+	case t.deferred() && t.outcome.field("resolution") != timeline.Steered:
+		return a.collect(ctx, r, t) // what it returned before may have been another result
+	}
+	return a.watch(ctx, r, t.conversation, t.before, t.anythingNewer)
+}
 
-	// A waiter that was read before the delivery is owed the same reply.
-	owed := known.deliveredAt.IsZero() || known.deliveredAt.After(r.ReadAt)
-	if !t.finished() || (owed && !t.pending) {
-		if outcome := a.await(ctx, r, t); ctx.Err() != nil || !t.pending {
-			return outcome
-		}
+// collect gets t's reply from its request or, if that ended without it, from the conversation.
+func (a *Assist) collect(ctx context.Context, r request, t *turn) result {
+	outcome := a.await(ctx, r, t)
+	if ctx.Err() != nil || !t.pending || r.limit == 0 {
+		return outcome
 	}
-	if t.pending && !known.settled {
-		return a.watch(ctx, r, t.before, func(since []timeline.Message) (result, bool) { return a.lateReply(r, t, since) })
-	}
-	return a.watch(ctx, r, t.before, t.anythingNewer)
+	return a.watch(ctx, r, t.conversation, t.before, func(since []timeline.Message) (result, bool) { return a.lateReply(r, t, since) })
 }
 
 // search looks for a reply among messages. Without one, its result is what to say at the limit.
 type search func(messages []timeline.Message) (_ result, found bool)
 
 // watch reads the conversation from a position until search finds something or the limit passes.
-func (a *Assist) watch(ctx context.Context, r request, from int, find search) result {
+func (a *Assist) watch(ctx context.Context, r request, conversation string, from int, find search) result {
 	outcome := result{}.failing(r.explain(errLimit, false))
 	for found := false; !found && ctx.Err() == nil; {
 		err := a.greet(ctx, r.Caller)
 		var since history
 		if err == nil {
-			since, err = a.read(ctx, r.Conversation, from)
+			since, err = a.read(ctx, conversation, from)
 		}
 		switch _, refused := errors.AsType[nodeError](err); {
 		case err == nil:
 			outcome, found = find(since.messages)
 			if last := lastUsers(since.messages); from == unknown && last >= 0 {
-				from = max(0, since.end-len(since.messages)+last)
+				from = max(0, since.end-len(since.messages)+last-1)
 			}
 		case ctx.Err() == nil:
 			// A node that is down may be restarting, so that is not the end.
@@ -71,7 +77,7 @@ func (a *Assist) watch(ctx context.Context, r request, from int, find search) re
 			}
 		}
 	}
-	outcome.conversation = r.Conversation
+	outcome.conversation = conversation
 	return outcome
 }
 
@@ -97,8 +103,12 @@ func newestReply(messages []timeline.Message) (result, bool) {
 		return nothingStored, false
 	}
 	asked := messages[last]
-	return result{note: fmt.Sprintf("This is the stored reply to the conversation's newest message, %q (%s). If you sent a later one, it did not arrive.",
-		tools.Cut(asked.Text(), 200), asked.CreatedAt)}.withStored(found), true
+	note := fmt.Sprintf("This was stored after the conversation's newest message, %q (%s). If you sent a later one, it did not arrive.",
+		tools.Cut(asked.Text(), 200), asked.CreatedAt)
+	if last > 0 && isUsers(messages[last-1]) {
+		note += " The message before that one had no reply yet, so this may answer that instead."
+	}
+	return result{note: note}.withStored(found), true
 }
 
 // notOlder leaves out what was stored before t began. It trusts the node's
@@ -115,11 +125,11 @@ func (t *turn) notOlder(messages []timeline.Message) []timeline.Message {
 
 // anythingNewer serves a turn whose outcome the client already has.
 func (t *turn) anythingNewer(since []timeline.Message) (result, bool) {
-	following, stored := t.after(t.notOlder(since))
+	following, _ := t.after(t.notOlder(since))
 	switch {
 	case slices.ContainsFunc(following, isUsers):
 		return newestReply(following)
-	case t.outcome.cause != "" && (!stored || !t.wasSent()):
+	case !t.arrived:
 		return result{resolution: noReply, cause: "no reply is coming, because the last message did not reach Clark: " + t.outcome.cause, next: t.outcome.next}, true
 	}
 	return result{resolution: noReply, note: "There is no new reply: the last one was already delivered.", next: "To see it again, call read_conversation"}, true
@@ -128,26 +138,25 @@ func (t *turn) anythingNewer(since []timeline.Message) (result, bool) {
 // lateReply serves a turn whose request ended without its reply: the connection was lost, or the result comes later.
 func (a *Assist) lateReply(r request, t *turn, since []timeline.Message) (result, bool) {
 	following, stored := t.after(t.notOlder(since))
-	resolution := t.outcome.field("resolution")
-	if !timeline.Deferred(resolution) {
+	if !t.deferred() {
 		found := replies(following)
 		if len(found) == 0 {
 			return nothingStored, false
 		}
-		a.turns.update(t, func(s *standing) { s.deliveredAt, s.deliveredTo, s.settled = time.Now(), r.ID.Clone(), true })
+		a.turns.update(t, func(s *standing) { s.deliver(r.ID) })
 		return result{}.withStored(found), true
 	}
 
 	if !stored {
 		following = t.notOlder(since) // a steered message may have no entry of its own
 	}
-	acknowledgement := t.outcome.nodeText()
 	var found []timeline.Message
 	a.turns.update(t, func(s *standing) {
+		told := t.outcome.text() + "\n\n" + strings.Join(s.told, "\n\n")
 		for _, later := range clarks(following) {
-			if !slices.Contains(s.shown, later.MessageID) && !strings.Contains(acknowledgement, later.Text()) {
+			if !slices.Contains(s.shown, later.MessageID) && !partOf(told, later) {
 				found, s.shown = append(found, later), append(s.shown, later.MessageID)
-				s.deliveredAt, s.deliveredTo, s.settled = time.Now(), r.ID.Clone(), resolution == timeline.Steered
+				s.deliver(r.ID)
 			}
 		}
 	})

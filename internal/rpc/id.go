@@ -14,13 +14,16 @@ func IsID(value jsontext.Value) bool {
 	return kind == '"' || kind == '0'
 }
 
-// SameID reports whether two ids or progress tokens are equal, however a string is spelt.
-func SameID(a, b jsontext.Value) bool {
-	if a.Kind() == '"' && b.Kind() == '"' {
-		return bytes.Equal(unquote(a), unquote(b))
+// IDKey is equal for two spellings of one string id.
+func IDKey(id jsontext.Value) string {
+	if id.Kind() == '"' {
+		return `"` + String(id)
 	}
-	return IsID(a) && bytes.Equal(a, b)
+	return string(id)
 }
+
+// SameID reports whether two ids or progress tokens are equal.
+func SameID(a, b jsontext.Value) bool { return IsID(a) && IDKey(a) == IDKey(b) }
 
 // Answers reports whether response m, which came back on the request's own
 // HTTP exchange, is meant for id. A JavaScript node rounds numbers, respells
