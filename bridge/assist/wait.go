@@ -14,7 +14,7 @@ import (
 )
 
 // watchEvery is how often a conversation is read while wait_for_reply has no request to wait on.
-const watchEvery = time.Second
+const watchEvery = 500 * time.Millisecond
 
 // noReply is our resolution for a wait that found nothing new.
 const noReply = "no-reply"
@@ -72,7 +72,7 @@ func (a *Assist) watch(ctx context.Context, r request, conversation string, from
 		}
 		if !found {
 			select {
-			case <-time.After(watchEvery):
+			case <-time.After(min(watchEvery, r.limit/5)):
 			case <-ctx.Done():
 			}
 		}
