@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -35,9 +36,12 @@ func Polled(file *os.File) io.Reader {
 	if err != nil {
 		return file
 	}
-	runtime.GOMAXPROCS(1)
+	time.AfterFunc(afterLaunch, func() { runtime.GOMAXPROCS(1) })
 	return &polled{file: file, waiter: waiter}
 }
+
+// afterLaunch keeps the change of processors, which stops the world, out of the handshake.
+const afterLaunch = 20 * time.Millisecond
 
 type polled struct {
 	file   *os.File
