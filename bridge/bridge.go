@@ -25,7 +25,7 @@ const (
 	maxLargeAnswers = 2
 )
 
-// Bridge relays a client's messages to a Handler. Every function field must be set.
+// Bridge relays a client's messages to a Handler.
 type Bridge struct {
 	Handler rpc.Handler
 	Filter  Filter
@@ -37,6 +37,8 @@ type Bridge struct {
 	Log func(line string)
 	// EndOfInput is called once, when no more messages will come.
 	EndOfInput func()
+	// Crowded, which may be nil, is called the first time that many calls are at the node at once.
+	Crowded func()
 }
 
 // session is the state of one Run.

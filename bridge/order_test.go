@@ -137,13 +137,15 @@ func TestOrder(t *testing.T) {
 
 func TestCapacity(t *testing.T) {
 	h.Fake(t, "256 at the node, with pings and stops besides", func(t *testing.T) {
-		node, s := start(t, bridge.Bridge{}, h.Echo)
+		crowded := make(chan struct{}, 9)
+		node, s := start(t, bridge.Bridge{Crowded: func() { crowded <- struct{}{} }}, h.Echo)
 		for id := range 300 {
 			s.Send(ask(id, fmt.Sprint(id), "10s"))
 		}
 		s.Send(h.Request(300, "ping"), on(301, "stop_reply", "other", "0s"))
 		time.Sleep(time.Second)
 		h.Equal(t, "asks", len(node.Posts("ask_clark")), 256)
+		h.Equal(t, "told of the crowd", len(crowded), 1)
 		h.Equal(t, "others", len(node.Posts("ping", "stop_reply")), 2)
 		s.Send(h.Cancel(0, ""))
 		time.Sleep(time.Second)

@@ -10,8 +10,12 @@ import (
 // Everything here runs under the session's lock. The reader gives out places
 // before anything starts, because goroutines started in order do not run in order.
 
-// maxAtNode is how many calls may be at the node at once.
-const maxAtNode = 256
+const (
+	// maxAtNode is how many calls may be at the node at once.
+	maxAtNode = 256
+	// crowd is more calls at once than a person's client makes.
+	crowd = 8
+)
 
 // schedule holds the messages that have not finished, in the queues that order them.
 type schedule struct {
@@ -24,6 +28,7 @@ type schedule struct {
 	requests queues
 
 	atNode    int
+	crowded   bool
 	wantPlace []*flight
 	crew      crew
 }
@@ -102,6 +107,10 @@ func (s *session) fillPlaces() {
 			f.hasPlace = true
 			s.start(f)
 		}
+	}
+	if s.atNode >= crowd && !s.crowded && s.Crowded != nil {
+		s.crowded = true
+		go s.Crowded()
 	}
 }
 

@@ -80,10 +80,6 @@ func (a *app) serveStdio(ctx context.Context, settings *discovery.Settings) erro
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	in := a.stdin
-	if file, ok := in.(*os.File); ok {
-		in = stdio.Polled(file)
-	}
 	if file, ok := a.stdout.(*os.File); ok {
 		stdio.OnReaderGone(file, cancel)
 	}
@@ -92,25 +88,27 @@ func (a *app) serveStdio(ctx context.Context, settings *discovery.Settings) erro
 			"\nAn MCP client normally starts this command: see 'clarkcant install --help'.", settings.Address)
 	}
 
-	client := a.client(settings)
 	inputClosed := make(chan struct{})
-	client.InputClosed = inputClosed
-	endOfInput := sync.OnceFunc(func() { close(inputClosed) })
-	if file, ok := a.stdin.(*os.File); ok {
-		// A file is complete from the start, even if reading pauses before its end.
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			endOfInput()
-		}
-	}
-	err = a.relay(ctx, client, relayOptions{
-		in: in, out: a.stdout, assist: settings.Assist, answerWithin: settings.AnswerWithin,
+	options := relayOptions{
+		in: a.stdin, out: a.stdout, assist: settings.Assist, answerWithin: settings.AnswerWithin,
 		bridge: bridge.Bridge{
 			Filter:     filter,
 			Sequential: settings.Get(discovery.KeySequential).On(),
 			Verbose:    settings.Get(discovery.KeyVerbose).On(),
-			EndOfInput: endOfInput,
+			EndOfInput: sync.OnceFunc(func() { close(inputClosed) }),
 		},
-	})
+	}
+	if file, ok := a.stdin.(*os.File); ok {
+		if options.in = stdio.Polled(file); options.in != a.stdin {
+			options.bridge.Crowded = useOneProcessor()
+		} else if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			// A file is complete from the start, even if reading pauses before its end.
+			options.bridge.EndOfInput()
+		}
+	}
+	client := a.client(settings)
+	client.InputClosed = inputClosed
+	err = a.relay(ctx, client, options)
 	if _, answered := errors.AsType[*rpc.Fault](err); answered {
 		return exitWith(statusOf(err))
 	}

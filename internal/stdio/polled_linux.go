@@ -3,9 +3,7 @@ package stdio
 import (
 	"io"
 	"os"
-	"runtime"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,9 +13,7 @@ import (
 //
 // Other processes share stdin, so it is not made non-blocking. A private epoll
 // descriptor, which is readable whenever stdin is, does the waiting.
-//
-// With nothing left that blocks, it also limits the process to one processor.
-// Waking a second one for each message adds more delay than the relay itself.
+// Anything but a pipe or a socket is returned as it is.
 func Polled(file *os.File) io.Reader {
 	info, err := file.Stat()
 	if err != nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 {
@@ -36,12 +32,8 @@ func Polled(file *os.File) io.Reader {
 	if err != nil {
 		return file
 	}
-	time.AfterFunc(afterLaunch, func() { runtime.GOMAXPROCS(1) })
 	return &polled{file: file, waiter: waiter}
 }
-
-// afterLaunch keeps the change of processors, which stops the world, out of the handshake.
-const afterLaunch = 20 * time.Millisecond
 
 type polled struct {
 	file   *os.File

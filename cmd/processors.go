@@ -1,0 +1,22 @@
+package cmd
+
+import (
+	"runtime"
+	"sync"
+	"time"
+)
+
+// afterLaunch keeps the change of processors, which stops the world, out of the handshake.
+const afterLaunch = 20 * time.Millisecond
+
+// useOneProcessor limits the process to one processor until undo is called. While
+// calls come one at a time, waking a second processor for each only adds delay.
+// It is safe only if stdin is polled: a blocked read would hold the one processor.
+func useOneProcessor() (undo func()) {
+	var once sync.Once
+	time.AfterFunc(afterLaunch, func() { once.Do(func() { runtime.GOMAXPROCS(1) }) })
+	return func() {
+		once.Do(func() {})
+		runtime.SetDefaultGOMAXPROCS()
+	}
+}
