@@ -27,17 +27,15 @@ var scanners = sync.Pool{New: func() any { return new(scanner) }}
 
 func scan(data []byte) *scanner {
 	s := scanners.Get().(*scanner)
-	s.load(data)
+	s.data, s.source = data, *bytes.NewBuffer(data)
+	s.decoder.Reset(&s.source, Lenient...)
 	return s
 }
 
-func (s *scanner) load(data []byte) {
-	s.data, s.source = data, *bytes.NewBuffer(data)
-	s.decoder.Reset(&s.source, Lenient...)
-}
-
+// close lets go of the data, which the pool would otherwise keep alive.
 func (s *scanner) close() {
-	s.load(nil)
+	s.data, s.source = nil, bytes.Buffer{}
+	s.decoder.Reset(&s.source)
 	scanners.Put(s)
 }
 
