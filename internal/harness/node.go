@@ -86,8 +86,15 @@ func (n *Node) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	message, _ := rpc.Parse(body)
 	n.mu.Lock()
-	n.posts = append(n.posts, Post{message, r.Header, time.Since(n.began)})
+	// A node that has gone down does not get round to a request later.
+	alive := n.listener != nil && r.Context().Value(http.ServerContextKey) == n.server
+	if alive {
+		n.posts = append(n.posts, Post{message, r.Header, time.Since(n.began)})
+	}
 	n.mu.Unlock()
+	if !alive {
+		panic(http.ErrAbortHandler)
+	}
 	n.respond(w, r, message)
 }
 
