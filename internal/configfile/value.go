@@ -35,9 +35,6 @@ type Field struct {
 // Inline returns value as JSON on one line.
 func Inline(value Value) string { return value.inline(jsonPair) }
 
-// Indented returns value as JSON for people to read.
-func Indented(value Value) string { return layout{newline: "\n", step: "  "}.value(value) }
-
 func jsonPair(f Field) string { return quote(f.Name) + ": " + Inline(f.Value) }
 
 func (s String) inline(func(Field) string) string { return quote(string(s)) }
