@@ -39,7 +39,7 @@ func (f Filter) applyToList(answer []byte) []byte {
 	}
 	return rpc.EditTools(answer, func(listed []jsontext.Value, _ bool) []jsontext.Value {
 		return slices.DeleteFunc(listed, func(tool jsontext.Value) bool {
-			return !f.Allows(rpc.String(rpc.ObjectOf(tool).Get("name")))
+			return !f.Allows(rpc.ToolName(tool))
 		})
 	})
 }

@@ -169,9 +169,5 @@ func badFrame(number int, readable rpc.Message, err error) frame {
 		words += "; write one message a line, with nothing after it"
 	}
 	// Only the id is kept, so that the rest can be freed.
-	id := readable.ID.Clone()
-	if readable.IsResponse() {
-		id = nil // it belongs to a request of the server's
-	}
-	return frame{Message: rpc.Message{ID: id}, line: number, bad: &jsonrpc2.Error{Code: code, Message: words}}
+	return frame{Message: rpc.Message{ID: refusalID(&readable).Clone()}, line: number, bad: &jsonrpc2.Error{Code: code, Message: words}}
 }

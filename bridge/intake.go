@@ -58,13 +58,9 @@ func (s *session) examine(in frame, now time.Time) *flight {
 		refusal.Message = fmt.Sprintf("line %d: %s", in.line, refusal.Message)
 		s.Log(refusal.Message)
 		f.verdict = &verdict{fault: &rpc.Fault{Code: refusal.Code, Cause: refusal.Message}}
-		id := f.ID
-		if f.IsResponse() {
-			id = nil // it belongs to a request of the server's
-		}
 		// A well-formed notification is never answered.
 		if refusal.Code != jsonrpc2.CodeInvalidParams || f.IsRequest() {
-			f.verdict.answer = rpc.Failure(id, refusal)
+			f.verdict.answer = rpc.Failure(refusalID(&f.Message), refusal)
 		}
 	case f.Method == rpc.Discover && f.IsRequest():
 		// Newer clients probe with this, and fall back to initialize on any plain error.
@@ -74,6 +70,14 @@ func (s *session) examine(in frame, now time.Time) *flight {
 		s.Log(fmt.Sprintf(`line %d: this tools/call has no id, so the node will accept it and not run it; add "id":1`, in.line))
 	}
 	return f
+}
+
+// refusalID is the id to refuse m under. A response's belongs to a request of the server's, so it has none.
+func refusalID(m *rpc.Message) jsontext.Value {
+	if m.IsResponse() {
+		return nil
+	}
+	return m.ID
 }
 
 // refusal says why a message must not be sent, or returns nil.

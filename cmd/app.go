@@ -1,11 +1,9 @@
 package cmd
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 
 	"github.com/spf13/cobra"
 
@@ -18,8 +16,6 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	env            discovery.Environment
-	// dial replaces the network in tests.
-	dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// json is the --json flag.
 	json bool
 }
@@ -41,7 +37,7 @@ func (a *app) client(settings *discovery.Settings) *transport.Client {
 	return &transport.Client{
 		URL: settings.Address.URL, Socket: settings.Address.Socket, Local: settings.Address.Local,
 		TLS: settings.TLS, Header: settings.Header, UserAgent: "clarkcant/" + currentVersion(),
-		Token: settings.Token.Get, TokenOrigin: settings.Token.Origin, Dial: a.dial,
+		Token: settings.Token.Get, TokenOrigin: settings.Token.Origin,
 	}
 }
 

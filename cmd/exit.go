@@ -48,9 +48,9 @@ func statusOf(err error) int {
 		return exitOK
 	case badUsage || badSetting:
 		return exitUsage
-	case rpc.AsFault(err).Code == rpc.NotSent:
+	case rpc.IsFault(err, rpc.NotSent):
 		return exitUnreachable
-	case rpc.AsFault(err).Code == rpc.BadToken:
+	case rpc.IsFault(err, rpc.BadToken):
 		return exitToken
 	}
 	return exitFailure

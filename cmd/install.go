@@ -140,7 +140,7 @@ func (r *setupRun) checkConnections() {
 		switch {
 		case err == nil:
 			result.Connection, outcome = "ok", "connected to the node at "+settings.Address.String()
-		case setup.IsFault(err, rpc.NotSent):
+		case rpc.IsFault(err, rpc.NotSent):
 			result.Connection = "off"
 			outcome = strings.TrimPrefix(rpc.AsFault(err).Cause, "not sent: ") + ". The entry is in place; once the node is up, `clarkcant doctor` tests it"
 		default:

@@ -20,10 +20,10 @@ func (a *app) newCommand() *cobra.Command {
 
 func (a *app) newConversation(cmd *cobra.Command, node rest.Node, args []string) error {
 	title := tools.Trim(strings.Join(args, " "))
-	if tools.Length(title) > rest.MaxTitle {
-		a.notef("the node keeps the first %d characters of a title", rest.MaxTitle)
+	if tools.Length(title) > tools.MaxTitle {
+		a.notef("the node keeps the first %d characters of a title", tools.MaxTitle)
 	}
-	created, err := node.NewConversation(cmd.Context(), tools.Cut(title, rest.MaxTitle))
+	created, err := node.NewConversation(cmd.Context(), tools.Cut(title, tools.MaxTitle))
 	if err != nil {
 		return err
 	}

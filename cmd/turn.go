@@ -89,10 +89,7 @@ func (v *turnView) finish(outcome rest.Outcome) error {
 		v.noteNext(outcome, cards)
 	}
 
-	var cause string
-	for _, message := range outcome.Reply {
-		cause = cmp.Or(message.Failure(), cause)
-	}
+	cause := timeline.Failure(outcome.Reply)
 	switch {
 	case timeline.Failed(outcome.Resolution):
 		return fmt.Errorf("Clark did not answer (%s): %s", outcome.Resolution, cmp.Or(cause, timeline.Reply(outcome.Reply), "the node gave no cause"))

@@ -62,10 +62,8 @@ func (m *MCP) renew(ctx, maySend context.Context, expired *session) (*session, e
 		m.session.Store(renewed)
 		return renewed, nil
 	}
-	if err != nil {
-		if fault := rpc.AsFault(err); fault.Code == rpc.NotSent || fault.Code == rpc.BadToken {
-			return nil, fault
-		}
+	if rpc.IsFault(err, rpc.NotSent, rpc.BadToken) {
+		return nil, err
 	}
 	return nil, &rpc.Fault{Code: rpc.Refused, Status: http.StatusNotFound,
 		Cause: "the server has ended this session (HTTP 404), and a new handshake failed",

@@ -33,7 +33,7 @@ func (a *Assist) answer(ctx context.Context, call *rpc.Call, limit time.Duration
 		return completeList(localList(call.ID), limit), nil
 	case call.Method == rpc.ToolsList:
 		answer, err := a.node.Handle(ctx, call)
-		if err != nil && ctx.Err() == nil && rpc.AsFault(err).Code == rpc.NotSent {
+		if ctx.Err() == nil && rpc.IsFault(err, rpc.NotSent) {
 			// The node went down after the handshake, and some clients never list again.
 			answer = localList(call.ID)
 		}
@@ -110,13 +110,13 @@ func sameJSON(a, b jsontext.Value) bool {
 // completeList adds wait_for_reply for a client with a limit, and the hints by which clients decide when to ask the person.
 func completeList(answer []byte, limit time.Duration) []byte {
 	return rpc.EditTools(answer, func(listed []jsontext.Value, lastPage bool) []jsontext.Value {
-		listed = slices.DeleteFunc(listed, func(tool jsontext.Value) bool { return nameOf(tool) == tools.WaitForReply })
+		listed = slices.DeleteFunc(listed, func(tool jsontext.Value) bool { return rpc.ToolName(tool) == tools.WaitForReply })
 		if limit > 0 && lastPage {
 			wait, _ := json.Marshal(tools.Wait)
 			listed = append(listed, wait)
 		}
 		for i, entry := range listed {
-			if tool, known := tools.Find(nameOf(entry)); known {
+			if tool, known := tools.Find(rpc.ToolName(entry)); known {
 				fields := rpc.ObjectOf(entry)
 				hints := rpc.ObjectOf(fields.Get("annotations")).
 					WithDefault("readOnlyHint", boolean(tool.Effect == tools.Reads)).
@@ -127,7 +127,5 @@ func completeList(answer []byte, limit time.Duration) []byte {
 		return listed
 	})
 }
-
-func nameOf(tool jsontext.Value) string { return rpc.String(rpc.ObjectOf(tool).Get("name")) }
 
 func boolean(value bool) jsontext.Value { return strconv.AppendBool(nil, value) }

@@ -89,13 +89,3 @@ func clarks(messages []timeline.Message) []timeline.Message {
 func partOf(reply string, stored timeline.Message) bool {
 	return strings.Contains("\n\n"+reply+"\n\n", "\n\n"+stored.Text()+"\n\n")
 }
-
-// failureIn returns the cause on the last failure card among messages, or "".
-func failureIn(messages []timeline.Message) string {
-	for _, stored := range slices.Backward(messages) {
-		if cause := stored.Failure(); cause != "" {
-			return cause
-		}
-	}
-	return ""
-}

@@ -89,11 +89,6 @@ func beforeSending(err error) error {
 	return &reworded
 }
 
-// mayHaveRun reports whether err leaves it open what the node did.
-func mayHaveRun(err error) bool {
-	return err != nil && (rpc.AsFault(err).Code == rpc.OutcomeUnknown || rpc.AsFault(err).Code == rpc.Unusable)
-}
-
 // answer encodes r for the request with that id, with its fault if it has one.
 func (r result) answer(id jsontext.Value) ([]byte, error) {
 	answer := rpc.Success(id, r.encode())

@@ -136,7 +136,7 @@ func (t *turn) conclude(r request, outcome result, err error) {
 	if err != nil {
 		outcome = outcome.failing(r.explain(err, false))
 	}
-	if mayHaveRun(err) && t.wasSent() {
+	if rpc.IsFault(err, rpc.OutcomeUnknown, rpc.Unusable) && t.wasSent() {
 		t.pending = true
 		outcome.next = "Clark may have the message, so do not send it again yet: " + r.howToCollect()
 	}
@@ -158,7 +158,7 @@ func (a *Assist) interpret(r request, t *turn, outcome result) result {
 		outcome.note, outcome.next = "The answer was recorded, and Clark's follow-up is not stored yet.", "To get it, "+r.howToCollect()
 	case timeline.Failed(resolution):
 		following, _ := t.after(a.look(t.conversation, t.before))
-		outcome.cause = cmp.Or(failureIn(replies(following)), outcome.nodeText(), resolution)
+		outcome.cause = cmp.Or(timeline.Failure(replies(following)), outcome.nodeText(), resolution)
 		outcome.note, outcome.next = "Clark did not reply ("+resolution+").", afterFailure
 	case timeline.Deferred(resolution):
 		t.pending = true

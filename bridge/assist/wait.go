@@ -65,7 +65,7 @@ func (a *Assist) watch(ctx context.Context, r request, conversation string, from
 			}
 		case ctx.Err() == nil:
 			// A node that is down may be restarting, so that is not the end.
-			outcome, found = result{}.failing(err), refused || rpc.AsFault(err).Code == rpc.BadToken
+			outcome, found = result{}.failing(err), refused || rpc.IsFault(err, rpc.BadToken)
 		}
 		if !found {
 			select {

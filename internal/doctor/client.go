@@ -77,7 +77,7 @@ func (d *Doctor) entrySettings(ctx context.Context, name string, entry *setup.En
 	switch err := d.Prober.Probe(ctx, settings); {
 	case err == nil:
 		d.report(OK, name, "they reach the node at %s", settings.Address)
-	case setup.IsFault(err, rpc.BadToken):
+	case rpc.IsFault(err, rpc.BadToken):
 		fix := d.dataDirFix(ctx, settings, err, install)
 		if fix == "" {
 			fix = "Run `" + install + "` with the node's --data-dir or --token-file"

@@ -89,7 +89,7 @@ func (d *Doctor) tokenFile(token *discovery.Token) {
 
 func (d *Doctor) reach(ctx context.Context, name string, settings *discovery.Settings) bool {
 	err := d.Prober.identify(ctx, settings)
-	if err != nil && !setup.IsFault(err, rpc.Unusable) {
+	if err != nil && !rpc.IsFault(err, rpc.Unusable) {
 		d.fail(name, err, "")
 		for _, dir := range setup.DataDirs(settings, d.Env.Home, d.Dir) {
 			d.report(Note, "data folder", "%s has a token, which cannot be tried while the node is off", dir)
@@ -100,7 +100,7 @@ func (d *Doctor) reach(ctx context.Context, name string, settings *discovery.Set
 	switch {
 	case err == nil:
 		d.report(OK, "node kind", "it is a ClarkCant node")
-	case mayBeProxy(settings, err) && !setup.IsFault(d.Prober.authorize(ctx, settings), rpc.Unusable):
+	case mayBeProxy(settings, err) && !rpc.IsFault(d.Prober.authorize(ctx, settings), rpc.Unusable):
 		d.report(Note, "node kind", "it does not serve a node's public document; a proxy may pass on only /mcp")
 	default:
 		d.fail("node kind", err, "")
@@ -120,7 +120,7 @@ func (d *Doctor) token(ctx context.Context, name string, settings *discovery.Set
 
 // dataDirFix names the folder whose token the node takes, if the search finds one.
 func (d *Doctor) dataDirFix(ctx context.Context, settings *discovery.Settings, err error, install string) string {
-	if !setup.IsFault(err, rpc.BadToken) {
+	if !rpc.IsFault(err, rpc.BadToken) {
 		return ""
 	}
 	probe := setup.Probe(func(trial *discovery.Settings) error { return d.Prober.Probe(ctx, trial) })

@@ -12,7 +12,6 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/rpc"
-	"clarkcant/internal/setup"
 	"clarkcant/transport"
 )
 
@@ -40,7 +39,7 @@ func (p *Prober) Probe(ctx context.Context, settings *discovery.Settings) error 
 // mayBeProxy reports whether identify's error could come from a proxy that lets
 // only /mcp through. A token that the user chose for this address may go on.
 func mayBeProxy(settings *discovery.Settings, err error) bool {
-	return !settings.Token.Identity && setup.IsFault(err, rpc.Unusable)
+	return !settings.Token.Identity && rpc.IsFault(err, rpc.Unusable)
 }
 
 // identify reads the node's public document, without the token.
@@ -53,7 +52,7 @@ func (p *Prober) identify(ctx context.Context, settings *discovery.Settings) err
 	switch {
 	case document.Name == nodeName:
 		return nil
-	case err != nil && (ctx.Err() != nil || setup.IsFault(err, rpc.NotSent)):
+	case err != nil && (ctx.Err() != nil || rpc.IsFault(err, rpc.NotSent)):
 		return err
 	}
 	return stranger(settings, err)

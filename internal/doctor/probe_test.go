@@ -11,7 +11,6 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
-	"clarkcant/internal/setup"
 	"clarkcant/transport"
 )
 
@@ -41,7 +40,7 @@ func TestAnIdentityTokenGoesOnlyToANode(t *testing.T) {
 		}
 		_, _ = w.Write([]byte("<html>"))
 	}, discovery.IdentityToken(dir))
-	if sent.Load() || !setup.IsFault(err, rpc.Unusable) {
+	if sent.Load() || !rpc.IsFault(err, rpc.Unusable) {
 		t.Errorf("token sent: %v; error: %v", sent.Load(), err)
 	}
 }

@@ -10,9 +10,6 @@ import (
 	"clarkcant/internal/timeline"
 )
 
-// MaxTitle is where the node silently cuts a title.
-const MaxTitle = 200
-
 // Conversation is one entry of the list of conversations.
 type Conversation struct {
 	ConversationID, Title string

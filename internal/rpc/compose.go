@@ -49,3 +49,6 @@ func EditTools(answer []byte, edit func(tools []jsontext.Value, lastPage bool) [
 	edited := edit(Items(result.Get("tools"), MaxAnswer), String(result.Get("nextCursor")) == "")
 	return message.With("result", result.With("tools", Array(edited)).JSON()).JSON()
 }
+
+// ToolName returns the name in one entry of tools/list.
+func ToolName(tool jsontext.Value) string { return String(ObjectOf(tool).Get("name")) }

@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/sourcegraph/jsonrpc2"
 )
@@ -49,10 +50,16 @@ func (f *Fault) Wire() *jsonrpc2.Error {
 	return wire
 }
 
-// AsFault returns the Fault in err. Any other error is a defect of ours, with an unknown outcome.
+// AsFault returns the Fault in err. Any other error becomes an internal one.
 func AsFault(err error) *Fault {
 	if fault, ok := errors.AsType[*Fault](err); ok {
 		return fault
 	}
 	return &Fault{Code: jsonrpc2.CodeInternalError, Cause: err.Error()}
+}
+
+// IsFault reports whether err, which may be nil, is a Fault with one of the codes.
+func IsFault(err error, codes ...int64) bool {
+	fault, ok := errors.AsType[*Fault](err)
+	return ok && slices.Contains(codes, fault.Code)
 }

@@ -12,10 +12,7 @@ import (
 	"clarkcant/internal/tools"
 )
 
-const (
-	maxTitle  = 200
-	maxListed = 50
-)
+const maxListed = 50
 
 // address names a conversation. It never changes, so it is read without the lock.
 type address struct {
@@ -66,7 +63,7 @@ func (n *Node) openLocked(title string) *conversation {
 	for later := now; n.conversations[id] != nil; id = conversationID(later) {
 		later = later.Add(time.Millisecond)
 	}
-	c := &conversation{summary: summary{address: address{id, nodeID}, Title: tools.Cut(title, maxTitle), CreatedAt: instant(now)}}
+	c := &conversation{summary: summary{address: address{id, nodeID}, Title: tools.Cut(title, tools.MaxTitle), CreatedAt: instant(now)}}
 	n.conversations[id] = c
 	n.touchLocked(c)
 	return c

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
 
@@ -13,12 +12,6 @@ import (
 // Probe reports whether the settings reach a ClarkCant node that takes their
 // token. It sends the token to nothing else. Its errors are *rpc.Fault.
 type Probe func(*discovery.Settings) error
-
-// IsFault reports whether err is a Probe's fault with that code.
-func IsFault(err error, code int64) bool {
-	fault, ok := errors.AsType[*rpc.Fault](err)
-	return ok && fault.Code == code
-}
 
 // DataDirs returns the folders in which guided setup may have left a token for
 // these settings. There are none once the user has chosen a token or a folder.
@@ -66,13 +59,13 @@ func (s *Setup) dataDir(settings *discovery.Settings) string {
 
 func (s *Setup) searchDataDirs(settings *discovery.Settings, dirs []string) string {
 	switch err := s.Probe(settings); {
-	case IsFault(err, rpc.BadToken):
+	case rpc.IsFault(err, rpc.BadToken):
 		dir := s.Probe.Accepted(settings, dirs)
 		if dir != "" {
 			s.Note("the node accepts the token in %s", dir)
 		}
 		return dir
-	case IsFault(err, rpc.NotSent) && !hasToken(settings):
+	case rpc.IsFault(err, rpc.NotSent) && !hasToken(settings):
 		for _, dir := range dirs {
 			if s.Confirm("The node is off, so its token cannot be tried. Is " + dir + " its data folder?") {
 				return dir

@@ -11,8 +11,7 @@ import (
 // OnReaderGone calls gone when the other end of a pipe or socket closes. The
 // end of stdin alone does not tell a finished script from a dead client.
 func OnReaderGone(file *os.File, gone func(error)) {
-	info, err := file.Stat()
-	if err != nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 {
+	if !isPipeOrSocket(file) {
 		return
 	}
 	watched := []unix.PollFd{{Fd: int32(file.Fd()), Events: unix.POLLHUP}}

@@ -15,8 +15,7 @@ import (
 // descriptor, which is readable whenever stdin is, does the waiting.
 // Anything but a pipe or a socket is returned as it is.
 func Polled(file *os.File) io.Reader {
-	info, err := file.Stat()
-	if err != nil || info.Mode()&(os.ModeNamedPipe|os.ModeSocket) == 0 {
+	if !isPipeOrSocket(file) {
 		return file
 	}
 	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)

@@ -87,3 +87,13 @@ func Reply(messages []Message) string {
 	}
 	return strings.Join(texts, "\n\n")
 }
+
+// Failure returns the cause on the last failure card among messages, or "".
+func Failure(messages []Message) string {
+	for _, message := range slices.Backward(messages) {
+		if cause := message.Failure(); cause != "" {
+			return cause
+		}
+	}
+	return ""
+}

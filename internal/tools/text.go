@@ -10,6 +10,8 @@ import (
 const (
 	// MaxText is where the node silently cuts a message.
 	MaxText = 20_000
+	// MaxTitle is where it silently cuts a title.
+	MaxTitle = 200
 	// titleFromText is how much of a first message becomes its conversation's title.
 	titleFromText = 60
 )
