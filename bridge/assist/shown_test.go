@@ -100,6 +100,16 @@ func TestClients(t *testing.T) {
 	})
 }
 
+func TestAFailedHandshakeIsExplainedOnce(t *testing.T) {
+	h.Fake(t, "ask", func(t *testing.T) {
+		r := newRig(t, false)
+		r.on("initialize", func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) { w.WriteHeader(http.StatusForbidden) })
+		r.connect("claude-ai")
+		cause := r.ask("", "hi").is("", true, "HTTP 403").field("cause")
+		h.Equal(t, cause, strings.Count(cause, "not sent"), 1)
+	})
+}
+
 func TestNodeOffAtLaunch(t *testing.T) {
 	refuse := func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) { w.WriteHeader(http.StatusUnauthorized) }
 	stall := func(_ http.ResponseWriter, request *http.Request, _ rpc.Message) { h.Pause(request, time.Hour) }

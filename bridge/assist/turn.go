@@ -78,7 +78,7 @@ func (a *Assist) begin(r request, m message, from int) *turn {
 		defer withdraw(nil)
 		var outcome result
 		var previous *turn
-		err := beforeSending(a.prepare(maySend, r, t))
+		err := a.prepare(maySend, r, t)
 		if t.conversation != "" {
 			previous = a.turns.enter(t)
 		}
@@ -129,7 +129,7 @@ func (a *Assist) prepare(maySend context.Context, r request, t *turn) error {
 		err = &rpc.Fault{Code: rpc.Unusable, Cause: "create_conversation gave no conversationId"}
 	}
 	t.created, t.before = err == nil, 0
-	return err
+	return beforeSending(err)
 }
 
 func (t *turn) conclude(r request, outcome result, err error) {
