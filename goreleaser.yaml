@@ -20,7 +20,7 @@ builds:
     hooks:
       # GoReleaser has no builder for Claude Desktop bundles.
       post: >-
-        go run -trimpath ./internal/mcpb -binary "{{ .Path }}" -os {{ .Os }} -version {{ .Version }}
+        go run -trimpath ./internal/dev/mcpb -binary "{{ .Path }}" -os {{ .Os }} -version {{ .Version }}
         -out dist/clarkcant_{{ .Version }}_{{ .Os }}_{{ .Arch }}.mcpb
 
 archives:

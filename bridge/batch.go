@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sourcegraph/jsonrpc2"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -87,6 +88,6 @@ func (b *batch) collect(item *flight, answer jsontext.Value) {
 	}
 	b.answers = nil
 	if len(answers) > 0 {
-		item.session.out.write(rpc.Array(answers), nil)
+		item.session.out.write(rawjson.Array(answers), nil)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sourcegraph/jsonrpc2"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -81,14 +82,14 @@ func (f *framer) parse(l line) (frame, bool) {
 		f.refuseLong(l, message, err)
 		return frame{}, false
 	}
-	if rpc.Unfinished(err) && opens(text) {
+	if rawjson.Unfinished(err) && opens(text) {
 		if text, err = f.gather(l); err == nil {
 			message, err = rpc.Parse(text)
 		} else {
 			message, _ = rpc.Parse(text)
 		}
 	}
-	if errors.Is(err, rpc.ErrTrailing) && opens(text) && opens(text[len(message.Raw):]) {
+	if errors.Is(err, rawjson.ErrTrailing) && opens(text) && opens(text[len(message.Raw):]) {
 		// Joining files that lack a final newline puts two messages on one line.
 		f.hold(line{text: trimStart(text[len(message.Raw):]), number: f.lines.number})
 		err = nil
@@ -133,7 +134,7 @@ func (f *framer) refuseLong(l line, readable rpc.Message, err error) {
 	if text := trimStart(l.text); opens(text) && text[0] == '[' {
 		f.wreck = newWreck(l, text)
 	}
-	if readable.ID == nil && f.wreck == nil && rpc.Unfinished(err) && opens(l.text) {
+	if readable.ID == nil && f.wreck == nil && rawjson.Unfinished(err) && opens(l.text) {
 		if found := lastID().FindSubmatch(f.lines.skipRest(l)); found != nil && jsontext.Value(found[1]).IsValid() {
 			readable.ID = found[1]
 		}
@@ -163,9 +164,9 @@ func badFrame(number int, readable rpc.Message, err error) frame {
 	switch {
 	case errors.Is(err, errTooLong):
 		code, words = jsonrpc2.CodeInvalidRequest, errTooLong.Error()
-	case errors.Is(err, errCutShort) || rpc.Unfinished(err):
+	case errors.Is(err, errCutShort) || rawjson.Unfinished(err):
 		words = errCutShort.Error()
-	case errors.Is(err, rpc.ErrTrailing):
+	case errors.Is(err, rawjson.ErrTrailing):
 		words += "; write one message a line, with nothing after it"
 	}
 	// Only the id is kept, so that the rest can be freed.

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -26,7 +27,7 @@ func summarise(in io.Reader) string {
 		case next.bad != nil:
 			found = append(found, fmt.Sprintf("!%s@%d", string(next.ID), next.line))
 		case next.Raw[0] == '[':
-			found = append(found, fmt.Sprintf("[%d]", len(rpc.Items(next.Raw, 99))))
+			found = append(found, fmt.Sprintf("[%d]", len(rawjson.Items(next.Raw, 99))))
 		default:
 			found = append(found, string(next.ID))
 		}

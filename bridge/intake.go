@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sourcegraph/jsonrpc2"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
 )
@@ -22,7 +23,7 @@ type verdict struct {
 func (s *session) accept(in frame) {
 	now := time.Now()
 	if in.bad == nil && jsontext.Value(in.Raw).Kind() == '[' {
-		items := rpc.Items(in.Raw, maxBatch+1)
+		items := rawjson.Items(in.Raw, maxBatch+1)
 		if in.bad = batchProblem(len(items)); in.bad == nil {
 			s.acceptBatch(items, in.line, now)
 			return
@@ -96,7 +97,7 @@ func (s *session) refusal(m *rpc.Message) *jsonrpc2.Error {
 	}
 	// A UTF-16 unit takes at least a byte, so short text needs no counting.
 	if m.Tool() == tools.AskClark && len(m.Text) > tools.MaxText {
-		if length := tools.Length(rpc.String(m.Text)); length > tools.MaxText {
+		if length := tools.Length(rawjson.String(m.Text)); length > tools.MaxText {
 			return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams,
 				Message: fmt.Sprintf("not sent: text has %d characters, and the node would silently cut it at %d; shorten it or send it in parts", length, tools.MaxText)}
 		}

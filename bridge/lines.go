@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -94,10 +95,10 @@ func (r *lineReader) piece() (piece []byte, ended bool) {
 
 // trimStart drops white space, and the byte-order mark that joining files leaves in mid-stream.
 func trimStart(text []byte) []byte {
-	return bytes.TrimLeft(bytes.TrimPrefix(text, []byte("\uFEFF")), rpc.Space)
+	return bytes.TrimLeft(bytes.TrimPrefix(text, []byte("\uFEFF")), rawjson.Space)
 }
 
-func trimEnd(text []byte) []byte { return bytes.TrimRight(text, rpc.Space) }
+func trimEnd(text []byte) []byte { return bytes.TrimRight(text, rawjson.Space) }
 
 // indent returns the column at which the line's text begins, counted from 0.
 func (l line) indent() int {

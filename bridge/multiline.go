@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -13,7 +14,7 @@ import (
 // returns all the text that it took, also when it fails.
 func (f *framer) gather(first line) ([]byte, error) {
 	g := &gatherer{framer: f, indent: first.indent(), text: trimStart(first.text)}
-	g.decoder = jsontext.NewDecoder(g, rpc.Lenient...)
+	g.decoder = jsontext.NewDecoder(g, rawjson.Lenient...)
 	if err := g.decoder.SkipValue(); err != nil {
 		return g.text, err
 	}

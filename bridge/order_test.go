@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"clarkcant/bridge"
-	h "clarkcant/internal/harness"
+	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -47,7 +48,7 @@ func outcomes(lines []h.Line) string {
 		items := []rpc.Message{line.Message}
 		if line.Raw[0] == '[' {
 			items = nil
-			for _, item := range rpc.Items(line.Raw, 1<<20) {
+			for _, item := range rawjson.Items(line.Raw, 1<<20) {
 				message, _ := rpc.Parse(item)
 				items = append(items, message)
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -44,10 +45,10 @@ func (p *progress) beat() {
 		return
 	}
 	p.beats++
-	p.out.write(rpc.Notification(rpc.Progress, rpc.Object{}.
+	p.out.write(rpc.Notification(rpc.Progress, rawjson.Object{}.
 		With("progressToken", p.token).
 		With("progress", strconv.AppendInt(nil, int64(p.beats), 10)).
-		With("message", rpc.Quote("Waiting for the node"))).Raw, &p.over)
+		With("message", rawjson.Quote("Waiting for the node"))).Raw, &p.over)
 	p.timer.Reset(progressEvery)
 }
 

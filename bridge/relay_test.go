@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"clarkcant/bridge"
-	h "clarkcant/internal/harness"
+	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
 )
@@ -117,8 +118,8 @@ func TestFilter(t *testing.T) {
 			_, s := start(t, bridge.Bridge{Filter: c.filter}, func(w http.ResponseWriter, r *http.Request, _ rpc.Message) { practice.ServeHTTP(w, r) })
 			s.Send(h.Request(1, "tools/list"))
 			var names []string
-			for _, tool := range rpc.Items(rpc.ObjectOf(s.Next().Result).Get("tools"), 99) {
-				names = append(names, rpc.String(rpc.ObjectOf(tool).Get("name")))
+			for _, tool := range rawjson.Items(rawjson.ObjectOf(s.Next().Result).Get("tools"), 99) {
+				names = append(names, rawjson.String(rawjson.ObjectOf(tool).Get("name")))
 			}
 			h.Equal(t, "listed", strings.Join(names, " "), c.listed)
 		})
@@ -173,7 +174,7 @@ func (l *large) Handle(ctx context.Context, call *rpc.Call) ([]byte, error) {
 	}
 	l.roomy.Add(1)
 	time.Sleep(time.Millisecond)
-	return rpc.Success(call.ID, rpc.Quote(strings.Repeat("x", 1<<20))), nil
+	return rpc.Success(call.ID, rawjson.Quote(strings.Repeat("x", 1<<20))), nil
 }
 
 func TestClientThatStopsReading(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -35,7 +36,7 @@ func (s *session) trace(f *flight, answer []byte, err error) {
 	case err != nil:
 		outcome = fmt.Sprintf("fault(%d)", rpc.AsFault(err).Code)
 	case message.Failed():
-		outcome = fmt.Sprintf("error(%.12s)", rpc.ObjectOf(message.Error).Get("code"))
+		outcome = fmt.Sprintf("error(%.12s)", rawjson.ObjectOf(message.Error).Get("code"))
 	}
 	status := "-"
 	if f.Status != 0 {

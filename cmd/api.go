@@ -15,8 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/input"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rest"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) apiCommand() *cobra.Command {
@@ -81,7 +82,7 @@ func (a *app) api(cmd *cobra.Command, node rest.Node, args []string) error {
 
 // printBody indents JSON as upstream does. Files and streams pass through as they arrive.
 func (a *app) printBody(node rest.Node, header http.Header, body io.Reader) error {
-	out := newScreen(a.stdout, a.env.Getenv)
+	out := ui.NewScreen(a.stdout, a.env.Getenv)
 	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
 	isJSON := mediaType == "application/json" || strings.HasSuffix(mediaType, "+json")
 	if mediaType != "" && (!isJSON || header.Get("Content-Disposition") != "") {
@@ -94,9 +95,9 @@ func (a *app) printBody(node rest.Node, header http.Header, body io.Reader) erro
 		return err
 	case len(data) == 0:
 		data = []byte("null\n")
-	case !value.IsValid(rpc.Lenient...):
+	case !value.IsValid(rawjson.Lenient...):
 	case value.Kind() == '"':
-		data = []byte(rpc.String(value) + "\n")
+		data = []byte(rawjson.String(value) + "\n")
 	default:
 		return a.printJSON(json.RawMessage(value))
 	}
@@ -104,8 +105,8 @@ func (a *app) printBody(node rest.Node, header http.Header, body io.Reader) erro
 	return err
 }
 
-func copyBody(out screen, body io.Reader) error {
-	if !out.terminal {
+func copyBody(out ui.Screen, body io.Reader) error {
+	if !out.Terminal {
 		if _, err := io.Copy(out, body); err != nil {
 			return fmt.Errorf("the node's answer was not passed on whole: %w", err)
 		}
@@ -115,7 +116,7 @@ func copyBody(out screen, body io.Reader) error {
 	for lines := bufio.NewReader(body); ; {
 		line, err := lines.ReadString('\n')
 		if line != "" {
-			out.printf("%s\n", strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+			out.Printf("%s\n", strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 		}
 		if errors.Is(err, io.EOF) {
 			return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/ui"
 	"clarkcant/transport"
 )
 
@@ -43,12 +44,12 @@ func (a *app) client(settings *discovery.Settings) *transport.Client {
 
 // notef writes one line on stderr, after the program's name.
 func (a *app) notef(format string, args ...any) {
-	fmt.Fprint(a.stderr, "clarkcant: "+harmless(fmt.Sprintf(format, args...))+"\n")
+	fmt.Fprint(a.stderr, "clarkcant: "+ui.EscapeControls(fmt.Sprintf(format, args...))+"\n")
 }
 
 // printJSON writes value on stdout, indented by two spaces. A json.RawMessage keeps its order and numbers.
 func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(newScreen(a.stdout, a.env.Getenv))
+	encoder := json.NewEncoder(ui.NewScreen(a.stdout, a.env.Getenv))
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/input"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rest"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
@@ -64,8 +65,8 @@ func (a *app) ask(cmd *cobra.Command, node rest.Node, args []string) error {
 		a.stopInterrupted(node, view)
 		return context.Cause(ctx)
 	case a.json && (err == nil || brokeDown):
-		body := rpc.Object{}.With("conversationId", rpc.Quote(conversation))
-		for _, member := range rpc.ObjectOf(outcome.Body) {
+		body := rawjson.Object{}.With("conversationId", rawjson.Quote(conversation))
+		for _, member := range rawjson.ObjectOf(outcome.Body) {
 			body = body.With(member.Key, member.Value)
 		}
 		err = errors.Join(err, a.printJSON(json.RawMessage(body.JSON())))

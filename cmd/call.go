@@ -11,8 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/input"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) callCommand() *cobra.Command {
@@ -70,12 +72,12 @@ func (a *app) call(cmd *cobra.Command, args []string) (err error) {
 
 func (a *app) callTool(ctx context.Context, mcp *session, name string, arguments jsontext.Value) ([]byte, error) {
 	startsTurn := tools.EffectOf(name) == tools.StartsTurn
-	working := spinner{on: newScreen(a.stderr, a.env.Getenv)}
+	working := ui.Spinner{On: ui.NewScreen(a.stderr, a.env.Getenv)}
 	if startsTurn {
-		working.start()
+		working.Start()
 	}
-	result, err := mcp.call(ctx, "tools/call", json.RawMessage(rpc.Object{}.With("name", rpc.Quote(name)).With("arguments", arguments).JSON()))
-	working.stop()
+	result, err := mcp.call(ctx, "tools/call", json.RawMessage(rawjson.Object{}.With("name", rawjson.Quote(name)).With("arguments", arguments).JSON()))
+	working.Stop()
 	if err != nil && ctx.Err() != nil && startsTurn {
 		a.notef(`Clark may still be replying; "clarkcant stop <conversation>" stops that`)
 	}
@@ -83,21 +85,21 @@ func (a *app) callTool(ctx context.Context, mcp *session, name string, arguments
 }
 
 func (a *app) printResult(body []byte) error {
-	result := rpc.ObjectOf(body)
+	result := rawjson.ObjectOf(body)
 	var texts []string
-	for _, raw := range rpc.Items(result.Get("content"), rpc.MaxAnswer) {
-		item := rpc.ObjectOf(raw)
-		if kind := rpc.String(item.Get("type")); kind == "text" {
-			texts = append(texts, rpc.String(item.Get("text")))
+	for _, raw := range rawjson.Items(result.Get("content"), rpc.MaxAnswer) {
+		item := rawjson.ObjectOf(raw)
+		if kind := rawjson.String(item.Get("type")); kind == "text" {
+			texts = append(texts, rawjson.String(item.Get("text")))
 		} else if !a.json {
 			a.notef("the result also holds content of type %s; --json shows it", kind)
 		}
 	}
 	text := strings.Join(texts, "\n")
 	failed := result.Get("isError").Kind() == 't'
-	err := a.showReply(body, func(out screen) {
+	err := a.showReply(body, func(out ui.Screen) {
 		if text != "" && !failed {
-			out.printf("%s\n", strings.TrimSuffix(text, "\n"))
+			out.Printf("%s\n", strings.TrimSuffix(text, "\n"))
 		}
 	})
 	if err == nil && failed {

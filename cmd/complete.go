@@ -12,6 +12,7 @@ import (
 	"clarkcant/internal/rest"
 	"clarkcant/internal/timeline"
 	"clarkcant/internal/tools"
+	"clarkcant/internal/ui"
 )
 
 // completeWithin is how long a Tab waits for the node.
@@ -27,7 +28,7 @@ type candidates struct {
 // shells' completion scripts expand what they are given.
 func (c *candidates) add(word, description string) {
 	if strings.HasPrefix(word, c.prefix) && input.ShellWord(word) == word {
-		c.list = append(c.list, cobra.CompletionWithDesc(word, harmless(oneLine(description))))
+		c.list = append(c.list, cobra.CompletionWithDesc(word, ui.EscapeControls(ui.OneLine(description))))
 	}
 }
 

@@ -6,7 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/input"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/rawjson"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) completionCommand() *cobra.Command {
@@ -42,8 +43,8 @@ package, and zsh needs compinit to have run.`,
 			if err != nil {
 				return err
 			}
-			body := rpc.Object{}.With("script", rpc.Quote(script.String())).JSON()
-			return a.showReply(body, func(out screen) { out.printf("%s", script.String()) })
+			body := rawjson.Object{}.With("script", rawjson.Quote(script.String())).JSON()
+			return a.showReply(body, func(out ui.Screen) { out.Printf("%s", script.String()) })
 		},
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"clarkcant/internal/rest"
 	"clarkcant/internal/tools"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) conversationsCommand() *cobra.Command {
@@ -22,16 +23,16 @@ func (a *app) conversations(cmd *cobra.Command, node rest.Node, _ []string) erro
 	if err != nil {
 		return err
 	}
-	return a.showReply(list.Body, func(out screen) {
+	return a.showReply(list.Body, func(out ui.Screen) {
 		if len(list.Value.Conversations) == 0 {
 			a.notef("no conversations yet. To start one: %s", suggest(cmd, "ask", "hello"))
 		}
 		for _, conversation := range list.Value.Conversations {
-			out.paintf(styleCyan, "%s", oneLine(conversation.ConversationID))
-			if title := tools.Trim(oneLine(conversation.Title)); title != "" {
-				out.printf("  %s", title)
+			out.Paintf(ui.Cyan, "%s", ui.OneLine(conversation.ConversationID))
+			if title := tools.Trim(ui.OneLine(conversation.Title)); title != "" {
+				out.Printf("  %s", title)
 			}
-			out.printf("\n")
+			out.Printf("\n")
 		}
 	})
 }

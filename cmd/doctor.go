@@ -11,8 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/doctor"
-	"clarkcant/internal/setup"
+	"clarkcant/internal/install/doctor"
+	"clarkcant/internal/install/setup"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -86,12 +87,12 @@ func (a *app) runDoctor(cmd *cobra.Command, project bool) error {
 }
 
 func (a *app) doctorShow(check doctor.Check) {
-	out := newScreen(a.stdout, a.env.Getenv)
-	look := map[doctor.Status]style{doctor.OK: styleGreen, doctor.Note: styleYellow, doctor.Fail: styleRed, doctor.Skip: styleDim}
-	out.paintf(look[check.Status], "%-4s", check.Status)
-	out.printf("  %s: %s\n", check.Name, oneLine(check.Detail))
+	out := ui.NewScreen(a.stdout, a.env.Getenv)
+	look := map[doctor.Status]ui.Style{doctor.OK: ui.Green, doctor.Note: ui.Yellow, doctor.Fail: ui.Red, doctor.Skip: ui.Dim}
+	out.Paintf(look[check.Status], "%-4s", check.Status)
+	out.Printf("  %s: %s\n", check.Name, ui.OneLine(check.Detail))
 	if check.Fix != "" {
-		out.printf("      fix: %s\n", oneLine(check.Fix))
+		out.Printf("      fix: %s\n", ui.OneLine(check.Fix))
 	}
 }
 

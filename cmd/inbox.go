@@ -12,6 +12,7 @@ import (
 	"clarkcant/internal/input"
 	"clarkcant/internal/rest"
 	"clarkcant/internal/tools"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) inboxCommand() *cobra.Command {
@@ -38,7 +39,7 @@ snooze needs a time at most 30 days ahead: a length (45m, 2h, 3d), a local time
 		if err != nil {
 			return err
 		}
-		return a.showReply(inbox.Body, func(out screen) { a.printInbox(cmd, out, inbox.Value) })
+		return a.showReply(inbox.Body, func(out ui.Screen) { a.printInbox(cmd, out, inbox.Value) })
 	})
 }
 
@@ -67,27 +68,27 @@ func (a *app) actOnNotice(cmd *cobra.Command, node rest.Node, action string, arg
 	if err != nil {
 		return err
 	}
-	return a.showReply(acted.Body, func(out screen) {
-		out.printf("%s %s: %s", action, args[0], acted.Value.Outcome)
+	return a.showReply(acted.Body, func(out ui.Screen) {
+		out.Printf("%s %s: %s", action, args[0], acted.Value.Outcome)
 		for _, detail := range [][2]string{
 			{"until", localTime(acted.Value.SnoozedUntil)}, {"work", acted.Value.WorkID},
 			{"question", acted.Value.QuestionID}, {"version", acted.Value.Version},
 		} {
 			if detail[1] != "" {
-				out.printf(", %s %s", detail[0], detail[1])
+				out.Printf(", %s %s", detail[0], detail[1])
 			}
 		}
-		out.printf("\n")
+		out.Printf("\n")
 	})
 }
 
-func (a *app) printInbox(cmd *cobra.Command, out screen, inbox rest.Inbox) {
+func (a *app) printInbox(cmd *cobra.Command, out ui.Screen, inbox rest.Inbox) {
 	gap := ""
 	heading := func(title string, count int) {
 		if count > 0 {
-			out.printf("%s", gap)
-			out.paintf(styleBold, "%s (%d)", title, count)
-			out.printf("\n")
+			out.Printf("%s", gap)
+			out.Paintf(ui.Bold, "%s (%d)", title, count)
+			out.Printf("\n")
 			gap = "\n"
 		}
 	}
@@ -109,8 +110,8 @@ func (a *app) printInbox(cmd *cobra.Command, out screen, inbox rest.Inbox) {
 	}
 }
 
-func printWaiting(cmd *cobra.Command, out screen, item rest.Waiting) {
-	printEntry(out, cmp.Or(item.QuestionID, item.ApprovalID), styleYellow, item.Kind, cmp.Or(item.Prompt, item.Description))
+func printWaiting(cmd *cobra.Command, out ui.Screen, item rest.Waiting) {
+	printEntry(out, cmp.Or(item.QuestionID, item.ApprovalID), ui.Yellow, item.Kind, cmp.Or(item.Prompt, item.Description))
 	printDetail(out, "command: ", item.Command)
 	printDetail(out, "expires: ", localTime(item.ExpiresAt))
 	if item.Kind == "question" {
@@ -120,28 +121,28 @@ func printWaiting(cmd *cobra.Command, out screen, item rest.Waiting) {
 	}
 }
 
-func printNotice(out screen, notice rest.Notice) {
-	look := map[string]style{"error": styleRed, "warning": styleYellow, "success": styleGreen}[notice.Severity]
+func printNotice(out ui.Screen, notice rest.Notice) {
+	look := map[string]ui.Style{"error": ui.Red, "warning": ui.Yellow, "success": ui.Green}[notice.Severity]
 	state := notice.Severity
 	if notice.ReadAt == "" {
 		state += ", unread"
 	}
-	printEntry(out, notice.NoticeID, cmp.Or(look, styleDim), state, notice.Title)
+	printEntry(out, notice.NoticeID, cmp.Or(look, ui.Dim), state, notice.Title)
 	printDetail(out, "", notice.Body)
 	printDetail(out, "until: ", localTime(notice.SnoozedUntil))
 	printDetail(out, "actions: ", strings.Join(notice.MachineActions(), ", "))
 }
 
-func printEntry(out screen, id string, look style, kind, title string) {
-	out.paintf(styleCyan, "  %s  ", oneLine(id))
-	out.paintf(look, "[%s]", oneLine(kind))
-	out.printf(" %s\n", oneLine(title))
+func printEntry(out ui.Screen, id string, look ui.Style, kind, title string) {
+	out.Paintf(ui.Cyan, "  %s  ", ui.OneLine(id))
+	out.Paintf(look, "[%s]", ui.OneLine(kind))
+	out.Printf(" %s\n", ui.OneLine(title))
 }
 
-func printDetail(out screen, label, text string) {
+func printDetail(out ui.Screen, label, text string) {
 	if text != "" {
-		out.paintf(styleDim, "    %s", label)
-		out.printf("%s\n", oneLine(text))
+		out.Paintf(ui.Dim, "    %s", label)
+		out.Printf("%s\n", ui.OneLine(text))
 	}
 }
 

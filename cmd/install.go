@@ -9,11 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/clients"
-	"clarkcant/internal/configfile"
-	"clarkcant/internal/doctor"
+	"clarkcant/internal/install/clients"
+	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/install/doctor"
+	"clarkcant/internal/install/setup"
 	"clarkcant/internal/rpc"
-	"clarkcant/internal/setup"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) installCommand() *cobra.Command {
@@ -97,7 +98,7 @@ func (r *setupRun) print(names []string) error {
 
 func (a *app) printEntry(text []byte, err error) error {
 	if err == nil {
-		_, err = newScreen(a.stdout, a.env.Getenv).Write(text)
+		_, err = ui.NewScreen(a.stdout, a.env.Getenv).Write(text)
 	}
 	return err
 }

@@ -3,7 +3,8 @@ package cmd
 import (
 	"slices"
 
-	"clarkcant/internal/setup"
+	"clarkcant/internal/install/setup"
+	"clarkcant/internal/ui"
 )
 
 // setupResult is one client's outcome, as --json shows it.
@@ -20,14 +21,14 @@ func (r *setupRun) show(target setup.Target, change *setup.Change) {
 	if r.json {
 		return
 	}
-	out := newScreen(r.stdout, r.env.Getenv)
+	out := ui.NewScreen(r.stdout, r.env.Getenv)
 	tense := func(done, planned string) string {
 		if r.setup.DryRun {
 			return "would " + planned
 		}
 		return done
 	}
-	out.printf("%s: %s %s\n", target.Client.Title, map[setup.Action]string{
+	out.Printf("%s: %s %s\n", target.Client.Title, map[setup.Action]string{
 		setup.Added:     tense("added", "add") + " the entry to",
 		setup.Updated:   tense("updated", "update") + " the entry in",
 		setup.Removed:   tense("removed", "remove") + " the entry from",
@@ -35,16 +36,16 @@ func (r *setupRun) show(target setup.Target, change *setup.Change) {
 		setup.Absent:    "there is no entry in",
 	}[change.Action], target.Path)
 	for _, edit := range change.Edits {
-		out.printf("  %s\n", edit)
+		out.Printf("  %s\n", edit)
 	}
 	for _, path := range change.Wrote {
-		out.printf("  %s %s\n", tense("wrote", "write"), path)
+		out.Printf("  %s %s\n", tense("wrote", "write"), path)
 	}
 	for _, path := range change.Deleted {
-		out.printf("  %s %s\n", tense("deleted", "delete"), path)
+		out.Printf("  %s %s\n", tense("deleted", "delete"), path)
 	}
 	if change.Backup != "" {
-		out.printf("  backup: %s\n", change.Backup)
+		out.Printf("  backup: %s\n", change.Backup)
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/clients"
-	"clarkcant/internal/setup"
+	"clarkcant/internal/install/clients"
+	"clarkcant/internal/install/setup"
 )
 
 // setupRun is what install and uninstall share: one change, made to each client's file.

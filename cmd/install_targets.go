@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"clarkcant/internal/clients"
-	"clarkcant/internal/setup"
+	"clarkcant/internal/install/clients"
+	"clarkcant/internal/install/setup"
+	"clarkcant/internal/ui"
 )
 
 func setupClientNames() []string {
@@ -63,7 +64,7 @@ func (r *setupRun) offer(ctx context.Context, question string, targets []setup.T
 		return targets, nil
 	}
 	for _, target := range targets {
-		fmt.Fprintf(r.stderr, "  %-15s %s\n", target.Client.Name, harmless(target.Path))
+		fmt.Fprintf(r.stderr, "  %-15s %s\n", target.Client.Name, ui.EscapeControls(target.Path))
 	}
 	agreed, err := r.confirm(ctx, question)
 	if err == nil && !agreed {
@@ -77,7 +78,7 @@ func (r *setupRun) confirm(ctx context.Context, question string) (bool, error) {
 	if r.yes {
 		return true, nil
 	}
-	fmt.Fprintf(r.stderr, "%s [y/N] ", harmless(question))
+	fmt.Fprintf(r.stderr, "%s [y/N] ", ui.EscapeControls(question))
 	lines := make(chan string, 1)
 	go func() {
 		line, _ := r.answers.ReadString('\n')
@@ -87,7 +88,7 @@ func (r *setupRun) confirm(ctx context.Context, question string) (bool, error) {
 	case <-ctx.Done():
 		return false, context.Cause(ctx)
 	case line := <-lines:
-		if line == "" || !isTerminal(r.stdin) {
+		if line == "" || !ui.IsTerminal(r.stdin) {
 			fmt.Fprintln(r.stderr)
 		}
 		if line == "" {

@@ -14,6 +14,7 @@ import (
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/stdio"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -78,7 +79,7 @@ func (a *app) serveStdio(ctx context.Context, settings *discovery.Settings) erro
 	if file, ok := a.stdout.(*os.File); ok {
 		stdio.OnReaderGone(file, cancel)
 	}
-	if isTerminal(a.stdin) {
+	if ui.IsTerminal(a.stdin) {
 		a.notef(`waiting for JSON-RPC messages for %s, such as {"jsonrpc":"2.0","id":1,"method":"tools/list"}; Ctrl-D ends.`+
 			"\nAn MCP client normally starts this command: see 'clarkcant install --help'.", settings.Address)
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	h "clarkcant/internal/harness"
+	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/tools"
 )

@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"testing"
 
-	h "clarkcant/internal/harness"
+	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/sandbox"
 )
 

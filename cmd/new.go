@@ -7,6 +7,7 @@ import (
 
 	"clarkcant/internal/rest"
 	"clarkcant/internal/tools"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) newCommand() *cobra.Command {
@@ -27,5 +28,5 @@ func (a *app) newConversation(cmd *cobra.Command, node rest.Node, args []string)
 	if err != nil {
 		return err
 	}
-	return a.showReply(created.Body, func(out screen) { out.printf("%s\n", created.Value.ConversationID) })
+	return a.showReply(created.Body, func(out ui.Screen) { out.Printf("%s\n", created.Value.ConversationID) })
 }

@@ -7,6 +7,7 @@ import (
 
 	"clarkcant/internal/rest"
 	"clarkcant/internal/timeline"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) readCommand() *cobra.Command {
@@ -36,7 +37,7 @@ func (a *app) read(cmd *cobra.Command, node rest.Node, args []string) error {
 	}
 	pages := node.Pages(cmd.Context(), conversation, last)
 	if a.json {
-		return rest.WriteJoined(newScreen(a.stdout, a.env.Getenv), pages)
+		return rest.WriteJoined(ui.NewScreen(a.stdout, a.env.Getenv), pages)
 	}
 	return a.printMessages(pages)
 }
@@ -48,10 +49,10 @@ func (a *app) printMessages(pages iter.Seq2[rest.Page, error]) error {
 			return err
 		}
 		// Flushing each page ends the paging when the reader has gone.
-		err = a.show(func(out screen) error {
+		err = a.show(func(out ui.Screen) error {
 			messages, err := page.Messages()
 			for _, message := range messages {
-				out.printf("%s", gap)
+				out.Printf("%s", gap)
 				printMessage(out, message)
 				gap = "\n"
 			}
@@ -64,16 +65,16 @@ func (a *app) printMessages(pages iter.Seq2[rest.Page, error]) error {
 	return nil
 }
 
-func printMessage(out screen, message timeline.Message) {
+func printMessage(out ui.Screen, message timeline.Message) {
 	switch {
 	case message.ByHost():
-		out.paintf(styleDim, "(the node told Clark to continue)")
-		out.printf("\n")
+		out.Paintf(ui.Dim, "(the node told Clark to continue)")
+		out.Printf("\n")
 		return
 	case message.Role == timeline.User:
-		out.paintf(styleGreen, "you:")
+		out.Paintf(ui.Green, "you:")
 	default:
-		out.paintf(styleCyan, "clark:")
+		out.Paintf(ui.Cyan, "clark:")
 	}
-	out.printf(" %s\n", message.Text())
+	out.Printf(" %s\n", message.Text())
 }

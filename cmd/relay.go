@@ -8,7 +8,7 @@ import (
 	"clarkcant/bridge"
 	"clarkcant/bridge/assist"
 	"clarkcant/discovery"
-	"clarkcant/internal/clients"
+	"clarkcant/internal/install/clients"
 	"clarkcant/transport"
 )
 

@@ -12,6 +12,7 @@ import (
 
 	"clarkcant/bridge"
 	"clarkcant/discovery"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
 )
@@ -42,8 +43,8 @@ func (a *app) openSession(ctx context.Context, settings *discovery.Settings) (*s
 	s.conn = jsonrpc2.NewConn(relayCtx, jsonrpc2.NewPlainObjectStream(ours), jsonrpc2.HandlerWithError(declineRequests),
 		jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 
-	hello := rpc.Object{}.With("protocolVersion", rpc.Quote(tools.ProtocolVersions[0])).With("capabilities", []byte("{}")).
-		With("clientInfo", rpc.Object{}.With("name", rpc.Quote("clarkcant")).With("version", rpc.Quote(currentVersion())).JSON())
+	hello := rawjson.Object{}.With("protocolVersion", rawjson.Quote(tools.ProtocolVersions[0])).With("capabilities", []byte("{}")).
+		With("clientInfo", rawjson.Object{}.With("name", rawjson.Quote("clarkcant")).With("version", rawjson.Quote(currentVersion())).JSON())
 	result, err := s.call(ctx, rpc.Initialize, json.RawMessage(hello.JSON()))
 	if err == nil {
 		err = s.conn.Notify(ctx, rpc.Initialized, struct{}{})
@@ -52,7 +53,7 @@ func (a *app) openSession(ctx context.Context, settings *discovery.Settings) (*s
 		s.close()
 		return nil, err
 	}
-	s.protocolVersion = rpc.String(rpc.ObjectOf([]byte(result)).Get("protocolVersion"))
+	s.protocolVersion = rawjson.String(rawjson.ObjectOf([]byte(result)).Get("protocolVersion"))
 	return s, nil
 }
 

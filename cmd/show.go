@@ -3,13 +3,15 @@ package cmd
 import (
 	"bufio"
 	"encoding/json"
+
+	"clarkcant/internal/ui"
 )
 
 // show runs print with a buffered stdout, and reports a failure to write.
-func (a *app) show(print func(out screen) error) error {
-	out := newScreen(a.stdout, a.env.Getenv)
+func (a *app) show(print func(out ui.Screen) error) error {
+	out := ui.NewScreen(a.stdout, a.env.Getenv)
 	buffer := bufio.NewWriterSize(a.stdout, 64<<10)
-	out.out = buffer
+	out.Out = buffer
 	err := print(out)
 	if flushErr := buffer.Flush(); err == nil {
 		return flushErr
@@ -18,11 +20,11 @@ func (a *app) show(print func(out screen) error) error {
 }
 
 // showReply prints the node's own JSON under --json, and otherwise runs print.
-func (a *app) showReply(body []byte, print func(out screen)) error {
+func (a *app) showReply(body []byte, print func(out ui.Screen)) error {
 	if a.json {
 		return a.printJSON(json.RawMessage(body))
 	}
-	return a.show(func(out screen) error {
+	return a.show(func(out ui.Screen) error {
 		print(out)
 		return nil
 	})

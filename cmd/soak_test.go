@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	h "clarkcant/internal/harness"
+	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
 )

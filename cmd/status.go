@@ -3,8 +3,9 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rest"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -26,7 +27,7 @@ func (a *app) status(cmd *cobra.Command, node rest.Node, _ []string) error {
 	if err != nil {
 		return err
 	}
-	return a.showReply(rpc.Object{}.With("health", health).With("node", identity.Body).JSON(), func(out screen) {
+	return a.showReply(rawjson.Object{}.With("health", health).With("node", identity.Body).JSON(), func(out ui.Screen) {
 		model := "none configured"
 		if m := identity.Value.Model; m != nil {
 			model = m.Provider + "/" + m.ID
@@ -36,8 +37,8 @@ func (a *app) status(cmd *cobra.Command, node rest.Node, _ []string) error {
 			{"url", node.Address},
 			{"model", model},
 		} {
-			out.paintf(styleDim, "%-9s", row[0])
-			out.printf("%s\n", oneLine(row[1]))
+			out.Paintf(ui.Dim, "%-9s", row[0])
+			out.Printf("%s\n", ui.OneLine(row[1]))
 		}
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"clarkcant/internal/ui"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -16,7 +18,7 @@ const maxStdin = 40 << 20
 
 // readStdin reads all of stdin as text with LF line ends. what names it for the user.
 func (a *app) readStdin(ctx context.Context, what string) (string, error) {
-	if isTerminal(a.stdin) {
+	if ui.IsTerminal(a.stdin) {
 		a.notef("type %s, then press Ctrl-D on a new line (Ctrl-Z and Enter on Windows)", what)
 	}
 	var text strings.Builder

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/rest"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) stopCommand() *cobra.Command {
@@ -26,17 +27,17 @@ func (a *app) stop(cmd *cobra.Command, node rest.Node, args []string) error {
 		if err != nil {
 			return err
 		}
-		return a.showReply(body, func(out screen) { out.printf("Stopped all running work.\n") })
+		return a.showReply(body, func(out ui.Screen) { out.Printf("Stopped all running work.\n") })
 	}
 	reply, err := node.StopReply(cmd.Context(), conversation)
 	if err != nil {
 		return err
 	}
-	return a.showReply(reply.Body, func(out screen) {
+	return a.showReply(reply.Body, func(out ui.Screen) {
 		if reply.Value.Stopped {
-			out.printf("Stopped the reply.\n")
+			out.Printf("Stopped the reply.\n")
 		} else {
-			out.printf("No reply was being written.\n")
+			out.Printf("No reply was being written.\n")
 		}
 	})
 }

@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/input"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
+	"clarkcant/internal/ui"
 )
 
 func (a *app) toolsCommand() *cobra.Command {
@@ -60,25 +62,25 @@ func (a *app) withTools(ctx context.Context, cmd *cobra.Command, use func(*sessi
 	defer mcp.close()
 
 	var listed toolList
-	var params rpc.Object
+	var params rawjson.Object
 	for seen := map[string]bool{"": true}; ; {
 		result, err := mcp.call(ctx, "tools/list", json.RawMessage(params.JSON()))
 		if err != nil {
 			return err
 		}
-		page := rpc.ObjectOf(jsontext.Value(result))
-		for _, raw := range rpc.Items(page.Get("tools"), rpc.MaxAnswer) {
+		page := rawjson.ObjectOf(jsontext.Value(result))
+		for _, raw := range rawjson.Items(page.Get("tools"), rpc.MaxAnswer) {
 			tool := listedTool{raw: raw}
 			if err := json.Unmarshal(raw, &tool.Tool); err != nil {
 				return fmt.Errorf("the node lists a tool of an unexpected shape: %w", err)
 			}
 			listed = append(listed, tool)
 		}
-		cursor := rpc.String(page.Get("nextCursor"))
+		cursor := rawjson.String(page.Get("nextCursor"))
 		if seen[cursor] {
 			return use(mcp, listed)
 		}
-		seen[cursor], params = true, params.With("cursor", rpc.Quote(cursor))
+		seen[cursor], params = true, params.With("cursor", rawjson.Quote(cursor))
 	}
 }
 
@@ -98,23 +100,23 @@ func (l toolList) json() []byte {
 	for _, tool := range l {
 		entries = append(entries, tool.raw)
 	}
-	return rpc.Object{}.With("tools", rpc.Array(entries)).JSON()
+	return rawjson.Object{}.With("tools", rawjson.Array(entries)).JSON()
 }
 
-func (l toolList) print(out screen) {
+func (l toolList) print(out ui.Screen) {
 	width := 0
 	for _, tool := range l {
 		width = max(width, len(tool.Name))
 	}
 	for _, tool := range l {
-		out.paintf(styleCyan, "%-*s", width, oneLine(tool.Name))
-		out.printf("  %s\n", oneLine(cmp.Or(tool.Title, tool.Description)))
+		out.Paintf(ui.Cyan, "%-*s", width, ui.OneLine(tool.Name))
+		out.Printf("  %s\n", ui.OneLine(cmp.Or(tool.Title, tool.Description)))
 	}
 }
 
-func (t listedTool) describe(out screen) {
-	out.paintf(styleBold, "%s", t.Name)
-	out.printf("  %s\n\n%s\n\n", t.Title, t.Description)
+func (t listedTool) describe(out ui.Screen) {
+	out.Paintf(ui.Bold, "%s", t.Name)
+	out.Printf("  %s\n\n%s\n\n", t.Title, t.Description)
 	arguments := input.ReadSchema(t.InputSchema).Arguments
 	usage := "clarkcant call " + input.ShellWord(t.Name)
 	for _, argument := range arguments {
@@ -129,13 +131,13 @@ func (t listedTool) describe(out screen) {
 			traits = append(traits, "required")
 			usage += " " + input.ShellWord(argument.Name) + "=..."
 		}
-		out.paintf(styleCyan, "  %s", argument.Name)
-		out.printf("  (%s)\n", strings.Join(traits, ", "))
+		out.Paintf(ui.Cyan, "  %s", argument.Name)
+		out.Printf("  (%s)\n", strings.Join(traits, ", "))
 		printDetail(out, "", argument.Description)
 		printDetail(out, "one of: ", strings.Join(argument.Enum, ", "))
 	}
 	if len(arguments) == 0 {
-		out.printf("  It takes no arguments.\n")
+		out.Printf("  It takes no arguments.\n")
 	}
-	out.printf("\n%s\n", usage)
+	out.Printf("\n%s\n", usage)
 }

@@ -11,6 +11,7 @@ import (
 
 	"clarkcant/internal/rest"
 	"clarkcant/internal/timeline"
+	"clarkcant/internal/ui"
 )
 
 // turnView shows one of Clark's turns, for ask and answer.
@@ -18,8 +19,8 @@ type turnView struct {
 	app          *app
 	cmd          *cobra.Command
 	conversation string
-	out, notes   screen
-	working      spinner
+	out, notes   ui.Screen
+	working      ui.Spinner
 
 	begun    bool // the node has shown that the running turn is ours
 	streamed bool // some of the reply's text is on stdout
@@ -29,10 +30,10 @@ type turnView struct {
 func (a *app) newTurnView(cmd *cobra.Command, conversation string) *turnView {
 	v := &turnView{
 		app: a, cmd: cmd, conversation: conversation,
-		out: newScreen(a.stdout, a.env.Getenv), notes: newScreen(a.stderr, a.env.Getenv),
+		out: ui.NewScreen(a.stdout, a.env.Getenv), notes: ui.NewScreen(a.stderr, a.env.Getenv),
 	}
-	v.working.on = v.notes
-	v.working.start()
+	v.working.On = v.notes
+	v.working.Start()
 	return v
 }
 
@@ -43,33 +44,33 @@ func (v *turnView) step(step rest.Step) error {
 	}
 	switch {
 	case step.Kind == rest.Delta && step.Text != "":
-		v.working.stop()
+		v.working.Stop()
 		v.streamed, v.midLine = true, !strings.HasSuffix(step.Text, "\n")
 		if _, err := io.WriteString(v.out, step.Text); err != nil {
 			return err
 		}
 		// A pager or tee would write over the spinner, so it returns only beside our own text.
-		if v.out.terminal && !v.midLine {
-			v.working.start()
+		if v.out.Terminal && !v.midLine {
+			v.working.Start()
 		}
 	case step.Kind == rest.ToolStart:
-		v.working.stop()
-		if v.midLine && v.notes.terminal {
-			v.notes.printf("\n")
+		v.working.Stop()
+		if v.midLine && v.notes.Terminal {
+			v.notes.Printf("\n")
 			v.midLine = false
 		}
-		v.notes.paintf(styleDim, "[%s]", oneLine(step.Text))
-		v.notes.printf("\n")
-		v.working.start()
+		v.notes.Paintf(ui.Dim, "[%s]", ui.OneLine(step.Text))
+		v.notes.Printf("\n")
+		v.working.Start()
 	}
 	return nil
 }
 
 // settle ends the spinner and the streamed text, however the turn ended.
 func (v *turnView) settle() {
-	v.working.stop()
+	v.working.Stop()
 	if v.streamed {
-		v.out.printf("\n")
+		v.out.Printf("\n")
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/setup"
+	"clarkcant/internal/install/setup"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {

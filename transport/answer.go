@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strings"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -48,7 +49,7 @@ func (r *answerReader) read(ctx context.Context) ([]byte, error) {
 	if problem != "" {
 		return nil, r.unusable(problem)
 	}
-	return rpc.OneLine(message.WithID(r.call.ID)), nil
+	return rawjson.OneLine(message.WithID(r.call.ID)), nil
 }
 
 // refused passes on a JSON-RPC error, unless the status says more than it does.
@@ -58,14 +59,14 @@ func (r *answerReader) refused() ([]byte, error) {
 	message, problem := r.parse(body)
 	if fault.Code == rpc.Refused && r.response.StatusCode >= http.StatusBadRequest &&
 		problem == "" && r.call.IsRequest() && message.Failed() && message.Answers(r.call.ID) {
-		return rpc.OneLine(message.WithID(r.call.ID)), nil
+		return rawjson.OneLine(message.WithID(r.call.ID)), nil
 	}
 	return nil, fault
 }
 
 // parse reads one message from the node, or says why data is not one.
 func (r *answerReader) parse(data []byte) (_ rpc.Message, problem string) {
-	data = bytes.TrimLeft(bytes.TrimPrefix(r.client.RedactData(data), []byte("\uFEFF")), rpc.Space)
+	data = bytes.TrimLeft(bytes.TrimPrefix(r.client.RedactData(data), []byte("\uFEFF")), rawjson.Space)
 	message, err := rpc.Parse(data)
 	if message.Failed() {
 		message, err = rpc.Parse(r.client.scrub(data, func(s secret) bool { return len(s.text) >= shortestInData }))
@@ -75,7 +76,7 @@ func (r *answerReader) parse(data []byte) (_ rpc.Message, problem string) {
 		problem = "it is empty"
 	case data[0] == '<':
 		problem = "it is a web page"
-	case rpc.Unfinished(err):
+	case rawjson.Unfinished(err):
 		problem = "it is cut off"
 	case err != nil:
 		problem = "it is not JSON"
@@ -137,9 +138,9 @@ func (r *answerReader) fromEvents(ctx context.Context) ([]byte, error) {
 		switch {
 		case problem != "":
 		case !message.IsResponse():
-			r.call.Caller.Emit(rpc.OneLine(message.Raw))
+			r.call.Caller.Emit(rawjson.OneLine(message.Raw))
 		case message.Answers(r.call.ID):
-			return rpc.OneLine(message.WithID(r.call.ID)), nil
+			return rawjson.OneLine(message.WithID(r.call.ID)), nil
 		}
 	}
 	return nil, cutOff{r.unusable("its event stream ended without the answer")}

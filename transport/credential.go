@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/rawjson"
 )
 
 // credential is a token, the headers that carry it, and every secret sent so far.
@@ -60,7 +60,7 @@ func (c *Client) credentialFor(token string) *credential {
 
 // addSecret covers the value as it is and as a JSON string spells it.
 func (c *credential) addSecret(value string, grants bool) {
-	quoted := rpc.Quote(value)
+	quoted := rawjson.Quote(value)
 	for _, spelling := range [][]byte{[]byte(value), quoted[1 : len(quoted)-1]} {
 		if !slices.ContainsFunc(c.secrets, func(known secret) bool { return known.grants == grants && bytes.Equal(known.text, spelling) }) {
 			c.secrets = append(c.secrets, secret{spelling, grants})

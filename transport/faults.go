@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strings"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -113,7 +114,7 @@ func (c *Client) refusal(response *http.Response, body []byte, reads bool) *rpc.
 
 // nodeWords reads the node's flat and nested error shapes, or a proxy's plain text.
 func nodeWords(body []byte) (code, words string) {
-	fields := rpc.ObjectOf(body)
+	fields := rawjson.ObjectOf(body)
 	if fields == nil {
 		if text := strings.TrimSpace(string(body)); !strings.HasPrefix(text, "<") {
 			return "", text
@@ -122,7 +123,7 @@ func nodeWords(body []byte) (code, words string) {
 	}
 	nested := fields.Get("error")
 	if nested.Kind() == '{' {
-		fields = rpc.ObjectOf(nested)
+		fields = rawjson.ObjectOf(nested)
 	}
-	return rpc.String(fields.Get("code")), cmp.Or(rpc.String(fields.Get("message")), rpc.String(nested))
+	return rawjson.String(fields.Get("code")), cmp.Or(rawjson.String(fields.Get("message")), rawjson.String(nested))
 }

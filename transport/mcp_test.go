@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"clarkcant/bridge"
-	h "clarkcant/internal/harness"
+	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/rpc"
 )
 

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	h "clarkcant/internal/harness"
+	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/rpc"
 	"clarkcant/transport"
 )

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -30,11 +31,11 @@ func newSession(id, version string, handshake rpc.Message) *session {
 // open posts an initialize, and returns the session that it opened, if any.
 func (m *MCP) open(ctx context.Context, call *rpc.Call) ([]byte, *session, error) {
 	reply, err := m.post(ctx, call, m.none)
-	result := rpc.ObjectOf(reply.answer).Get("result")
+	result := rawjson.ObjectOf(reply.answer).Get("result")
 	if err != nil || result == nil {
 		return reply.answer, nil, err
 	}
-	version := rpc.String(rpc.ObjectOf(result).Get("protocolVersion"))
+	version := rawjson.String(rawjson.ObjectOf(result).Get("protocolVersion"))
 	return reply.answer, newSession(reply.sessionID, version, call.Message), nil
 }
 

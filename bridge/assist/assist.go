@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -83,7 +84,7 @@ func (a *Assist) meet(clientName string) {
 // Handle implements rpc.Handler.
 func (a *Assist) Handle(ctx context.Context, call *rpc.Call) ([]byte, error) {
 	if call.Method == rpc.Initialize {
-		a.meet(rpc.String(rpc.ObjectOf(call.AllParams().Get("clientInfo")).Get("name")))
+		a.meet(rawjson.String(rawjson.ObjectOf(call.AllParams().Get("clientInfo")).Get("name")))
 	}
 	limit := a.limit.Load()
 	if limit == nil {
@@ -119,8 +120,8 @@ func (a *Assist) notify(ctx context.Context, call *rpc.Call) error {
 
 // ask makes a request of our own. Our ids never match the client's, so a
 // cancellation that the client meant for its own wait cannot end a turn.
-func (a *Assist) ask(ctx context.Context, call rpc.Call, method string, params rpc.Object) (rpc.Message, error) {
-	call.Message = rpc.Request(rpc.Quote("clarkcant-"+strconv.FormatInt(a.lastID.Add(1), 10)), method, params)
+func (a *Assist) ask(ctx context.Context, call rpc.Call, method string, params rawjson.Object) (rpc.Message, error) {
+	call.Message = rpc.Request(rawjson.Quote("clarkcant-"+strconv.FormatInt(a.lastID.Add(1), 10)), method, params)
 	answer, err := a.node.Handle(ctx, &call)
 	if err != nil {
 		return rpc.Message{}, err

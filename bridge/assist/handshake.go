@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
 )
@@ -54,13 +55,13 @@ func (a *Assist) initialize(ctx context.Context, call *rpc.Call) ([]byte, error)
 	a.options.Log(err.Error() + "; the client starts without it, and each tool call tries again")
 	a.owed.Store(&call.Message)
 
-	version := rpc.String(call.AllParams().Get("protocolVersion"))
+	version := rawjson.String(call.AllParams().Get("protocolVersion"))
 	if !slices.Contains(tools.ProtocolVersions, version) {
 		version = tools.ProtocolVersions[0]
 	}
-	server := rpc.Object{}.With("name", rpc.Quote("clarkcant")).With("title", rpc.Quote("ClarkCant")).With("version", rpc.Quote(a.options.Version))
-	return rpc.Success(call.ID, rpc.Object{}.
-		With("protocolVersion", rpc.Quote(version)).
+	server := rawjson.Object{}.With("name", rawjson.Quote("clarkcant")).With("title", rawjson.Quote("ClarkCant")).With("version", rawjson.Quote(a.options.Version))
+	return rpc.Success(call.ID, rawjson.Object{}.
+		With("protocolVersion", rawjson.Quote(version)).
 		With("capabilities", jsontext.Value(`{"tools":{"listChanged":true}}`)).
 		With("serverInfo", server.JSON()).JSON()), nil
 }
@@ -97,7 +98,7 @@ func (a *Assist) greet(ctx context.Context, client rpc.Caller) error {
 
 func localTools() jsontext.Value {
 	listed, _ := json.Marshal(tools.Node) // a fixed table
-	return rpc.Object{}.With("tools", listed).JSON()
+	return rawjson.Object{}.With("tools", listed).JSON()
 }
 
 func localList(id jsontext.Value) []byte { return rpc.Success(id, localTools()) }
@@ -117,8 +118,8 @@ func completeList(answer []byte, limit time.Duration) []byte {
 		}
 		for i, entry := range listed {
 			if tool, known := tools.Find(rpc.ToolName(entry)); known {
-				fields := rpc.ObjectOf(entry)
-				hints := rpc.ObjectOf(fields.Get("annotations")).
+				fields := rawjson.ObjectOf(entry)
+				hints := rawjson.ObjectOf(fields.Get("annotations")).
 					WithDefault("readOnlyHint", boolean(tool.Effect == tools.Reads)).
 					WithDefault("destructiveHint", boolean(tool.Destructive))
 				listed[i] = fields.With("annotations", hints.JSON()).JSON()

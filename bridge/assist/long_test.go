@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	h "clarkcant/internal/harness"
+	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/rpc"
 )
 

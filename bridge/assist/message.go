@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/timeline"
 	"clarkcant/internal/tools"
@@ -14,16 +15,16 @@ type message struct {
 	text     string // of an ask; for an answer, all that was answered
 	question string // of an answer
 
-	params, arguments rpc.Object
+	params, arguments rawjson.Object
 }
 
 // readMessage returns false for a call that the node would refuse, which is left for it to refuse.
 func readMessage(call *rpc.Call) (message, bool) {
 	m := message{params: call.AllParams()}
-	m.arguments = rpc.ObjectOf(m.params.Get("arguments"))
+	m.arguments = rawjson.ObjectOf(m.params.Get("arguments"))
 	if call.Name == tools.AnswerQuestion {
-		m.question = rpc.String(m.arguments.Get("questionId"))
-		answer := rpc.Object{}
+		m.question = rawjson.String(m.arguments.Get("questionId"))
+		answer := rawjson.Object{}
 		for _, key := range []string{"text", "optionIds", "confirmed"} {
 			if value := m.arguments.Get(key); value != nil {
 				answer = answer.With(key, value)
@@ -34,7 +35,7 @@ func readMessage(call *rpc.Call) (message, bool) {
 		m.text = string(canonical)
 		return m, call.Conversation != "" && m.question != ""
 	}
-	m.text = tools.Trim(rpc.String(call.Text))
+	m.text = tools.Trim(rawjson.String(call.Text))
 	return m, m.text != "" && (call.Conversation != "" || m.arguments.Get("conversationId") == nil)
 }
 
@@ -47,7 +48,7 @@ func (m message) title() []byte {
 	if title := m.arguments.Get("title"); isString(title) {
 		return title
 	}
-	return rpc.Quote(tools.TitleFor(m.text))
+	return rawjson.Quote(tools.TitleFor(m.text))
 }
 
 // after returns what was stored after m, or false if m is not among messages.

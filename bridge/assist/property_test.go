@@ -16,7 +16,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"clarkcant/bridge"
-	h "clarkcant/internal/harness"
+	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -143,7 +144,7 @@ func (s *script) checkOutput(t *testing.T, lines []h.Line, log string) {
 		}
 		items := []jsontext.Value{line.Raw}
 		if line.Raw[0] == '[' {
-			items = rpc.Items(line.Raw, 9)
+			items = rawjson.Items(line.Raw, 9)
 		}
 		for _, item := range items {
 			message, _ := rpc.Parse(item)
@@ -164,12 +165,12 @@ func (s *script) checkOutput(t *testing.T, lines []h.Line, log string) {
 func checkDeliveries(t *testing.T, changing []h.Post) {
 	seen, newest := map[string]bool{}, map[string]int{}
 	for _, post := range changing {
-		key := post.Name + string(post.Text) + string(rpc.ObjectOf(post.AllParams().Get("arguments")).Get("title"))
+		key := post.Name + string(post.Text) + string(rawjson.ObjectOf(post.AllParams().Get("arguments")).Get("title"))
 		if seen[key] {
 			t.Errorf("delivered twice: %s", post.Raw)
 		}
 		seen[key] = true
-		if _, number, found := strings.Cut(rpc.String(post.Text), "#"); found && post.Conversation != "" {
+		if _, number, found := strings.Cut(rawjson.String(post.Text), "#"); found && post.Conversation != "" {
 			id, _ := strconv.Atoi(number)
 			if id < newest[post.Conversation] {
 				t.Errorf("%d arrived after %d in %s", id, newest[post.Conversation], post.Conversation)

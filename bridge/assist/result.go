@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -15,7 +16,7 @@ import (
 // Some models are shown only the text and others only structuredContent, so
 // each addition goes into both.
 type result struct {
-	node, structured rpc.Object
+	node, structured rawjson.Object
 
 	conversation string
 	resolution   string
@@ -37,11 +38,11 @@ func resultOf(answer rpc.Message, err error) (result, error) {
 		return result{}, err
 	}
 	if answer.Failed() {
-		failure := rpc.ObjectOf(answer.Error)
-		return result{}, nodeError(fmt.Sprintf("the node answered with error %s: %s", failure.Get("code"), rpc.String(failure.Get("message"))))
+		failure := rawjson.ObjectOf(answer.Error)
+		return result{}, nodeError(fmt.Sprintf("the node answered with error %s: %s", failure.Get("code"), rawjson.String(failure.Get("message"))))
 	}
-	r := result{node: rpc.ObjectOf(answer.Result)}
-	r.structured = rpc.ObjectOf(r.node.Get("structuredContent"))
+	r := result{node: rawjson.ObjectOf(answer.Result)}
+	r.structured = rawjson.ObjectOf(r.node.Get("structuredContent"))
 	if r.node.Get("isError").Kind() == 't' {
 		return r, nodeError(cmp.Or(r.nodeText(), "the node refused the call"))
 	}
@@ -50,8 +51,8 @@ func resultOf(answer rpc.Message, err error) (result, error) {
 
 func (r result) nodeText() string {
 	var texts []string
-	for _, item := range rpc.Items(r.node.Get("content"), maxAnswer) {
-		texts = append(texts, rpc.String(rpc.ObjectOf(item).Get("text")))
+	for _, item := range rawjson.Items(r.node.Get("content"), maxAnswer) {
+		texts = append(texts, rawjson.String(rawjson.ObjectOf(item).Get("text")))
 	}
 	return strings.Join(texts, "\n")
 }
@@ -59,7 +60,7 @@ func (r result) nodeText() string {
 // text is what the client was told that Clark said.
 func (r result) text() string { return r.nodeText() + "\n\n" + r.reply }
 
-func (r result) field(name string) string { return rpc.String(r.structured.Get(name)) }
+func (r result) field(name string) string { return rawjson.String(r.structured.Get(name)) }
 
 // failing makes r report err.
 func (r result) failing(err error) result {
@@ -117,7 +118,7 @@ func (r result) encode() jsontext.Value {
 	var lines []string
 	add := func(key, label, value string) {
 		if value != "" {
-			structured = structured.WithDefault(key, rpc.Quote(value))
+			structured = structured.WithDefault(key, rawjson.Quote(value))
 			lines = append(lines, label+value)
 		}
 	}
@@ -132,15 +133,15 @@ func (r result) encode() jsontext.Value {
 	add("nextStep", "Next step: ", r.next)
 	add("conversationId", "conversationId: ", r.conversation)
 	if r.resolution != "" {
-		structured = structured.WithDefault("resolution", rpc.Quote(r.resolution))
+		structured = structured.WithDefault("resolution", rawjson.Quote(r.resolution))
 	}
 
-	content, text := rpc.Items(r.node.Get("content"), maxAnswer), strings.Join(lines, "\n")
+	content, text := rawjson.Items(r.node.Get("content"), maxAnswer), strings.Join(lines, "\n")
 	if len(content) > 0 {
 		text = "\n" + text // some clients join items with nothing between them
 	}
-	content = append(content, rpc.Object{}.With("type", rpc.Quote("text")).With("text", rpc.Quote(text)).JSON())
-	fields := r.node.With("content", rpc.Array(content)).With("structuredContent", structured.JSON())
+	content = append(content, rawjson.Object{}.With("type", rawjson.Quote("text")).With("text", rawjson.Quote(text)).JSON())
+	fields := r.node.With("content", rawjson.Array(content)).With("structuredContent", structured.JSON())
 	if r.cause != "" {
 		fields = fields.With("isError", boolean(true))
 	}

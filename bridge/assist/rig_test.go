@@ -9,8 +9,9 @@ import (
 
 	"clarkcant/bridge"
 	"clarkcant/bridge/assist"
-	"clarkcant/internal/clients"
-	h "clarkcant/internal/harness"
+	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/install/clients"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/timeline"
@@ -117,22 +118,22 @@ type shown struct {
 	h.Line
 	t          *testing.T
 	text       string
-	structured rpc.Object
+	structured rawjson.Object
 	isError    bool
 }
 
 func (r *rig) result() shown {
 	r.t.Helper()
 	s := shown{Line: r.Next(), t: r.t}
-	fields := rpc.ObjectOf(s.Result)
-	for _, item := range rpc.Items(fields.Get("content"), 9) {
-		s.text += rpc.String(rpc.ObjectOf(item).Get("text"))
+	fields := rawjson.ObjectOf(s.Result)
+	for _, item := range rawjson.Items(fields.Get("content"), 9) {
+		s.text += rawjson.String(rawjson.ObjectOf(item).Get("text"))
 	}
-	s.structured, s.isError = rpc.ObjectOf(fields.Get("structuredContent")), fields.Get("isError").Kind() == 't'
+	s.structured, s.isError = rawjson.ObjectOf(fields.Get("structuredContent")), fields.Get("isError").Kind() == 't'
 	return s
 }
 
-func (s shown) field(name string) string { return rpc.String(s.structured.Get(name)) }
+func (s shown) field(name string) string { return rawjson.String(s.structured.Get(name)) }
 func (s shown) conversation() string     { return s.field("conversationId") }
 
 // is checks the resolution, whether it is an error, and that both kinds of client see every part.
@@ -141,7 +142,7 @@ func (s shown) is(resolution string, isError bool, parts ...string) shown {
 	h.Equal(s.t, "resolution and isError of "+s.text, fmt.Sprint(s.field("resolution"), " ", s.isError), fmt.Sprint(resolution, " ", isError))
 	var values string
 	for _, member := range s.structured {
-		values += rpc.String(member.Value) + "\n"
+		values += rawjson.String(member.Value) + "\n"
 	}
 	h.Contains(s.t, s.text, append(parts, s.conversation())...)
 	h.Contains(s.t, values, parts...)

@@ -10,7 +10,8 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"clarkcant/bridge"
-	h "clarkcant/internal/harness"
+	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -131,7 +132,7 @@ func TestNodeOffAtLaunch(t *testing.T) {
 				h.Equal(t, "ping", string(r.Next().Result), "{}")
 				r.Send(h.Request(99, "tools/list"))
 				list := r.Next()
-				h.Equal(t, "tools", len(rpc.Items(rpc.ObjectOf(list.Result).Get("tools"), 99)), 11)
+				h.Equal(t, "tools", len(rawjson.Items(rawjson.ObjectOf(list.Result).Get("tools"), 99)), 11)
 				h.Equal(t, "up within 3 s", list.At <= 3*time.Second, true)
 				r.ask("", "hi").is("", true, c.cause)
 				r.call("node_status").is("", true, c.cause)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
 )
@@ -125,13 +126,13 @@ func (t *sentTracker) Sent() {
 }
 
 // use calls one of the node's tools for our own purposes.
-func (a *Assist) use(ctx context.Context, caller rpc.Caller, tool string, arguments rpc.Object) (result, error) {
-	params := rpc.Object{}.With("name", rpc.Quote(tool)).With("arguments", arguments.JSON())
+func (a *Assist) use(ctx context.Context, caller rpc.Caller, tool string, arguments rawjson.Object) (result, error) {
+	params := rawjson.Object{}.With("name", rawjson.Quote(tool)).With("arguments", arguments.JSON())
 	return resultOf(a.ask(ctx, rpc.Call{MaySend: ctx, Caller: caller}, rpc.ToolsCall, params))
 }
 
-func about(conversation string) rpc.Object {
-	return rpc.Object{{Key: "conversationId", Value: rpc.Quote(conversation)}}
+func about(conversation string) rawjson.Object {
+	return rawjson.Object{{Key: "conversationId", Value: rawjson.Quote(conversation)}}
 }
 
 func isString(value jsontext.Value) bool { return value.Kind() == '"' }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/timeline"
 	"clarkcant/internal/tools"
@@ -93,7 +94,7 @@ func (a *Assist) begin(r request, m message, from int) *turn {
 
 // carry takes t's message to the node and waits, without a limit, for what comes of it.
 func (a *Assist) carry(maySend context.Context, r request, t *turn) (result, error) {
-	params := t.params.With("arguments", t.arguments.With("conversationId", rpc.Quote(t.conversation)).JSON())
+	params := t.params.With("arguments", t.arguments.With("conversationId", rawjson.Quote(t.conversation)).JSON())
 	answer, err := a.ask(a.life, rpc.Call{MaySend: maySend, Caller: t}, rpc.ToolsCall, params)
 	t.size += len(answer.Raw)
 	outcome, err := resultOf(answer, err)
@@ -124,7 +125,7 @@ func (a *Assist) prepare(maySend context.Context, r request, t *turn) error {
 		return err
 	}
 	defer release()
-	created, err := a.use(maySend, rpc.Unattended{}, tools.CreateConversation, rpc.Object{}.With("title", t.title()))
+	created, err := a.use(maySend, rpc.Unattended{}, tools.CreateConversation, rawjson.Object{}.With("title", t.title()))
 	if t.conversation = created.field("conversationId"); err == nil && t.conversation == "" {
 		err = &rpc.Fault{Code: rpc.Unusable, Cause: "create_conversation gave no conversationId"}
 	}

@@ -9,14 +9,14 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/tools"
 )
 
 // FromPairs types key=value words by the schema. An array takes JSON, values
 // separated by commas, or its key several times.
 func (s Schema) FromPairs(pairs []string) (jsontext.Value, error) {
-	var object rpc.Object
+	var object rawjson.Object
 	lists := map[string][]jsontext.Value{}
 	for _, pair := range pairs {
 		key, text, ok := strings.Cut(pair, "=")
@@ -29,7 +29,7 @@ func (s Schema) FromPairs(pairs []string) (jsontext.Value, error) {
 			return nil, err
 		case argument.Type == "array":
 			lists[key] = append(lists[key], listItems(argument.Items.Type, text)...)
-			object = object.With(key, rpc.Array(lists[key]))
+			object = object.With(key, rawjson.Array(lists[key]))
 		case object.Get(key) != nil:
 			return nil, fmt.Errorf("%s is given twice", key)
 		default:
@@ -48,11 +48,11 @@ func (s Schema) FromJSON(text string) (jsontext.Value, error) {
 	if value.Kind() != '{' {
 		return nil, errors.New(`the arguments must be one JSON object, such as {"text": "hello"}`)
 	}
-	return s.checked(rpc.ObjectOf(value))
+	return s.checked(rawjson.ObjectOf(value))
 }
 
 // checked refuses what the node would silently ignore, drop or cut.
-func (s Schema) checked(object rpc.Object) (jsontext.Value, error) {
+func (s Schema) checked(object rawjson.Object) (jsontext.Value, error) {
 	for _, member := range object {
 		argument, err := s.Find(member.Key)
 		if err != nil {
@@ -69,13 +69,13 @@ func (a Argument) check(value jsontext.Value) error {
 	if !hasType(value, a.Type) {
 		return fmt.Errorf("%s must be of type %s, and %s is not", a.Name, a.Type, tools.Cut(string(value), 60))
 	}
-	for _, item := range rpc.Items(value, math.MaxInt) {
+	for _, item := range rawjson.Items(value, math.MaxInt) {
 		if !hasType(item, a.Items.Type) {
 			return Argument{Name: "each item of " + a.Name, Type: a.Items.Type}.check(item)
 		}
 	}
 	if a.MaxLength > 0 {
-		return Fits(a.Name, rpc.String(value), a.MaxLength)
+		return Fits(a.Name, rawjson.String(value), a.MaxLength)
 	}
 	return nil
 }
@@ -109,12 +109,12 @@ func typed(jsonType, text string) jsontext.Value {
 	if value, err := JSON(text); err == nil && jsonType != "string" {
 		return value
 	}
-	return rpc.Quote(text)
+	return rawjson.Quote(text)
 }
 
 func listItems(itemType, text string) []jsontext.Value {
 	if list, err := JSON(text); err == nil && list.Kind() == '[' {
-		return rpc.Items(list, math.MaxInt)
+		return rawjson.Items(list, math.MaxInt)
 	}
 	var items []jsontext.Value
 	for item := range strings.SplitSeq(text, ",") {

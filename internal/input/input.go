@@ -10,7 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/tools"
 )
 
@@ -25,7 +25,7 @@ func Fits(what, text string, limit int) error {
 // JSON checks and compacts one JSON value. Its key order, numbers and escapes stay as typed.
 func JSON(text string) (jsontext.Value, error) {
 	value := jsontext.Value(text)
-	if err := value.Compact(rpc.Lenient...); err != nil {
+	if err := value.Compact(rawjson.Lenient...); err != nil {
 		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 			line := 1 + strings.Count(text[:min(int(syntax.ByteOffset), len(text))], "\n")
 			err = fmt.Errorf("line %d: %w", line, syntax.Err)

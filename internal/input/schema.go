@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/rawjson"
 )
 
 // Schema is what a command line needs from a tool's JSON Schema.
@@ -33,7 +33,7 @@ func ReadSchema(raw []byte) Schema {
 		AdditionalProperties json.RawMessage
 	}
 	_ = json.Unmarshal(raw, &fields)
-	properties := rpc.ObjectOf([]byte(fields.Properties))
+	properties := rawjson.ObjectOf([]byte(fields.Properties))
 	schema := Schema{open: len(properties) == 0}
 	if fields.AdditionalProperties != nil {
 		schema.open = string(fields.AdditionalProperties) != "false"

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"clarkcant/internal/input"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/timeline"
 )
 
@@ -32,9 +32,9 @@ func (n Node) Conversations(ctx context.Context) (Reply[Conversations], error) {
 
 // NewConversation starts an empty conversation; title may be "".
 func (n Node) NewConversation(ctx context.Context, title string) (Reply[Conversation], error) {
-	var body rpc.Object
+	var body rawjson.Object
 	if title != "" {
-		body = body.With("title", rpc.Quote(title))
+		body = body.With("title", rawjson.Quote(title))
 	}
 	reply, err := decode[Conversation](n.post(ctx, "/conversations", body.JSON()))
 	if err == nil && reply.Value.ConversationID == "" {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/tools"
 )
 
@@ -75,9 +75,9 @@ func (n Node) Act(ctx context.Context, notice, action string, until time.Time) (
 	if !slices.Contains(tools.NoticeActions, action) {
 		return Reply[Acted]{}, personOnly(http.MethodPost, path)
 	}
-	var body rpc.Object
+	var body rawjson.Object
 	if !until.IsZero() {
-		body = body.With("until", rpc.Quote(until.UTC().Format("2006-01-02T15:04:05.000Z")))
+		body = body.With("until", rawjson.Quote(until.UTC().Format("2006-01-02T15:04:05.000Z")))
 	}
 	return decode[Acted](n.post(ctx, path, body.JSON()))
 }

@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"clarkcant/internal/rawjson"
 
-	"clarkcant/internal/rpc"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // WriteJoined writes pages as the indented body of one page that holds them all.
@@ -17,7 +17,7 @@ import (
 // those which sum up several pages have to follow the messages.
 func WriteJoined(out io.Writer, pages iter.Seq2[Page, error]) error {
 	joined := joiner{
-		encoder: jsontext.NewEncoder(out, append([]jsontext.Options{jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true)}, rpc.Lenient...)...),
+		encoder: jsontext.NewEncoder(out, append([]jsontext.Options{jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true)}, rawjson.Lenient...)...),
 		widgets: map[string]*distinct{"pins": {}, "instances": {}, "snapshots": {}},
 	}
 	for page, err := range pages {
@@ -37,7 +37,7 @@ type joiner struct {
 
 	started     bool
 	written     []string // the keys before the messages
-	firstWindow rpc.Object
+	firstWindow rawjson.Object
 	sequences   []run
 	widgets     map[string]*distinct
 }
@@ -75,7 +75,7 @@ func (j *joiner) add(page Page) {
 
 func (j *joiner) start(first Page) {
 	j.started = true
-	j.firstWindow = rpc.ObjectOf(bytes.Clone(first.members.Get("window")))
+	j.firstWindow = rawjson.ObjectOf(bytes.Clone(first.members.Get("window")))
 	j.token(jsontext.BeginObject)
 	for _, member := range first.members {
 		if member.Key == "window" || j.widgets[member.Key] != nil {
@@ -100,9 +100,9 @@ func (j *joiner) finish(last Page) {
 		j.token(jsontext.String(member.Key))
 		switch list := j.widgets[member.Key]; {
 		case list != nil:
-			j.value(rpc.Array(list.items))
+			j.value(rawjson.Array(list.items))
 		case member.Key == "window":
-			j.window(rpc.ObjectOf(member.Value))
+			j.window(rawjson.ObjectOf(member.Value))
 		default:
 			j.value(member.Value)
 		}
@@ -111,7 +111,7 @@ func (j *joiner) finish(last Page) {
 }
 
 // window writes one that starts where the first page's does and ends with last.
-func (j *joiner) window(last rpc.Object) {
+func (j *joiner) window(last rawjson.Object) {
 	j.token(jsontext.BeginObject)
 	for _, member := range last {
 		j.token(jsontext.String(member.Key))
@@ -152,7 +152,7 @@ type distinct struct {
 }
 
 func (d *distinct) add(list jsontext.Value) {
-	for _, item := range rpc.Items(list, math.MaxInt) {
+	for _, item := range rawjson.Items(list, math.MaxInt) {
 		if d.seen == nil {
 			d.seen = map[string]bool{}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/transport"
 )
@@ -105,7 +106,7 @@ func (n Node) exchange(ctx context.Context, request transport.Request) ([]byte, 
 	}
 	defer response.Body.Close()
 	body, err := n.ReadBody(response.Body)
-	if value := jsontext.Value(body); err == nil && (value.Kind() != '{' || !value.IsValid(rpc.Lenient...)) {
+	if value := jsontext.Value(body); err == nil && (value.Kind() != '{' || !value.IsValid(rawjson.Lenient...)) {
 		err = unusable(fmt.Sprintf("the answer to %s %s is not a JSON object", request.Method, request.Path))
 	}
 	return body, err

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/timeline"
 )
 
@@ -27,7 +27,7 @@ type Page struct {
 	// Last is set when no page follows.
 	Last bool
 
-	members  rpc.Object
+	members  rawjson.Object
 	messages []jsontext.Value
 	window   *window
 }
@@ -149,11 +149,11 @@ func (n Node) page(ctx context.Context, target string) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	page := Page{Body: body, members: rpc.ObjectOf(body)}
+	page := Page{Body: body, members: rawjson.ObjectOf(body)}
 	if page.members.Get("messages").Kind() != '[' {
 		return Page{}, unusable("the node's answer holds no messages")
 	}
-	page.messages = rpc.Items(page.members.Get("messages"), math.MaxInt)
+	page.messages = rawjson.Items(page.members.Get("messages"), math.MaxInt)
 	page.Last = len(page.messages) < olderPageSize
 	if raw := page.members.Get("window"); raw.Kind() == '{' {
 		reply, err := decode[window](raw, nil)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/timeline"
 	"clarkcant/transport"
@@ -58,7 +59,7 @@ func (n Node) Ask(ctx context.Context, conversation, text string, show func(Step
 	response, err := n.open(ctx, transport.Request{
 		Method: http.MethodPost, Path: path,
 		Header: http.Header{"Accept": {"text/event-stream"}},
-		Body:   rpc.Object{}.With("text", rpc.Quote(text)).JSON(),
+		Body:   rawjson.Object{}.With("text", rawjson.Quote(text)).JSON(),
 	})
 	if err != nil {
 		return Outcome{}, err
@@ -70,7 +71,7 @@ func (n Node) Ask(ctx context.Context, conversation, text string, show func(Step
 			return Outcome{}, brokenOff(conversation, "the reply broke off: "+err.Error())
 		}
 		data := n.Client.RedactData([]byte(event.Data))
-		field := func(key string) string { return rpc.String(rpc.ObjectOf(data).Get(key)) }
+		field := func(key string) string { return rawjson.String(rawjson.ObjectOf(data).Get(key)) }
 		switch event.Type {
 		case Delta:
 			err = show(Step{Delta, field("text")})

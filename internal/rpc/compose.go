@@ -3,23 +3,27 @@ package rpc
 import (
 	"encoding/json"
 
+	"clarkcant/internal/rawjson"
+
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sourcegraph/jsonrpc2"
 )
 
-var envelope = Object{{"jsonrpc", jsontext.Value(`"2.0"`)}}
+var envelope = rawjson.Object{{Key: "jsonrpc", Value: jsontext.Value(`"2.0"`)}}
 
 // Request composes a request of our own.
-func Request(id jsontext.Value, method string, params Object) Message {
+func Request(id jsontext.Value, method string, params rawjson.Object) Message {
 	return compose(envelope.With("id", id), method, params)
 }
 
 // Notification composes a notification of our own.
-func Notification(method string, params Object) Message { return compose(envelope, method, params) }
+func Notification(method string, params rawjson.Object) Message {
+	return compose(envelope, method, params)
+}
 
-func compose(head Object, method string, params Object) Message {
+func compose(head rawjson.Object, method string, params rawjson.Object) Message {
 	// Every part is valid JSON already, so this cannot fail.
-	m, _ := Parse(head.With("method", Quote(method)).With("params", params.JSON()).JSON())
+	m, _ := Parse(head.With("method", rawjson.Quote(method)).With("params", params.JSON()).JSON())
 	return m
 }
 
@@ -41,14 +45,14 @@ func Failure(id jsontext.Value, failure *jsonrpc2.Error) []byte {
 // EditTools returns an answer to tools/list with its tools replaced by what
 // edit makes of them. Any other answer is returned as it is.
 func EditTools(answer []byte, edit func(tools []jsontext.Value, lastPage bool) []jsontext.Value) []byte {
-	message := ObjectOf(answer)
-	result := ObjectOf(message.Get("result"))
+	message := rawjson.ObjectOf(answer)
+	result := rawjson.ObjectOf(message.Get("result"))
 	if result.Get("tools").Kind() != '[' {
 		return answer
 	}
-	edited := edit(Items(result.Get("tools"), MaxAnswer), String(result.Get("nextCursor")) == "")
-	return message.With("result", result.With("tools", Array(edited)).JSON()).JSON()
+	edited := edit(rawjson.Items(result.Get("tools"), MaxAnswer), rawjson.String(result.Get("nextCursor")) == "")
+	return message.With("result", result.With("tools", rawjson.Array(edited)).JSON()).JSON()
 }
 
 // ToolName returns the name in one entry of tools/list.
-func ToolName(tool jsontext.Value) string { return String(ObjectOf(tool).Get("name")) }
+func ToolName(tool jsontext.Value) string { return rawjson.String(rawjson.ObjectOf(tool).Get("name")) }

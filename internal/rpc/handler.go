@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/tools"
 )
 
@@ -82,7 +83,7 @@ type Cancellation struct {
 // CancellationOf reads a notifications/cancelled.
 func CancellationOf(m *Message) *Cancellation {
 	params := m.AllParams()
-	return &Cancellation{ID: params.Get("requestId"), Reason: String(params.Get("reason"))}
+	return &Cancellation{ID: params.Get("requestId"), Reason: rawjson.String(params.Get("reason"))}
 }
 
 func (c *Cancellation) Error() string { return "cancelled by the client" }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"clarkcant/internal/rawjson"
+
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -17,7 +19,7 @@ func IsID(value jsontext.Value) bool {
 // IDKey is equal for two spellings of one string id.
 func IDKey(id jsontext.Value) string {
 	if id.Kind() == '"' {
-		return `"` + String(id)
+		return `"` + rawjson.String(id)
 	}
 	return string(id)
 }

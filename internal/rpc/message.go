@@ -5,6 +5,8 @@ package rpc
 
 import (
 	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/rawjson"
 )
 
 // Size limits. 16 MiB is also the official SDKs' limit for a line.
@@ -53,70 +55,64 @@ type Params struct {
 // one pass. On an error the fields before it are still set. Raw is the value
 // with any space before it; ErrTrailing says that more than space follows.
 func Parse(data []byte) (Message, error) {
-	s := scan(data)
-	defer s.close()
+	s := rawjson.Scan(data)
+	defer s.Close()
 	var m Message
-	err := s.object(func(key []byte) error { return m.readMember(s, key) })
+	err := s.Object(func(key []byte) error { return m.readMember(s, key) })
 	if err != nil {
 		return m, err
 	}
-	m.Raw = data[:s.offset()]
-	return m, s.end()
+	m.Raw = data[:s.Offset()]
+	return m, s.End()
 }
 
-func (m *Message) readMember(s *scanner, key []byte) error {
+func (m *Message) readMember(s *rawjson.Scanner, key []byte) error {
 	switch string(key) {
 	case "jsonrpc":
-		return s.read(&m.version)
+		return s.Read(&m.version)
 	case "id":
-		err := s.read(&m.ID)
-		m.idEnd = s.offset()
+		err := s.Read(&m.ID)
+		m.idEnd = s.Offset()
 		return err
 	case "method":
 		m.hasMethod = true
-		return s.readString(&m.Method)
+		return s.ReadString(&m.Method)
 	case "params":
 		m.Params = Params{}
-		return s.object(func(key []byte) error { return m.readParam(s, key) })
+		return s.Object(func(key []byte) error { return m.readParam(s, key) })
 	case "result":
-		return s.read(&m.Result)
+		return s.Read(&m.Result)
 	case "error":
-		return s.read(&m.Error)
+		return s.Read(&m.Error)
 	}
-	return s.skip()
+	return s.Skip()
 }
 
-func (p *Params) readParam(s *scanner, key []byte) error {
+func (p *Params) readParam(s *rawjson.Scanner, key []byte) error {
 	switch string(key) {
 	case "name":
-		return s.readString(&p.Name)
+		return s.ReadString(&p.Name)
 	case "arguments":
 		p.Conversation, p.Text = "", nil
-		return s.object(func(key []byte) error {
+		return s.Object(func(key []byte) error {
 			switch string(key) {
 			case "conversationId":
-				return s.readString(&p.Conversation)
+				return s.ReadString(&p.Conversation)
 			case "text":
-				return s.read(&p.Text)
+				return s.Read(&p.Text)
 			}
-			return s.skip()
+			return s.Skip()
 		})
 	case "_meta":
 		p.ProgressToken = nil
-		return s.object(func(key []byte) error {
+		return s.Object(func(key []byte) error {
 			if string(key) == "progressToken" {
-				return s.read(&p.ProgressToken)
+				return s.Read(&p.ProgressToken)
 			}
-			return s.skip()
+			return s.Skip()
 		})
 	}
-	return s.skip()
-}
-
-func (s *scanner) readString(to *string) error {
-	value, err := s.decoder.ReadValue()
-	*to = String(value)
-	return err
+	return s.Skip()
 }
 
 // IsRequest reports whether m expects an answer. As on the node, a null id is no id.
@@ -137,14 +133,16 @@ func (m *Message) Tool() string {
 }
 
 // AllParams returns every parameter, for the rare messages that need more than Params.
-func (m *Message) AllParams() Object { return ObjectOf(ObjectOf(m.Raw).Get("params")) }
+func (m *Message) AllParams() rawjson.Object {
+	return rawjson.ObjectOf(rawjson.ObjectOf(m.Raw).Get("params"))
+}
 
 // Problem says why m is not a JSON-RPC message, or returns "".
 func (m *Message) Problem() string {
 	switch {
 	case jsontext.Value(m.Raw).Kind() != '{':
 		return "it is not a JSON object"
-	case string(unquote(m.version)) != "2.0":
+	case rawjson.String(m.version) != "2.0":
 		return `it lacks "jsonrpc":"2.0"`
 	case m.ID != nil && m.ID.Kind() != 'n' && !IsID(m.ID):
 		return "its id is neither a string nor a number"

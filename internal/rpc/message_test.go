@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 )
 
@@ -50,14 +51,14 @@ func FuzzParse(f *testing.F) {
 			"conversation": {string([]rune(m.Conversation)), text(member(data, "params", "arguments", "conversationId"))},
 			"text":         {string(m.Text), string(member(data, "params", "arguments", "text"))},
 			"token":        {string(m.ProgressToken), string(member(data, "params", "_meta", "progressToken"))},
-			"object":       {string(rpc.ObjectOf(data).Get("params")), string(member(data, "params"))},
+			"object":       {string(rawjson.ObjectOf(data).Get("params")), string(member(data, "params"))},
 		} {
 			if pair[0] != pair[1] {
 				t.Errorf("%s is %q, want %q", name, pair[0], pair[1])
 			}
 		}
 		if m.IsResponse() {
-			if id := member(rpc.OneLine(m.WithID([]byte("42"))), "id"); string(id) != "42" {
+			if id := member(rawjson.OneLine(m.WithID([]byte("42"))), "id"); string(id) != "42" {
 				t.Errorf("the id that was put back is %s", id)
 			}
 		}

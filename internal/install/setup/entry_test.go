@@ -1,0 +1,62 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"clarkcant/internal/install/configfile"
+)
+
+func TestFormOfAnEntry(t *testing.T) {
+	renamed, _ := os.Executable()
+	for _, c := range []struct {
+		line configfile.Strings
+		want Form
+	}{
+		{[]string{`C:\bin\ClarkCant.exe`, "mcp", "--read-only"}, Bridge},
+		{[]string{renamed, "mcp"}, Bridge},
+		{[]string{"node", "/src/main.ts", "mcp", "--data-dir", "/clarkcant/.data"}, Script},
+		{[]string{"pnpm", "--dir", "/src/clarkcant", "clarkcant", "mcp"}, Script},
+		{[]string{"node", "--import", "/clarkcant/node_modules/tsx", "/clarkcant/main.ts", "mcp"}, Script},
+		{[]string{"/home/me/with-vpn.sh", "mcp"}, Foreign},
+		{[]string{"npx", "mcp"}, Foreign},
+		{[]string{"clarkcant", "mcp", "--unknown"}, Foreign},
+	} {
+		u := newUser(t)
+		target := u.target("cursor")
+		text := fmt.Sprintf(`{"mcpServers": {"clarkcant": {"command": %s, "args": %s}}}`, configfile.Inline(configfile.String(c.line[0])), configfile.Inline(c.line[1:]))
+		u.write(target.Path, text)
+		entry, err := target.Entry()
+		if u.must(err); entry.Form != c.want {
+			t.Errorf("%q has form %d, want %d", c.line, entry.Form, c.want)
+		}
+		if _, err := u.setup().Uninstall(target); errors.Is(err, ErrForeign) != (c.want == Foreign) {
+			t.Errorf("uninstalling %q: %v", c.line, err)
+		}
+	}
+}
+
+func TestSavedDataFolderLeavesAnEntryWithATokenAlone(t *testing.T) {
+	u := newUser(t)
+	target := u.target("cursor")
+	u.install(target, "--token", "one")
+	u.write(u.setup().Env.ConfigFile(), "data-dir = '"+filepath.Join(u.home, ".data")+"'")
+	if change := u.install(target); change.Action != Unchanged {
+		t.Errorf("a second run changed it: %q", change.Edits)
+	}
+}
+
+func TestDryRunNamesASharedFileOnce(t *testing.T) {
+	u := newUser(t)
+	dry := u.setup("--token", "one")
+	dry.DryRun = true
+	for i, name := range []string{"cursor", "zed"} {
+		change, err := dry.Install(u.target(name))
+		if u.must(err); len(change.Wrote) != 1-i {
+			t.Errorf("%s would write %q", name, change.Wrote)
+		}
+	}
+}

@@ -1,0 +1,200 @@
+//go:build unix
+
+package setup
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"golang.org/x/text/encoding/unicode"
+
+	"clarkcant/internal/install/clients"
+)
+
+var update = flag.Bool("update", false, "rewrite the after files in testdata")
+
+// systems gives each client's file on Linux, macOS and Windows, and how an
+// editor of that system saves it.
+var systems = []struct {
+	os    string
+	save  func(string) string
+	files map[string]string
+}{
+	{"linux", func(text string) string { return text }, map[string]string{
+		"claude-desktop": ".config/Claude/claude_desktop_config.json",
+		"vscode":         ".config/Code/User/mcp.json",
+		"zed":            ".config/zed/settings.json",
+	}},
+	{"darwin", func(text string) string { return text }, map[string]string{
+		"claude-desktop": "Library/Application Support/Claude/claude_desktop_config.json",
+		"vscode":         "Library/Application Support/Code/User/mcp.json",
+		"zed":            ".config/zed/settings.json",
+	}},
+	{"windows", func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }, map[string]string{
+		"claude-desktop": "AppData/Roaming/Claude/claude_desktop_config.json",
+		"vscode":         "AppData/Roaming/Code/User/mcp.json",
+		"zed":            "AppData/Roaming/Zed/settings.json",
+	}},
+}
+
+var everywhere = map[string]string{
+	"cursor": ".cursor/mcp.json", "claude-code": ".claude.json", "windsurf": ".codeium/windsurf/mcp_config.json",
+	"codex": ".codex/config.toml", "gemini": ".gemini/settings.json",
+}
+
+func TestBeforeAndAfter(t *testing.T) {
+	for _, client := range clients.All() {
+		golden := filepath.Join("testdata", client.Name+".txtar")
+		archive, err := txtar.ParseFile(golden)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i := 0; i < len(archive.Files); i += 2 {
+			name, before, after := filepath.Dir(archive.Files[i].Name), archive.Files[i], &archive.Files[i+1]
+			for _, system := range systems {
+				t.Run(client.Name+"/"+name+"/"+system.os, func(t *testing.T) {
+					u := newUser(t)
+					u.os = system.os
+					path, save := filepath.Join(u.home, system.files[client.Name]+everywhere[client.Name]), system.save
+					if name == "empty" {
+						save = systems[0].save
+					}
+					u.write(path, save(string(before.Data)))
+					target := u.target(client.Name)
+
+					change := u.install(target)
+					if *update && system.os == "linux" {
+						after.Data = []byte(strings.ReplaceAll(u.read(path), u.home, "HOME"))
+						u.must(os.WriteFile(golden, txtar.Format(archive), 0o600))
+					}
+					want := save(strings.ReplaceAll(string(after.Data), "HOME", u.home))
+					u.want(path, want)
+					if name != "empty" {
+						u.want(change.Backup, save(string(before.Data)))
+					}
+					if strings.Contains(want+strings.Join(change.Edits, ""), "old-secret") {
+						t.Error("a secret stayed in the file or is in the log")
+					}
+					settings, err := change.Entry.Settings(u.setup().Env)
+					u.must(err)
+					if token, _ := settings.Token.Get(""); strings.Contains(string(before.Data), "old-secret") && token != "old-secret" {
+						t.Errorf("the entry's token is %q", token)
+					}
+
+					if again := u.install(target); again.Action != Unchanged || again.Wrote != nil {
+						t.Errorf("a second install: %+v", again)
+					}
+					u.want(path, want)
+					if u.uninstall(target); !strings.HasPrefix(name, "upgrade") {
+						u.want(path, save(string(before.Data)))
+					} else if entry, err := target.Entry(); entry != nil || err != nil {
+						t.Errorf("after uninstall: %v, %v", entry, err)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestUTF16StaysUTF16(t *testing.T) {
+	u := newUser(t)
+	target, utf16 := u.target("cursor"), unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
+	before, _ := utf16.NewEncoder().String(`{"é😀": 1}`)
+	u.write(target.Path, before)
+	u.install(target)
+	if text, err := utf16.NewDecoder().String(u.read(target.Path)); err != nil || !strings.HasSuffix(text, `"args": ["mcp"] } }, "é😀": 1}`) {
+		t.Errorf("got %q, %v", text, err)
+	}
+	if len(u.notes) != 1 || !strings.Contains(u.notes[0], "UTF-16") {
+		t.Errorf("notes: %q", u.notes)
+	}
+	u.uninstall(target)
+	u.want(target.Path, before)
+}
+
+func TestLeftAlone(t *testing.T) {
+	entry := func(fields string) string { return `{"mcpServers": {"clarkcant": {` + fields + `}}}` }
+	bearer := func(url, token string) string {
+		return entry(`"url": "` + url + `", "headers": {"Authorization": "Bearer ` + token + `"}`)
+	}
+	for _, tt := range []struct{ client, text, want string }{
+		{"cursor", "{\n\"a\": 1\n\"b\": 2}", "line 3: not valid JSON"},
+		{"cursor", "{\n\"a\": \"C:\\old-secret\"}", `line 2: not valid JSON: a value lacks its quotes`},
+		{"cursor", "{\"a\": [\n", "line 2: not valid JSON"},
+		{"cursor", "[]", "line 1: the top level must be an object"},
+		{"cursor", "{\n\"mcpServers\": []}", `line 2: "mcpServers" must be an object`},
+		{"cursor", "{\"mcpServers\": {},\n\"mcp\\u0053ervers\": {}}", `line 2: "mcpServers" appears twice`},
+		{"cursor", entry("\"url\": \"a\",\n\"url\": \"b\""), `line 2: "url" appears twice`},
+		{"cursor", `{"mcpServers": {"clarkcant": 3}}`, `"clarkcant" must be an object`},
+		{"cursor", strings.Repeat("[", 200_000), "max depth"},
+		{"codex", "a = " + strings.Repeat("[", 200_000), "nested more than"},
+		{"claude-code", "{\n\n// note\n}", "line 3: a comment"},
+		{"gemini", "{\n\"a\": [1,]}", "line 2: a trailing comma"},
+		{"codex", "a = 1\nb = old-secret\n", "line 2: not valid TOML"},
+		{"codex", "[mcp_servers.a]\n[mcp_servers.a]\n", "line 2: not valid TOML"},
+		{"codex", "\n[[mcp_servers]]\n", "line 2: mcp_servers must be a table"},
+		{"codex", "[mcp_servers.clarkcant]\nurl = 'localhost:9'\nbearer_token_env_var = 'T'", "its token is a placeholder"},
+		{"cursor", bearer("http://node.example.com/mcp", "old-secret"), "plain http"},
+		{"cursor", bearer("http://127.0.0.1:9/mcp", "<token>"), "<placeholder>"},
+		{"cursor", bearer("http://127.0.0.1:9/mcp", "${env:T}"), "its token is a placeholder"},
+		{"gemini", bearer("http://127.0.0.1:9/mcp", "$T"), "its token is a placeholder"},
+		{"cursor", entry(`"url": "https://node.example.com/mcp"`), "there is no token"},
+		{"cursor", entry(`"url": "localhost:9", "command": "a"`), "both a command and a URL"},
+		{"cursor", entry(`"command": "clarkcant", "args": "mcp"`), "args must be a list"},
+		{"cursor", entry(`"command": "clarkcant", "args": ["mcp", "--data-dir", ".data"]`), "relative path"},
+		{"cursor", entry(`"command": "wsl", "args": ["clarkcant", "mcp"]`), "starts another program"},
+	} {
+		u := newUser(t)
+		target := u.target(tt.client)
+		u.write(target.Path, tt.text)
+		_, err := u.setup().Install(target)
+		if err == nil || !strings.Contains(err.Error(), tt.want) || strings.Contains(err.Error(), "old-secret") {
+			t.Errorf("%.60q: got %v, want %q", tt.text, err, tt.want)
+		}
+		u.want(target.Path, tt.text)
+		if exists(u.setup().stateDir()) {
+			t.Errorf("%.60q: something was written", tt.text)
+		}
+	}
+}
+
+func TestUninstallKeepsLaterChanges(t *testing.T) {
+	u := newUser(t)
+	target := u.target("zed")
+	u.write(target.Path, "{\n  \"a\": 1\n}\n")
+	u.install(target)
+	u.write(target.Path, strings.Replace(u.read(target.Path), `"a": 1`, `"a": 2 // new`, 1))
+	u.uninstall(target)
+	u.want(target.Path, "{\n  \"a\": 2 // new\n}\n")
+
+	// A client that rewrites its file may put our entry last.
+	u.write(target.Path, "{\"context_servers\": {\n  \"a\": {}, // mine\n  \"clarkcant\": {\"command\": \"clarkcant\", \"args\": [\"mcp\"]}\n}}")
+	u.uninstall(target)
+	u.want(target.Path, "{\"context_servers\": {\n  \"a\": {} // mine\n}}")
+}
+
+func TestCreatedFileGoesAgain(t *testing.T) {
+	u := newUser(t)
+	target := u.target("codex")
+	u.install(target)
+	if u.uninstall(target); exists(target.Path) {
+		t.Error("the file is still there")
+	}
+}
+
+func TestBackupsArePrivateAndFew(t *testing.T) {
+	u := newUser(t)
+	target := u.target("cursor")
+	var change *Change
+	for i := range keptBackups + 3 {
+		change = u.install(target, "--allow-tool", strings.Repeat("a", i+1))
+	}
+	backups, _ := filepath.Glob(filepath.Join(filepath.Dir(change.Backup), "*"+backupSuffix))
+	if info, err := os.Stat(change.Backup); err != nil || info.Mode() != 0o600 || len(backups) != keptBackups {
+		t.Errorf("%v, %v, %d backups", info, err, len(backups))
+	}
+}

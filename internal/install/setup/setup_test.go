@@ -1,0 +1,88 @@
+package setup
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"clarkcant/discovery"
+	"clarkcant/internal/install/clients"
+)
+
+const testCommand = "/opt/bin/clarkcant"
+
+// user is somebody with an empty home. Nothing here opens a connection.
+type user struct {
+	*testing.T
+	home, os  string
+	variables map[string]string
+	notes     []string
+}
+
+func newUser(t *testing.T) *user {
+	return &user{T: t, home: t.TempDir(), os: "linux", variables: map[string]string{}}
+}
+
+func (u *user) setup(args ...string) *Setup {
+	u.Helper()
+	getenv := func(name string) string { return u.variables[name] }
+	env := discovery.Environment{Getenv: getenv, Home: u.home, ConfigHome: cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(u.home, ".config")), StateHome: filepath.Join(u.home, "state")}
+	flags := newFlags()
+	u.must(flags.Parse(args))
+	shell, err := discovery.Resolve(flags, env)
+	u.must(err)
+	return &Setup{
+		Env: env, Machine: clients.Machine{OS: u.os, Home: u.home, Getenv: getenv}, Dir: filepath.Join(u.home, "work"),
+		Command: testCommand, Shell: shell,
+		Check: func(*discovery.Settings) error { return nil },
+		Note:  func(format string, args ...any) { u.notes = append(u.notes, fmt.Sprintf(format, args...)) },
+	}
+}
+
+func (u *user) target(name string) Target {
+	client, _ := clients.Find(name)
+	return UserTarget(client, u.setup().Machine)
+}
+
+func (u *user) install(t Target, args ...string) *Change {
+	u.Helper()
+	change, err := u.setup(args...).Install(t)
+	u.must(err)
+	return change
+}
+
+func (u *user) uninstall(t Target) *Change {
+	u.Helper()
+	change, err := u.setup().Uninstall(t)
+	u.must(err)
+	return change
+}
+
+func (u *user) write(path, text string) {
+	u.Helper()
+	u.must(os.MkdirAll(filepath.Dir(path), 0o700))
+	u.must(os.WriteFile(path, []byte(text), 0o600))
+}
+
+func (u *user) read(path string) string {
+	u.Helper()
+	data, err := os.ReadFile(path)
+	u.must(err)
+	return string(data)
+}
+
+func (u *user) want(path, text string) {
+	u.Helper()
+	if got := u.read(path); got != text {
+		u.Fatalf("%s holds\n%q\nwant\n%q", path, got, text)
+	}
+}
+
+func (u *user) must(err error) {
+	u.Helper()
+	if err != nil {
+		u.Fatal(err)
+	}
+}

@@ -1,0 +1,49 @@
+package ui
+
+import (
+	"fmt"
+	"time"
+)
+
+// Spinner shows on a terminal that Clark is working. Stop it before writing anything else.
+type Spinner struct {
+	On Screen
+	// Closing quit ends it; gone closes once its line is erased.
+	quit, gone chan struct{}
+}
+
+func (s *Spinner) Start() {
+	if s.On.animate && s.quit == nil {
+		s.quit, s.gone = make(chan struct{}), make(chan struct{})
+		go s.spin()
+	}
+}
+
+func (s *Spinner) Stop() {
+	if s.quit != nil {
+		close(s.quit)
+		<-s.gone
+		s.quit = nil
+	}
+}
+
+func (s *Spinner) spin() {
+	const eraseLine = "\r\x1b[K"
+	defer close(s.gone)
+	started := time.Now()
+	// The first frame waits too, so a quick reply shows none.
+	frames := time.NewTicker(125 * time.Millisecond)
+	defer frames.Stop()
+	for drawn := 0; ; drawn++ {
+		select {
+		case <-frames.C:
+			fmt.Fprint(s.On.Out, eraseLine)
+			s.On.Paintf(Dim, "%c Clark is working (%s)", `|/-\`[drawn%4], time.Since(started).Truncate(time.Second))
+		case <-s.quit:
+			if drawn > 0 {
+				fmt.Fprint(s.On.Out, eraseLine)
+			}
+			return
+		}
+	}
+}

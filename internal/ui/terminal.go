@@ -1,0 +1,90 @@
+// Package ui writes to the terminal: safe text, the spinner, prompts, and views
+// of what the node sends.
+package ui
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+)
+
+// Style is the parameter of an ANSI colour sequence.
+type Style string
+
+const (
+	Bold   Style = "1"
+	Dim    Style = "2"
+	Red    Style = "31"
+	Green  Style = "32"
+	Yellow Style = "33"
+	Cyan   Style = "36"
+)
+
+// Screen writes text that may come from the node. On a terminal it makes control
+// characters harmless; a pipe or file gets the text unchanged.
+type Screen struct {
+	Out      io.Writer
+	Terminal bool
+	animate  bool // the terminal can redraw a line
+	colour   bool
+}
+
+func NewScreen(out io.Writer, getenv func(string) string) Screen {
+	terminal := IsTerminal(out)
+	animate := terminal && getenv("TERM") != "dumb" && acceptsEscapes(out.(*os.File))
+	return Screen{Out: out, Terminal: terminal, animate: animate, colour: animate && getenv("NO_COLOR") == ""}
+}
+
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Write takes whole characters: half of one is shown as U+FFFD on a terminal.
+func (s Screen) Write(text []byte) (int, error) {
+	if !s.Terminal {
+		return s.Out.Write(text)
+	}
+	if _, err := io.WriteString(s.Out, EscapeControls(string(text))); err != nil {
+		return 0, err
+	}
+	return len(text), nil
+}
+
+func (s Screen) Printf(format string, args ...any) {
+	fmt.Fprintf(s, format, args...)
+}
+
+// Paintf is Printf in a style, where colour is wanted.
+func (s Screen) Paintf(look Style, format string, args ...any) {
+	if !s.colour {
+		s.Printf(format, args...)
+		return
+	}
+	fmt.Fprintf(s.Out, "\x1b[%sm%s\x1b[0m", look, EscapeControls(fmt.Sprintf(format, args...)))
+}
+
+// EscapeControls spells out the characters that would move the cursor, start an escape
+// sequence or reorder text. It spells them as JSON does, so JSON stays valid.
+func EscapeControls(text string) string {
+	var shown strings.Builder
+	shown.Grow(len(text))
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		reorders := (r >= '\u202A' && r <= '\u202E') || (r >= '\u2066' && r <= '\u2069')
+		if reorders || (unicode.IsControl(r) && r != '\n' && r != '\t') {
+			fmt.Fprintf(&shown, `\u%04x`, r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}
+
+// OneLine keeps a title or label from passing for further lines of a list.
+func OneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' || r == '\t' }), " ")
+}
