@@ -21,8 +21,6 @@ import (
 const (
 	maxUnanswered      = 4096
 	maxUnansweredBytes = 32 << 20
-	// maxLargeAnswers is how many answers over rpc.LargeAnswer are in memory at once.
-	maxLargeAnswers = 2
 )
 
 // Bridge relays a client's messages to a Handler.
@@ -45,7 +43,6 @@ type Bridge struct {
 type session struct {
 	*Bridge
 	out        output
-	room       chan struct{}
 	firstFault atomic.Pointer[rpc.Fault]
 
 	mu      sync.Mutex
@@ -62,7 +59,7 @@ type session struct {
 func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	s := &session{Bridge: b, room: make(chan struct{}, maxLargeAnswers)}
+	s := &session{Bridge: b}
 	s.conversations = queues{}
 	s.changed.L, s.out.drained.L = &s.mu, &s.out.mu
 	s.out.writer, s.out.broke = out, abort

@@ -10,7 +10,7 @@ import (
 )
 
 // flight is one message from the moment that it is read until it is finished with.
-// It is the rpc.Caller of its own Call.
+// It is the rpc.Listener of its own Call.
 type flight struct {
 	rpc.Call
 	session *session
@@ -24,7 +24,6 @@ type flight struct {
 	withdraw context.CancelCauseFunc // ends MaySend; set for calls that start a turn
 	progress *progress               // nil without a progress token
 	silenced atomic.Bool             // the client has cancelled it
-	hasRoom  bool
 
 	// The session's lock guards the rest.
 	tickets      []*ticket
@@ -41,7 +40,7 @@ type flight struct {
 
 func (s *session) newFlight(message rpc.Message, readAt time.Time) *flight {
 	f := &flight{session: s, effect: message.Effect()}
-	f.Call = rpc.Call{Message: message, ReadAt: readAt, MaySend: context.Background(), Caller: f}
+	f.Call = rpc.Call{Message: message, ReadAt: readAt, MaySend: context.Background(), Listener: f}
 	f.tickets = f.ticketSpace[:0]
 	// The session's context is not the parent, which would cost a lock and a map entry a call.
 	f.ctx, f.cancel = context.WithCancelCause(context.Background())
@@ -51,7 +50,7 @@ func (s *session) newFlight(message rpc.Message, readAt time.Time) *flight {
 	return f
 }
 
-// Sent implements rpc.Caller.
+// Sent implements rpc.Listener.
 func (f *flight) Sent() {
 	s := f.session
 	s.mu.Lock()
@@ -62,37 +61,13 @@ func (f *flight) Sent() {
 	}
 }
 
-// Emit implements rpc.Caller.
+// Emit implements rpc.Listener.
 func (f *flight) Emit(line []byte) {
-	defer f.leaveRoom() // a stream may stay open long after a large event
 	message, _ := rpc.Parse(line)
 	if message.Method != rpc.Progress {
 		f.session.out.write(line, nil)
 	} else if f.progress != nil {
 		f.progress.relay(&message)
-	}
-}
-
-// AwaitRoom implements rpc.Caller. The room is kept until the answer is written.
-func (f *flight) AwaitRoom(ctx context.Context) error {
-	if f.hasRoom {
-		return nil
-	}
-	select {
-	case f.session.room <- struct{}{}:
-		f.hasRoom = true
-		// A batch keeps its answers without keeping their room, so a client that is not reading must stop this here.
-		f.session.out.awaitWrite()
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-func (f *flight) leaveRoom() {
-	if f.hasRoom {
-		f.hasRoom = false
-		<-f.session.room
 	}
 }
 
@@ -106,35 +81,38 @@ func (f *flight) run() {
 		s.trace(f, answer, err)
 	}
 	if err != nil && !cancelled {
-		answer = s.report(f, answer, err)
+		answer.Line = s.report(f, answer.Line, err)
 	}
 
 	switch {
 	case f.batch != nil:
-		f.batch.collect(f, answer)
-	case answer != nil:
-		s.out.write(answer, &f.silenced)
+		// A batch keeps its answers without their room, so a client that is not reading must stop it here.
+		if answer.FreeRoom != nil {
+			s.out.awaitWrite()
+		}
+		f.batch.collect(f, answer.Line)
+	case answer.Line != nil:
+		s.out.write(answer.Line, &f.silenced)
 	}
-	rpc.Recycle(answer)
-	f.leaveRoom()
+	answer.Close()
 	if cancelled {
 		s.afterCancel(f)
 	}
 }
 
-func (f *flight) outcome() ([]byte, error) {
+func (f *flight) outcome() (rpc.Answer, error) {
 	switch {
 	case f.ctx.Err() != nil:
-		return nil, context.Cause(f.ctx)
+		return rpc.Answer{}, context.Cause(f.ctx)
 	case f.verdict != nil:
-		return f.verdict.answer, f.verdict.fault
+		return rpc.Answer{Line: f.verdict.answer}, f.verdict.fault
 	case f.batch != nil && f.batch.full():
-		return nil, errBatchFull
+		return rpc.Answer{}, errBatchFull
 	}
 	// A withdrawn call goes to the handler too, which words its answer and sends nothing.
 	answer, err := f.session.Handler.Handle(f.ctx, &f.Call)
 	if f.Method == rpc.ToolsList {
-		answer = f.session.Filter.applyToList(answer)
+		answer.Line = f.session.Filter.applyToList(answer.Line)
 	}
 	return answer, err
 }

@@ -1,7 +1,6 @@
 package bridge_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
+	"clarkcant/transport"
 )
 
 func TestBytesPassUnchanged(t *testing.T) {
@@ -165,26 +165,19 @@ func TestLog(t *testing.T) {
 	})
 }
 
-// large answers every call with a large answer, and counts those that got room.
-type large struct{ roomy atomic.Int32 }
-
-func (l *large) Handle(ctx context.Context, call *rpc.Call) ([]byte, error) {
-	if err := call.Caller.AwaitRoom(ctx); err != nil {
-		return nil, err
-	}
-	l.roomy.Add(1)
-	time.Sleep(time.Millisecond)
-	return rpc.Success(call.ID, rawjson.Quote(strings.Repeat("x", 1<<20))), nil
-}
-
 func TestClientThatStopsReading(t *testing.T) {
 	for name, line := range map[string]string{"calls": h.Request(1, "x"), "batches": "[" + h.Request(1, "x") + "," + h.Request(2, "server/discover") + "]"} {
 		h.Fake(t, name, func(t *testing.T) {
-			handler := new(large)
-			b := bridge.Bridge{Handler: handler, Log: func(string) {}, EndOfInput: func() {}}
+			// The network has no buffer, so a write ends only when the bridge has read it all.
+			var read atomic.Int32
+			node := h.NewNode(t, func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
+				h.Answer(w, rpc.Success(m.ID, rawjson.Quote(strings.Repeat("x", 1<<20))))
+				read.Add(1)
+			})
+			b := bridge.Bridge{Handler: transport.NewMCP(node.Client()), Log: func(string) {}, EndOfInput: func() {}}
 			stdout, out := io.Pipe()
 			time.AfterFunc(time.Minute, func() {
-				if held := handler.roomy.Load(); held > 4 {
+				if held := read.Load(); held > 4 {
 					t.Errorf("%d large answers are in memory", held)
 				}
 				stdout.Close()

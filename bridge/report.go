@@ -28,9 +28,9 @@ func (s *session) report(f *flight, answer []byte, err error) []byte {
 }
 
 // trace logs a finished message without its contents.
-func (s *session) trace(f *flight, answer []byte, err error) {
+func (s *session) trace(f *flight, answer rpc.Answer, err error) {
 	outcome := "ok"
-	switch message, _ := rpc.Parse(answer); {
+	switch message, _ := rpc.Parse(answer.Line); {
 	case f.silenced.Load():
 		outcome = "cancelled"
 	case err != nil:
@@ -39,8 +39,8 @@ func (s *session) trace(f *flight, answer []byte, err error) {
 		outcome = fmt.Sprintf("error(%.12s)", rawjson.ObjectOf(message.Error).Get("code"))
 	}
 	status := "-"
-	if f.Status != 0 {
-		status = fmt.Sprint(f.Status)
+	if answer.Status != 0 {
+		status = fmt.Sprint(answer.Status)
 	}
 	s.Log(fmt.Sprintf("%s status=%s %s %v", describe(f), status, outcome, time.Since(f.ReadAt).Round(10*time.Microsecond)))
 }

@@ -8,7 +8,6 @@ import (
 	"clarkcant/bridge"
 	"clarkcant/bridge/assist"
 	"clarkcant/discovery"
-	"clarkcant/internal/install/clients"
 	"clarkcant/transport"
 )
 
@@ -40,7 +39,7 @@ func (a *app) relay(ctx context.Context, client *transport.Client, options relay
 // patience says which clients are assisted, and how soon each needs an answer.
 func patience(mode string, within time.Duration) func(clientName string) (time.Duration, bool) {
 	return func(clientName string) (time.Duration, bool) {
-		limit, known := clients.Patience(clientName)
+		limit, known := assist.Patience(clientName)
 		switch {
 		case mode == discovery.AssistOff:
 			return 0, false

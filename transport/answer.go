@@ -20,6 +20,29 @@ type answerReader struct {
 	call     *rpc.Call
 	response *http.Response
 	reads    bool
+	room     chan struct{}
+	hasRoom  bool
+}
+
+// awaitRoom blocks until a large answer may be read into memory.
+func (r *answerReader) awaitRoom(ctx context.Context) error {
+	if r.hasRoom {
+		return nil
+	}
+	select {
+	case r.room <- struct{}{}:
+		r.hasRoom = true
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (r *answerReader) leaveRoom() {
+	if r.hasRoom {
+		r.hasRoom = false
+		<-r.room
+	}
 }
 
 func (r *answerReader) read(ctx context.Context) ([]byte, error) {
@@ -115,7 +138,7 @@ func (r *answerReader) readBody(ctx context.Context) ([]byte, error) {
 			}
 		}
 		if len(body) <= rpc.LargeAnswer && size > rpc.LargeAnswer {
-			if err := r.call.Caller.AwaitRoom(ctx); err != nil {
+			if err := r.awaitRoom(ctx); err != nil {
 				return nil, err
 			}
 		}
@@ -125,7 +148,7 @@ func (r *answerReader) readBody(ctx context.Context) ([]byte, error) {
 
 // fromEvents passes on what the server sends ahead of the answer, then returns the answer.
 func (r *answerReader) fromEvents(ctx context.Context) ([]byte, error) {
-	for event, err := range events(r.response.Body, func() error { return r.call.Caller.AwaitRoom(ctx) }) {
+	for event, err := range events(r.response.Body, func() error { return r.awaitRoom(ctx) }) {
 		if errors.Is(err, bufio.ErrTooLong) {
 			return nil, r.tooLarge()
 		} else if err != nil {
@@ -138,7 +161,10 @@ func (r *answerReader) fromEvents(ctx context.Context) ([]byte, error) {
 		switch {
 		case problem != "":
 		case !message.IsResponse():
-			r.call.Caller.Emit(rawjson.OneLine(message.Raw))
+			if r.call.Listener != nil {
+				r.call.Listener.Emit(rawjson.OneLine(message.Raw))
+			}
+			r.leaveRoom() // a stream may stay open long after a large event
 		case message.Answers(r.call.ID):
 			return rawjson.OneLine(message.WithID(r.call.ID)), nil
 		}

@@ -100,11 +100,11 @@ type exchange struct {
 	header *headerSet
 	body   []byte
 
-	public  bool
-	reads   bool // it changes nothing on the node
-	creates bool // it creates a conversation
-	maySend context.Context
-	caller  rpc.Caller // nil for REST
+	public   bool
+	reads    bool // it changes nothing on the node
+	creates  bool // it creates a conversation
+	maySend  context.Context
+	listener rpc.Listener // may be nil
 }
 
 // roundTrip sends x. After a 401, which ran nothing, it goes once more if the token has changed.
@@ -169,8 +169,8 @@ func (c *Client) send(ctx context.Context, conn *conn, x *exchange, request *htt
 	unwatch := context.AfterFunc(ctx, conn.close)
 	conn.write(request)
 	written()
-	if x.caller != nil {
-		x.caller.Sent()
+	if x.listener != nil {
+		x.listener.Sent()
 	}
 
 	response, err := conn.readHead(request)

@@ -19,11 +19,19 @@ type MCP struct {
 	none     *session // what initialize is sent under
 	session  atomic.Pointer[session]
 	renewing chan struct{}
+	// room has a slot for each large answer that may be in memory.
+	room chan struct{}
 }
+
+// maxLargeAnswers is how many answers over rpc.LargeAnswer are in memory at once.
+const maxLargeAnswers = 2
 
 // NewMCP returns a handler that uses client.
 func NewMCP(client *Client) *MCP {
-	m := &MCP{client: client, target: client.target("/mcp"), none: newSession("", "", rpc.Message{}), renewing: make(chan struct{}, 1)}
+	m := &MCP{
+		client: client, target: client.target("/mcp"), none: newSession("", "", rpc.Message{}),
+		renewing: make(chan struct{}, 1), room: make(chan struct{}, maxLargeAnswers),
+	}
 	m.session.Store(m.none)
 	return m
 }
@@ -32,7 +40,7 @@ func NewMCP(client *Client) *MCP {
 const rereadPause = 50 * time.Millisecond
 
 // Handle posts one message. One that may have arrived goes again, once, only if it merely reads.
-func (m *MCP) Handle(ctx context.Context, call *rpc.Call) ([]byte, error) {
+func (m *MCP) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 	answer, err := m.inSession(ctx, call)
 	if err == nil || call.Effect() != tools.Reads || !interrupted(err) {
 		return answer, err
@@ -54,7 +62,7 @@ func interrupted(err error) bool {
 }
 
 // inSession posts call under the current session, which an initialize replaces.
-func (m *MCP) inSession(ctx context.Context, call *rpc.Call) ([]byte, error) {
+func (m *MCP) inSession(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 	if call.Method == rpc.Initialize && call.IsRequest() {
 		answer, opened, err := m.open(ctx, call)
 		if opened != nil {
@@ -64,10 +72,10 @@ func (m *MCP) inSession(ctx context.Context, call *rpc.Call) ([]byte, error) {
 	}
 	current := m.session.Load()
 	reply, err := m.post(ctx, call, current)
-	if reply.status == http.StatusNotFound && current.id != "" && call.IsRequest() {
+	if reply.answer.Status == http.StatusNotFound && current.id != "" && call.IsRequest() {
 		// The server has forgotten the session, and ran nothing.
 		if current, err = m.renew(ctx, call.MaySend, current); err != nil {
-			return nil, err
+			return rpc.Answer{}, err
 		}
 		reply, err = m.post(ctx, call, current)
 	}
@@ -76,8 +84,7 @@ func (m *MCP) inSession(ctx context.Context, call *rpc.Call) ([]byte, error) {
 
 // reply is what came of one POST.
 type reply struct {
-	answer    []byte
-	status    int
+	answer    rpc.Answer
 	sessionID string
 }
 
@@ -85,20 +92,27 @@ func (m *MCP) post(ctx context.Context, call *rpc.Call, under *session) (reply, 
 	reads := call.Effect() == tools.Reads
 	response, err := m.client.roundTrip(ctx, &exchange{
 		method: http.MethodPost, target: m.target, header: &under.header, body: call.Raw,
-		reads: reads, creates: call.Creates(), maySend: call.MaySend, caller: call.Caller,
+		reads: reads, creates: call.Creates(), maySend: call.MaySend, listener: call.Listener,
 	})
 	if err != nil {
 		return reply{}, err
 	}
 	defer response.Body.Close()
-	call.Status = response.StatusCode
-	reader := answerReader{client: m.client, call: call, response: response, reads: reads}
-	answer, err := reader.read(ctx)
+	reader := answerReader{client: m.client, call: call, response: response, reads: reads, room: m.room}
+	line, err := reader.read(ctx)
+	answer := rpc.Answer{Line: line, Status: response.StatusCode}
+	if err == nil && reader.hasRoom {
+		answer.FreeRoom = m.freeRoom
+	} else {
+		reader.leaveRoom()
+	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	return reply{answer, response.StatusCode, first(response.Header["Mcp-Session-Id"])}, err
+	return reply{answer, first(response.Header["Mcp-Session-Id"])}, err
 }
+
+func (m *MCP) freeRoom() { <-m.room }
 
 // first is Header.Get for a name that is already canonical.
 func first(values []string) string {

@@ -21,6 +21,28 @@ type outage struct {
 	closedAt time.Time // when a dial first noticed the end of input
 	failure  error
 	failedAt time.Time
+	downAt   time.Time // when this machine last refused a connection to the node
+}
+
+// Unreachable reports whether the latest attempt to connect failed.
+func (c *Client) Unreachable() bool {
+	c.outage.mu.Lock()
+	defer c.outage.mu.Unlock()
+	return c.outage.failure != nil
+}
+
+// LastDown returns when the node itself was last seen to be off, or the zero time.
+// A remote address that does not answer is no evidence: the network may be at fault.
+func (c *Client) LastDown() time.Time {
+	c.outage.mu.Lock()
+	defer c.outage.mu.Unlock()
+	return c.outage.downAt
+}
+
+func (o *outage) noteDown() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.downAt = time.Now()
 }
 
 // connect returns a connection, waiting for the node if it is down. Nothing has been sent when it fails.
@@ -40,6 +62,9 @@ func (c *Client) connect(ctx, maySend context.Context) (*conn, error) {
 		}
 		if err := calledBack(ctx, maySend); err != nil {
 			return nil, err
+		}
+		if c.Local && !errors.Is(err, errSilent) {
+			c.outage.noteDown()
 		}
 		if _, final := errors.AsType[*finalError](err); final || c.InputClosed == nil {
 			return nil, c.unreachable(err)

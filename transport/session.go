@@ -29,9 +29,9 @@ func newSession(id, version string, handshake rpc.Message) *session {
 }
 
 // open posts an initialize, and returns the session that it opened, if any.
-func (m *MCP) open(ctx context.Context, call *rpc.Call) ([]byte, *session, error) {
+func (m *MCP) open(ctx context.Context, call *rpc.Call) (rpc.Answer, *session, error) {
 	reply, err := m.post(ctx, call, m.none)
-	result := rawjson.ObjectOf(reply.answer).Get("result")
+	result := rawjson.ObjectOf(reply.answer.Line).Get("result")
 	if err != nil || result == nil {
 		return reply.answer, nil, err
 	}
@@ -50,8 +50,9 @@ func (m *MCP) renew(ctx, maySend context.Context, expired *session) (*session, e
 	if current := m.session.Load(); current != expired {
 		return current, nil
 	}
-	call := rpc.Call{Message: expired.handshake, MaySend: maySend, Caller: rpc.Unattended{}}
-	_, renewed, err := m.open(ctx, &call)
+	call := rpc.Call{Message: expired.handshake, MaySend: maySend}
+	answer, renewed, err := m.open(ctx, &call)
+	answer.Close()
 	if renewed != nil {
 		call.Message = rpc.Notification(rpc.Initialized, nil)
 		_, err = m.post(ctx, &call, renewed)

@@ -49,7 +49,6 @@ type Assist struct {
 	owed      atomic.Pointer[rpc.Message]   // an initialize that only we have answered
 	greeting  chan struct{}                 // held during the real handshake
 	creating  chan struct{}                 // held during a creation
-	room      chan struct{}                 // held while a large page of messages is in memory
 	lastID    atomic.Int64
 	hintGiven atomic.Bool
 	turns     ledger
@@ -57,7 +56,7 @@ type Assist struct {
 
 // New returns an Assist in front of node. The caller closes it.
 func New(node rpc.Handler, options Options) *Assist {
-	a := &Assist{node: node, options: options, greeting: make(chan struct{}, 1), creating: make(chan struct{}, 1), room: make(chan struct{}, 2)}
+	a := &Assist{node: node, options: options, greeting: make(chan struct{}, 1), creating: make(chan struct{}, 1)}
 	a.life, a.end = context.WithCancel(context.Background())
 	if options.Always {
 		a.meet("")
@@ -82,16 +81,37 @@ func (a *Assist) meet(clientName string) {
 }
 
 // Handle implements rpc.Handler.
-func (a *Assist) Handle(ctx context.Context, call *rpc.Call) ([]byte, error) {
+func (a *Assist) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 	if call.Method == rpc.Initialize {
 		a.meet(rawjson.String(rawjson.ObjectOf(call.AllParams().Get("clientInfo")).Get("name")))
 	}
+	if a.limit.Load() == nil && call.Method != rpc.Cancelled {
+		return a.node.Handle(ctx, call)
+	}
+	line, err := a.handle(ctx, call)
+	return rpc.Answer{Line: line}, err
+}
+
+type silent struct{}
+
+func (silent) Sent()       {}
+func (silent) Emit([]byte) {}
+
+func (a *Assist) forward(ctx context.Context, call *rpc.Call) ([]byte, error) {
+	answer, err := a.node.Handle(ctx, call)
+	if answer.FreeRoom != nil {
+		answer.FreeRoom()
+	}
+	return answer.Line, err
+}
+
+func (a *Assist) handle(ctx context.Context, call *rpc.Call) ([]byte, error) {
 	limit := a.limit.Load()
 	if limit == nil {
 		if call.Method == rpc.Cancelled && rpc.CancellationOf(&call.Message).TimedOut() && !a.hintGiven.Swap(true) {
 			a.options.Log("the client gave up waiting for an answer; with --answer-within 45s (or less than its time-out) it can collect long replies")
 		}
-		return a.node.Handle(ctx, call)
+		return a.forward(ctx, call)
 	}
 	if !call.IsRequest() {
 		return nil, a.notify(ctx, call)
@@ -114,7 +134,7 @@ func (a *Assist) notify(ctx context.Context, call *rpc.Call) error {
 	if a.owed.Load() != nil {
 		return nil // the node has not met this client yet
 	}
-	_, err := a.node.Handle(ctx, call)
+	_, err := a.forward(ctx, call)
 	return err
 }
 
@@ -122,7 +142,7 @@ func (a *Assist) notify(ctx context.Context, call *rpc.Call) error {
 // cancellation that the client meant for its own wait cannot end a turn.
 func (a *Assist) ask(ctx context.Context, call rpc.Call, method string, params rawjson.Object) (rpc.Message, error) {
 	call.Message = rpc.Request(rawjson.Quote("clarkcant-"+strconv.FormatInt(a.lastID.Add(1), 10)), method, params)
-	answer, err := a.node.Handle(ctx, &call)
+	answer, err := a.forward(ctx, &call)
 	if err != nil {
 		return rpc.Message{}, err
 	}
@@ -133,7 +153,7 @@ func (a *Assist) ask(ctx context.Context, call rpc.Call, method string, params r
 
 // unattended is the start of a call that ctx alone can end.
 func unattended(ctx context.Context) rpc.Call {
-	return rpc.Call{MaySend: ctx, Caller: rpc.Unattended{}}
+	return rpc.Call{MaySend: ctx, Listener: silent{}}
 }
 
 // hold takes a lock that can be waited for under a context.

@@ -30,7 +30,7 @@ func (a *Assist) cancelled(t *turn, cancellation *rpc.Cancellation) {
 	}
 	ctx, cancel := context.WithTimeout(a.life, lookLimit)
 	defer cancel()
-	stop, err := a.use(ctx, rpc.Unattended{}, tools.StopReply, about(t.conversation))
+	stop, err := a.use(ctx, silent{}, tools.StopReply, about(t.conversation))
 	if err != nil {
 		a.options.Log(fmt.Sprintf("could not stop the cancelled reply in %s: %v", t.conversation, err))
 		return

@@ -33,21 +33,21 @@ func (a *Assist) answer(ctx context.Context, call *rpc.Call, limit time.Duration
 	case call.Method == rpc.ToolsList && standingIn:
 		return completeList(localList(call.ID), limit), nil
 	case call.Method == rpc.ToolsList:
-		answer, err := a.node.Handle(ctx, call)
+		answer, err := a.forward(ctx, call)
 		if ctx.Err() == nil && rpc.IsFault(err, rpc.NotSent) {
 			// The node went down after the handshake, and some clients never list again.
 			answer = localList(call.ID)
 		}
 		return completeList(answer, limit), err
 	}
-	return a.node.Handle(ctx, call)
+	return a.forward(ctx, call)
 }
 
 // initialize stands in for a node that cannot answer, since most clients never try again.
 func (a *Assist) initialize(ctx context.Context, call *rpc.Call) ([]byte, error) {
 	limited, cancel := context.WithDeadlineCause(ctx, call.ReadAt.Add(handshakeLimit), errNoHandshake)
 	defer cancel()
-	answer, err := a.node.Handle(limited, call)
+	answer, err := a.forward(limited, call)
 	if err == nil || ctx.Err() != nil {
 		a.owed.Store(nil)
 		return answer, err
@@ -67,7 +67,7 @@ func (a *Assist) initialize(ctx context.Context, call *rpc.Call) ([]byte, error)
 }
 
 // greet makes the real handshake if it is still owed. Whatever goes wrong, the caller's own call was not sent.
-func (a *Assist) greet(ctx context.Context, client rpc.Caller) error {
+func (a *Assist) greet(ctx context.Context, client rpc.Listener) error {
 	if a.owed.Load() == nil {
 		return nil
 	}
@@ -85,7 +85,7 @@ func (a *Assist) greet(ctx context.Context, client rpc.Caller) error {
 	}
 	done := unattended(ctx)
 	done.Message = rpc.Notification(rpc.Initialized, nil)
-	if _, err := a.node.Handle(ctx, &done); err != nil {
+	if _, err := a.forward(ctx, &done); err != nil {
 		return beforeSending(err)
 	}
 	listed, _ := a.ask(ctx, unattended(ctx), rpc.ToolsList, nil)

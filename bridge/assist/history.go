@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"clarkcant/internal/rpc"
 	"clarkcant/internal/timeline"
 	"clarkcant/internal/tools"
 )
@@ -24,15 +23,13 @@ type history struct {
 
 // read returns the messages after a position, to the end of the conversation.
 func (a *Assist) read(ctx context.Context, conversation string, after int) (history, error) {
-	reader := &pageReader{room: a.room, leave: func() {}}
-	defer func() { reader.leave() }()
 	h := history{end: after}
 	for {
 		arguments := about(conversation)
 		if h.end != unknown {
 			arguments = arguments.With("after", strconv.AppendInt(nil, int64(h.end), 10))
 		}
-		outcome, err := a.use(ctx, reader, tools.ReadConversation, arguments)
+		outcome, err := a.use(ctx, nil, tools.ReadConversation, arguments)
 		if err != nil {
 			return history{}, err
 		}
@@ -58,22 +55,4 @@ func (a *Assist) read(ctx context.Context, conversation string, after int) (hist
 			return h, nil
 		}
 	}
-}
-
-// pageReader is the rpc.Caller of one read, and holds its room until the read is over.
-type pageReader struct {
-	rpc.Unattended
-	room  chan struct{} // nil once it is held
-	leave func()
-}
-
-func (p *pageReader) AwaitRoom(ctx context.Context) error {
-	if p.room == nil {
-		return nil
-	}
-	leave, err := hold(ctx, p.room)
-	if err == nil {
-		p.room, p.leave = nil, leave
-	}
-	return err
 }

@@ -10,7 +10,6 @@ import (
 	"clarkcant/bridge"
 	"clarkcant/bridge/assist"
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/install/clients"
 	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
@@ -29,7 +28,7 @@ type rig struct {
 }
 
 func assisted(node rpc.Handler, log func(string)) (rpc.Handler, func()) {
-	a := assist.New(node, assist.Options{Patience: clients.Patience, Version: "test", Log: log})
+	a := assist.New(node, assist.Options{Patience: assist.Patience, Version: "test", Log: log})
 	return a, a.Close
 }
 

@@ -31,7 +31,7 @@ func (a *Assist) send(ctx context.Context, r request, m message) result {
 		case err != nil:
 			return result{conversation: earlier.conversation}.failing(r.explain(beforeSending(err), false))
 		case joins:
-			r.Caller.Sent() // in effect it was, so its cancellation is to reach us
+			r.Listener.Sent() // in effect it was, so its cancellation is to reach us
 			outcome := a.collect(ctx, r, earlier)
 			outcome.note = strings.TrimSpace("This repeats an earlier call, so Clark got the message only once. " + outcome.note)
 			return outcome

@@ -82,12 +82,12 @@ func (a *Assist) pass(ctx context.Context, r request) ([]byte, error) {
 		// They are noted first, since a stopped turn can answer before the stop does.
 		running = a.turns.running(r.Conversation, r.Name == tools.StopAllWork)
 	}
-	tracker := &sentTracker{Caller: r.Caller}
+	tracker := &sentTracker{Listener: r.Listener}
 	var answer []byte
-	err := a.greet(ctx, r.Caller)
+	err := a.greet(ctx, r.Listener)
 	if err == nil {
-		r.Caller = tracker
-		answer, err = a.node.Handle(ctx, r.Call)
+		r.Listener = tracker
+		answer, err = a.forward(ctx, r.Call)
 	}
 	if err != nil {
 		return result{conversation: r.Conversation}.failing(r.explain(err, tracker.sent.Load())).answer(r.ID)
@@ -116,19 +116,19 @@ func (a *Assist) pass(ctx context.Context, r request) ([]byte, error) {
 
 // sentTracker remembers whether its call was sent.
 type sentTracker struct {
-	rpc.Caller
+	rpc.Listener
 	sent atomic.Bool
 }
 
 func (t *sentTracker) Sent() {
 	t.sent.Store(true)
-	t.Caller.Sent()
+	t.Listener.Sent()
 }
 
 // use calls one of the node's tools for our own purposes.
-func (a *Assist) use(ctx context.Context, caller rpc.Caller, tool string, arguments rawjson.Object) (result, error) {
+func (a *Assist) use(ctx context.Context, caller rpc.Listener, tool string, arguments rawjson.Object) (result, error) {
 	params := rawjson.Object{}.With("name", rawjson.Quote(tool)).With("arguments", arguments.JSON())
-	return resultOf(a.ask(ctx, rpc.Call{MaySend: ctx, Caller: caller}, rpc.ToolsCall, params))
+	return resultOf(a.ask(ctx, rpc.Call{MaySend: ctx, Listener: caller}, rpc.ToolsCall, params))
 }
 
 func about(conversation string) rawjson.Object {

@@ -15,11 +15,11 @@ import (
 const lookLimit = 5 * time.Second
 
 // turn is one message to Clark. Its request to the node stays open however
-// many of the client's calls come and go. It is the rpc.Caller of that request.
+// many of the client's calls come and go. It is the rpc.Listener of that request.
 type turn struct {
-	rpc.Unattended
+	silent
 	message
-	client   rpc.Caller
+	client   rpc.Listener
 	began    time.Time
 	withdraw context.CancelCauseFunc
 	sent     chan struct{}
@@ -70,7 +70,7 @@ func (a *Assist) begin(r request, m message, from int) *turn {
 	if !a.turns.admit() {
 		return nil
 	}
-	t := &turn{message: m, client: r.Caller, began: time.Now(), conversation: r.Conversation, before: from, size: len(r.Raw),
+	t := &turn{message: m, client: r.Listener, began: time.Now(), conversation: r.Conversation, before: from, size: len(r.Raw),
 		sent: make(chan struct{}), done: make(chan struct{})}
 	maySend, withdraw := context.WithCancelCause(r.MaySend)
 	t.withdraw = withdraw
@@ -95,7 +95,7 @@ func (a *Assist) begin(r request, m message, from int) *turn {
 // carry takes t's message to the node and waits, without a limit, for what comes of it.
 func (a *Assist) carry(maySend context.Context, r request, t *turn) (result, error) {
 	params := t.params.With("arguments", t.arguments.With("conversationId", rawjson.Quote(t.conversation)).JSON())
-	answer, err := a.ask(a.life, rpc.Call{MaySend: maySend, Caller: t}, rpc.ToolsCall, params)
+	answer, err := a.ask(a.life, rpc.Call{MaySend: maySend, Listener: t}, rpc.ToolsCall, params)
 	t.size += len(answer.Raw)
 	outcome, err := resultOf(answer, err)
 	if err != nil {
@@ -106,7 +106,7 @@ func (a *Assist) carry(maySend context.Context, r request, t *turn) (result, err
 
 // prepare makes sure of the conversation, and of where it ends.
 func (a *Assist) prepare(maySend context.Context, r request, t *turn) error {
-	if err := a.greet(maySend, r.Caller); err != nil {
+	if err := a.greet(maySend, r.Listener); err != nil {
 		return err
 	}
 	if t.conversation != "" {
@@ -125,7 +125,7 @@ func (a *Assist) prepare(maySend context.Context, r request, t *turn) error {
 		return err
 	}
 	defer release()
-	created, err := a.use(maySend, rpc.Unattended{}, tools.CreateConversation, rawjson.Object{}.With("title", t.title()))
+	created, err := a.use(maySend, silent{}, tools.CreateConversation, rawjson.Object{}.With("title", t.title()))
 	if t.conversation = created.field("conversationId"); err == nil && t.conversation == "" {
 		err = &rpc.Fault{Code: rpc.Unusable, Cause: "create_conversation gave no conversationId"}
 	}

@@ -24,7 +24,7 @@ func (a *Assist) waitForReply(ctx context.Context, r request) result {
 	if t == nil {
 		return a.watch(ctx, r, r.Conversation, unknown, newestReply)
 	}
-	r.Caller.Sent() // so that its cancellation reaches us
+	r.Listener.Sent() // so that its cancellation reaches us
 	switch {
 	case known.owes(r.ReadAt):
 		return a.collect(ctx, r, t)
@@ -52,7 +52,7 @@ type search func(messages []timeline.Message) (_ result, found bool)
 func (a *Assist) watch(ctx context.Context, r request, conversation string, from int, find search) result {
 	outcome := result{}.failing(r.explain(errLimit, false))
 	for found := false; !found && ctx.Err() == nil; {
-		err := a.greet(ctx, r.Caller)
+		err := a.greet(ctx, r.Listener)
 		var since history
 		if err == nil {
 			since, err = a.read(ctx, conversation, from)

@@ -15,6 +15,7 @@ const (
 	ApprovalCard = "approval-card"
 	QuestionCard = "question-card"
 	SystemCard   = "system-card"
+	Attachment   = "attachment"
 )
 
 // The types of question.
@@ -40,6 +41,7 @@ type Block struct {
 	ToolCallID string   `json:"toolCallId,omitempty"`
 	Name       string   `json:"name,omitempty"`
 	Args       ToolArgs `json:"args,omitzero"`
+	Result     string   `json:"result,omitempty"`
 
 	// Approval cards.
 	ApprovalID           string `json:"approvalId,omitempty"`
@@ -55,9 +57,17 @@ type Block struct {
 	AllowOther   bool     `json:"allowOther,omitempty"`
 
 	// System cards.
-	Owner   string `json:"owner,omitempty"`
-	Subject string `json:"subject,omitempty"`
-	Detail  string `json:"detail,omitempty"`
+	Owner   string  `json:"owner,omitempty"`
+	Subject string  `json:"subject,omitempty"`
+	Detail  string  `json:"detail,omitempty"`
+	Fields  []Field `json:"fields,omitempty"`
+
+	// Command cards.
+	Rows  []Row  `json:"rows,omitempty"`
+	Empty string `json:"empty,omitempty"`
+
+	// Credential cards.
+	Purpose string `json:"purpose,omitempty"`
 
 	// Shared by several types.
 	Status          string `json:"status,omitempty"`
@@ -81,9 +91,25 @@ type Block struct {
 	} `json:"reference,omitzero"`
 }
 
-// ToolArgs holds the one argument of a tool activity that we read.
+// ToolArgs holds the arguments of a tool activity that we read.
 type ToolArgs struct {
 	QuestionID string `json:"questionId,omitempty"`
+	ApprovalID string `json:"approvalId,omitempty"`
+	Decision   string `json:"decision,omitempty"`
+}
+
+// Field is one labelled value of a card.
+type Field struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// Row is one line of a command card.
+type Row struct {
+	Label   string `json:"label"`
+	Note    string `json:"note,omitempty"`
+	Badge   string `json:"badge,omitempty"`
+	Current bool   `json:"current,omitempty"`
 }
 
 // Option is one choice that a question offers.
@@ -106,7 +132,7 @@ func (b Block) Text() string {
 		return b.Snapshot.TextAlternative
 	case "widget-ref":
 		return b.TextAlternative
-	case "attachment":
+	case Attachment:
 		return "[attachment " + b.Attachment.Filename + "]"
 	case "reference":
 		if b.Reference.Kind == "skill" {

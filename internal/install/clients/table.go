@@ -1,10 +1,8 @@
-// Package clients is the one table of MCP clients: what each calls itself, how
-// long it waits for an answer, and where and how it lists its servers.
+// Package clients is the one table of MCP clients: where and how each lists its servers.
 package clients
 
 import (
 	"strings"
-	"time"
 
 	"clarkcant/internal/install/configfile"
 )
@@ -13,11 +11,6 @@ import (
 type Client struct {
 	// Name is what the user types, and Title what the makers call it.
 	Name, Title string
-
-	// infoName is how clientInfo.name begins.
-	infoName string
-	// patience is how soon a call should be answered; zero means no limit.
-	patience time.Duration
 
 	Syntax configfile.Syntax
 	// Key is the top-level key that holds the servers.
@@ -43,50 +36,50 @@ type Client struct {
 
 var table = [...]Client{
 	{
-		Name: "claude-desktop", Title: "Claude Desktop", infoName: "claude-ai", patience: 45 * time.Second,
+		Name: "claude-desktop", Title: "Claude Desktop",
 		Syntax: configfile.StrictJSON, Key: "mcpServers",
 		user: place{base: appData, folder: "Claude", file: "claude_desktop_config.json", msix: "Claude_"},
 		Next: "Quit Claude Desktop fully, from its menu or tray icon, and open it again.",
 	},
 	{
-		Name: "cursor", Title: "Cursor", infoName: "cursor", patience: 25 * time.Second,
+		Name: "cursor", Title: "Cursor",
 		Syntax: configfile.RelaxedJSON, Key: "mcpServers", Typed: true,
 		user: place{folder: ".cursor", file: "mcp.json"}, project: ".cursor/mcp.json",
 		Next: "Restart Cursor.",
 	},
 	{
 		// Its own limit is about 28 hours, so any value of ours would lower it.
-		Name: "claude-code", Title: "Claude Code", infoName: "claude-code",
+		Name: "claude-code", Title: "Claude Code",
 		Syntax: configfile.StrictJSON, Key: "mcpServers", Typed: true,
 		user: place{file: ".claude.json", marker: ".claude", folderVariable: "CLAUDE_CONFIG_DIR"}, project: ".mcp.json", FoldersKey: "projects",
 		Next: "Start a new Claude Code session.",
 	},
 	{
-		Name: "vscode", Title: "VS Code", infoName: "Visual Studio Code",
+		Name: "vscode", Title: "VS Code",
 		Syntax: configfile.RelaxedJSON, Key: "servers", Typed: true,
 		user: place{base: appData, folder: "Code/User", file: "mcp.json"}, project: ".vscode/mcp.json",
 		Next: "Restart VS Code.",
 	},
 	{
-		Name: "windsurf", Title: "Windsurf", infoName: "windsurf", patience: 45 * time.Second,
+		Name: "windsurf", Title: "Windsurf",
 		Syntax: configfile.RelaxedJSON, Key: "mcpServers",
 		user: place{folder: ".codeium/windsurf", file: "mcp_config.json"},
 		Next: "Restart Windsurf.",
 	},
 	{
-		Name: "zed", Title: "Zed", infoName: "Zed", patience: 45 * time.Second,
+		Name: "zed", Title: "Zed",
 		Syntax: configfile.RelaxedJSON, Key: "context_servers", TimeoutField: "timeout", Timeout: 600,
 		user: place{base: dotConfig, folder: "zed", windowsFolder: "Zed", file: "settings.json"}, project: ".zed/settings.json",
 		Next: "Restart Zed.",
 	},
 	{
-		Name: "codex", Title: "Codex", infoName: "codex", patience: 270 * time.Second,
+		Name: "codex", Title: "Codex",
 		Syntax: configfile.TOML, Key: "mcp_servers", TimeoutField: "tool_timeout_sec", Timeout: 3600,
 		user: place{folder: ".codex", file: "config.toml", folderVariable: "CODEX_HOME"}, project: ".codex/config.toml",
 		Next: "Start a new Codex session.",
 	},
 	{
-		Name: "gemini", Title: "Gemini CLI", infoName: "gemini", patience: 9 * time.Minute,
+		Name: "gemini", Title: "Gemini CLI",
 		Syntax: configfile.CommentedJSON, Key: "mcpServers", TimeoutField: "timeout", Timeout: 3_600_000, BareVariables: true,
 		user: place{folder: ".gemini", file: "settings.json", homeVariable: "GEMINI_CLI_HOME"}, project: ".gemini/settings.json",
 		Next: "Start a new Gemini CLI session, in a folder that it trusts.",
@@ -107,18 +100,6 @@ func Find(name string) (Client, bool) {
 		}
 	}
 	return Client{}, false
-}
-
-// Patience returns how soon the client with that clientInfo.name needs a call
-// answered. A zero limit means none.
-func Patience(clientName string) (limit time.Duration, known bool) {
-	name := strings.ToLower(clientName)
-	for _, client := range All() {
-		if strings.HasPrefix(name, strings.ToLower(client.infoName)) {
-			return client.patience, true
-		}
-	}
-	return 0, false
 }
 
 // Expands reports whether the client may replace part of value with a variable.

@@ -1,4 +1,4 @@
-package clients
+package assist
 
 import (
 	"testing"
