@@ -1,0 +1,37 @@
+package cmd
+
+import (
+	"fmt"
+
+	"clarkcant/internal/recent"
+	"clarkcant/internal/rest"
+)
+
+// lastConversation stands for the conversation that this user last used from the shell on a node.
+const lastConversation = "last"
+
+// resolveConversation returns the id that name stands for: itself, unless it is "last".
+func (a *app) resolveConversation(node rest.Node, name string) (string, error) {
+	if name != lastConversation {
+		return name, nil
+	}
+	id, err := a.recent(node).Get()
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("cannot read which conversation was the last: %w\nName it by its id; \"clarkcant conversations\" lists them", err)
+	case id == "":
+		return "", usagef("there is no last conversation with %s yet\nStart one with \"clarkcant ask\", or take an id from \"clarkcant conversations\"", node.Address)
+	}
+	return id, nil
+}
+
+// rememberConversation makes id the last conversation. Commands that start one or write to one call it.
+func (a *app) rememberConversation(node rest.Node, id string) {
+	if err := a.recent(node).Set(id); err != nil {
+		a.notef("cannot record %s as the last conversation: %v\nName it by its id to continue it", id, err)
+	}
+}
+
+func (a *app) recent(node rest.Node) recent.Store {
+	return recent.Store{StateHome: a.env.StateHome, Node: node.Address}
+}
