@@ -31,11 +31,23 @@ type Waiting struct {
 // Notice is something that the node wants the person to know.
 type Notice struct {
 	NoticeID, Severity, Title, Body string
-	ReadAt, SnoozedUntil            string
+	CreatedAt, ReadAt, SnoozedUntil string
+	ConversationID                  string
+	Subject                         Subject
 	Actions                         []struct {
 		ID          string
 		Unavailable jsontext.Value
 	}
+}
+
+// Subject is what a notice is about. Its Kind is "background-work" or "task" for a result.
+type Subject struct {
+	Kind, WorkID, TaskID, ConversationID string
+}
+
+// Reports tells whether the notice is the result of that work. A task's work id is its task id.
+func (n Notice) Reports(workID string) bool {
+	return workID != "" && (n.Subject.WorkID == workID || n.Subject.TaskID == workID)
 }
 
 // Acted is the answer to an action on a notice.

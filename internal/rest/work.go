@@ -1,0 +1,69 @@
+package rest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+
+	"clarkcant/internal/rpc"
+)
+
+// ErrNoRoute marks a node that lacks a route which is outside the stable API.
+var ErrNoRoute = errors.New("this node has no route for")
+
+// Work is one piece of work that runs apart from any turn: a background request, a task, a command.
+type Work struct {
+	WorkID, Kind, Title, State string
+	ConversationID             string
+	StartedAt, EndedAt         string
+	// Position is its place in the queue.
+	Position int
+}
+
+// Active reports whether the work is queued or running.
+func (w Work) Active() bool { return w.State == "queued" || w.State == "running" }
+
+// WorkList is the body of GET /work, newest first.
+type WorkList struct {
+	Work []Work
+}
+
+// Cancelled is the answer to cancelling work. Outcome is "stopped", "dequeued" or "already-ended".
+type Cancelled struct {
+	Outcome string
+}
+
+// Work lists the work of one conversation, or of all if it is "". The node
+// remembers finished work for about ten minutes.
+func (n Node) Work(ctx context.Context, conversation string, withFinished bool) (Reply[WorkList], error) {
+	target := url.URL{Path: "/work"}
+	query := url.Values{}
+	if conversation != "" {
+		query.Set("conversationId", conversation)
+	}
+	if withFinished {
+		query.Set("includeFinished", "1")
+	}
+	target.RawQuery = query.Encode()
+	reply, err := decode[WorkList](n.get(ctx, target.String()))
+	return reply, explainNoRoute(err, "listing background work")
+}
+
+// CancelWork stops one piece of work, or takes it out of the queue.
+func (n Node) CancelWork(ctx context.Context, id string) (Reply[Cancelled], error) {
+	path, err := pathTo("/work/%s/cancel", id)
+	if err != nil {
+		return Reply[Cancelled]{}, err
+	}
+	reply, err := decode[Cancelled](n.post(ctx, path, []byte("{}")))
+	return reply, explainNoRoute(err, "stopping background work")
+}
+
+// explainNoRoute turns the node's answer to an unknown route into ErrNoRoute.
+func explainNoRoute(err error, purpose string) error {
+	if err == nil || rpc.AsFault(err).NodeCode != "NOT_FOUND" {
+		return err
+	}
+	return fmt.Errorf("%w %s\nUpdate the node: run \"git pull\" and its setup again in its checkout", ErrNoRoute, purpose)
+}
