@@ -17,8 +17,9 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	env            discovery.Environment
-	// json is the --json flag.
-	json bool
+	// The flags that every command takes.
+	json    bool
+	timeout timeout
 }
 
 // settings resolves the command's settings, and says on stderr what was ignored.

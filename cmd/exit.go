@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"syscall"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/rest"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/stdio"
 )
@@ -18,6 +20,7 @@ const (
 	exitUsage       = 2
 	exitUnreachable = 3
 	exitToken       = 4
+	exitTimeout     = 124
 	exitSignal      = 128
 )
 
@@ -43,10 +46,13 @@ func statusOf(err error) int {
 	}
 	_, badUsage := errors.AsType[usageError](err)
 	_, badSetting := errors.AsType[*discovery.Error](err)
+	_, late := errors.AsType[timedOut](err)
 	switch {
 	case err == nil:
 		return exitOK
-	case badUsage || badSetting:
+	case late:
+		return exitTimeout
+	case badUsage || badSetting || errors.Is(err, rest.ErrNotID):
 		return exitUsage
 	case rpc.IsFault(err, rpc.NotSent):
 		return exitUnreachable
@@ -61,11 +67,23 @@ func (a *app) finish(ctx context.Context, err error) int {
 	if signalled, ok := errors.AsType[interrupted](context.Cause(ctx)); ok {
 		return exitSignal + int(signalled.signal)
 	}
+	if late, ok := errors.AsType[timedOut](context.Cause(ctx)); ok && err != nil {
+		err = late
+	}
 	_, reported := errors.AsType[exitWith](err)
 	// A reader that left, such as `head`, has what it wanted.
 	readerLeft := errors.Is(err, syscall.EPIPE) || errors.Is(err, stdio.ErrReaderGone)
 	if err != nil && !reported && !readerLeft {
-		a.notef("%v", err)
+		a.report(err)
 	}
 	return statusOf(err)
+}
+
+// report writes err on stderr: what went wrong, and the fix on the next line.
+func (a *app) report(err error) {
+	text := err.Error()
+	if fault, ok := errors.AsType[*rpc.Fault](err); ok && fault.Next != "" {
+		text = strings.Replace(text, fault.Error(), fault.Cause+"\n"+fault.Next, 1)
+	}
+	a.notef("%s", text)
 }

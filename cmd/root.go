@@ -28,6 +28,7 @@ in your config folder. Exit status: 0 fine, 1 failure, 2 usage, 3 node unreachab
 	}
 	discovery.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
+	root.PersistentFlags().Var(&a.timeout, "timeout", "give up after this `time`, such as 30s or 5m, and exit 124")
 	root.AddCommand(
 		a.mcpCommand(),
 		a.installCommand(), a.uninstallCommand(), a.doctorCommand(),
@@ -50,6 +51,8 @@ func upstreamSpelling(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 
 // run runs one command line and returns its exit status.
 func (a *app) run(ctx context.Context, args []string) int {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetIn(a.stdin)
@@ -57,7 +60,10 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root.SetErr(a.stderr)
 	// Cobra's errors have no type, so any that comes before a command starts is one of usage.
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRun = func(*cobra.Command, []string) {
+		started = true
+		a.timeout.start(cancel)
+	}
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !started {
 		err = usagef("%v\nRun '%s --help' for usage.", withoutValues(err, args), command.CommandPath())

@@ -1,8 +1,6 @@
 package cmd
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/rest"
@@ -20,10 +18,7 @@ func (a *app) shellCommand(command *cobra.Command, run shellRun) *cobra.Command 
 			return err
 		}
 		defer node.Client.Close()
-		if err = run(cmd, node, args); errors.Is(err, rest.ErrNotID) {
-			return usageError{err}
-		}
-		return err
+		return run(cmd, node, args)
 	}
 	if command.ValidArgsFunction == nil {
 		command.ValidArgsFunction = cobra.NoFileCompletions

@@ -2,15 +2,12 @@ package input
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 )
 
-const (
-	day       = 24 * time.Hour
-	maxSnooze = 30 * day // the node's limit
-)
+// maxSnooze is the node's limit.
+const maxSnooze = 30 * day
 
 // SnoozeUntil reads a length of time, a date or a time of day. What names no
 // time zone is in now's.
@@ -63,40 +60,4 @@ func readClock(text string) (time.Time, bool) {
 
 func at(date, clock time.Time) time.Time {
 	return time.Date(date.Year(), date.Month(), date.Day(), clock.Hour(), clock.Minute(), clock.Second(), 0, date.Location())
-}
-
-// readLength reads "2h", "1d12h" or "3 days". time.ParseDuration knows no days.
-func readLength(text string) (time.Duration, bool) {
-	isNumeral := func(r rune) bool { return r == '.' || (r >= '0' && r <= '9') }
-	numbers := strings.FieldsFunc(text, func(r rune) bool { return !isNumeral(r) })
-	units := strings.FieldsFunc(text, isNumeral)
-	if len(numbers) == 0 || len(numbers) != len(units) || !strings.HasPrefix(text, numbers[0]) {
-		return 0, false
-	}
-	var total float64
-	for i, number := range numbers {
-		count, err := strconv.ParseFloat(number, 64)
-		unit := unitLength(strings.TrimSpace(units[i]))
-		if err != nil || unit == 0 {
-			return 0, false
-		}
-		total += count * float64(unit)
-	}
-	return time.Duration(min(total, float64(2*maxSnooze))), true // capped against overflow
-}
-
-func unitLength(unit string) time.Duration {
-	switch unit {
-	case "s", "sec", "secs", "second", "seconds":
-		return time.Second
-	case "m", "min", "mins", "minute", "minutes":
-		return time.Minute
-	case "h", "hr", "hrs", "hour", "hours":
-		return time.Hour
-	case "d", "day", "days":
-		return day
-	case "w", "week", "weeks":
-		return 7 * day
-	}
-	return 0
 }

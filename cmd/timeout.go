@@ -1,0 +1,41 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"clarkcant/internal/input"
+)
+
+// timeout is the value of --timeout. Zero is no limit.
+type timeout time.Duration
+
+func (t *timeout) Set(text string) error {
+	length, err := input.Length(text)
+	*t = timeout(length)
+	return err
+}
+
+func (t *timeout) String() string {
+	if *t == 0 {
+		return ""
+	}
+	return time.Duration(*t).String()
+}
+
+func (t *timeout) Type() string { return "time" }
+
+// start ends the command's context once the time has passed.
+func (t *timeout) start(cancel context.CancelCauseFunc) {
+	if limit := time.Duration(*t); limit > 0 {
+		time.AfterFunc(limit, func() { cancel(timedOut(limit)) })
+	}
+}
+
+// timedOut is the cause of a context that --timeout ended.
+type timedOut time.Duration
+
+func (t timedOut) Error() string {
+	return fmt.Sprintf("timed out after %v\nAllow more with --timeout; what the node had already been sent may still take effect", time.Duration(t))
+}
