@@ -79,7 +79,7 @@ func (c *Client) Refusal(response *http.Response) *rpc.Fault {
 func (c *Client) refusal(response *http.Response, body []byte, reads bool) *rpc.Fault {
 	status := response.StatusCode
 	code, words := nodeWords(body)
-	fault := &rpc.Fault{Code: rpc.Refused, Status: status, NodeCode: c.quote(code)}
+	fault := &rpc.Fault{Code: rpc.Refused, Status: status, NodeCode: c.quote(code), Gateway: code == ""}
 	said := fmt.Sprintf("HTTP %d", status)
 	if fault.NodeCode != "" {
 		said += " " + fault.NodeCode

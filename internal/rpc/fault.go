@@ -22,9 +22,12 @@ type Fault struct {
 	Code     int64
 	Status   int    // the HTTP status, if there was one
 	NodeCode string // the node's own code, if it gave one
-	Cause    string
+	Cause    string // a short line that names the thing
 	Next     string // what to do about it
-	// Withdrawn marks a message that was called back before it was sent, which is nobody's failure.
+	// Gateway marks an answer that is not the node's own: a reverse proxy, a rate limit,
+	// a sign-in page or another server gave it. It says nothing about the node's token.
+	Gateway bool
+	// Withdrawn marks a message that was cancelled before it was sent, which is nobody's failure.
 	Withdrawn bool
 }
 
@@ -32,7 +35,7 @@ func (f *Fault) Error() string {
 	if f.Next == "" {
 		return f.Cause
 	}
-	return f.Cause + ". " + f.Next
+	return f.Cause + "\n" + f.Next
 }
 
 // FaultData is the data of the JSON-RPC error that a Fault becomes.
