@@ -126,8 +126,8 @@ func (n *Node) applyLocked(t *notice, action string, until time.Time) *actionDon
 	case "ask-again":
 		t.offers = nil
 		c := n.homeLocked(t)
-		card := n.askLocked(c, t.question.QuestionType, t.question.Prompt)
-		n.sayLocked(c, card)
+		card := n.askLocked(c, t.question.QuestionType, t.question.Prompt, instant(time.Now()))
+		n.storeHostLocked(c, card)
 		done.QuestionID = card.QuestionID
 	}
 	return done

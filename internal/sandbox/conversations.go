@@ -33,8 +33,10 @@ type conversation struct {
 	messages []timeline.Message
 	// turns holds the running turn, then those that wait for it.
 	turns []*turn
-	// touched orders updates that fall in the same millisecond.
-	touched int
+	// updateOrder orders updates that fall in the same millisecond.
+	updateOrder int
+	// lastStamp is the newest message time given out, in Unix milliseconds.
+	lastStamp int64
 }
 
 func conversationID(created time.Time) string {
@@ -65,13 +67,14 @@ func (n *Node) openLocked(title string) *conversation {
 	}
 	c := &conversation{summary: summary{address: address{id, nodeID}, Title: tools.Cut(title, tools.MaxTitle), CreatedAt: instant(now)}}
 	n.conversations[id] = c
-	n.touchLocked(c)
+	c.updateOrder, c.UpdatedAt = n.nextUpdateLocked(), c.CreatedAt
 	return c
 }
 
-func (n *Node) touchLocked(c *conversation) {
+// nextUpdateLocked numbers the creations and the turns' starts, in order.
+func (n *Node) nextUpdateLocked() int {
 	n.updates++
-	c.touched, c.UpdatedAt = n.updates, instant(time.Now())
+	return n.updates
 }
 
 func (n *Node) conversation(id string) (*conversation, error) {
@@ -91,7 +94,7 @@ func (n *Node) listConversations() conversationList {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	newestFirst := slices.SortedFunc(maps.Values(n.conversations), func(a, b *conversation) int {
-		return cmp.Compare(b.touched, a.touched)
+		return cmp.Compare(b.updateOrder, a.updateOrder)
 	})
 	list := conversationList{[]summary{}}
 	for _, c := range newestFirst[:min(len(newestFirst), maxListed)] {
@@ -100,27 +103,27 @@ func (n *Node) listConversations() conversationList {
 	return list
 }
 
+// nextStamp returns the time for a new message. Each is at least a millisecond
+// after the last, since requests take no time on a fake clock.
+func (c *conversation) nextStamp() string {
+	c.lastStamp = max(c.lastStamp+1, time.Now().UnixMilli())
+	return instant(time.UnixMilli(c.lastStamp))
+}
+
 // storeLocked completes a message, appends it and returns it.
 func (n *Node) storeLocked(c *conversation, message timeline.Message) timeline.Message {
-	n.touchLocked(c)
 	message.MessageID = n.newIDLocked("msg")
 	message.ConversationID = c.ID
 	message.AuthorNodeID = nodeID
-	message.CreatedAt = c.UpdatedAt
 	message.Delivery = "accepted"
+	if message.CreatedAt == "" {
+		message.CreatedAt = c.nextStamp()
+	}
 	c.messages = append(c.messages, message)
 	return message
 }
 
-// sayLocked stores a message from Clark.
-func (n *Node) sayLocked(c *conversation, blocks ...timeline.Block) timeline.Message {
+// storeHostLocked stores a message from Clark's side that answers no user message.
+func (n *Node) storeHostLocked(c *conversation, blocks ...timeline.Block) timeline.Message {
 	return n.storeLocked(c, timeline.Message{Role: timeline.Assistant, Blocks: blocks})
-}
-
-func textBlock(text string) timeline.Block {
-	return timeline.Block{Type: timeline.TextBlock, Format: "plain", Content: text}
-}
-
-func systemCard(subject, status, title, detail string) timeline.Block {
-	return timeline.Block{Type: timeline.SystemCard, Owner: "host", Subject: subject, Status: status, Title: title, Detail: detail}
 }

@@ -2,8 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"time"
 
@@ -108,21 +106,6 @@ func (n *Node) notifyLocked(c *conversation, added notice) {
 	n.notices = append(n.notices, &added)
 }
 
-// requestApprovalLocked asks for an approval, which nothing here can give, and returns its card.
-func (n *Node) requestApprovalLocked(c *conversation, description string) timeline.Block {
-	item := waitingItem{
-		Kind: "command-approval", ConversationID: c.ID,
-		RequestedAt: instant(time.Now()), ExpiresAt: instant(time.Now().Add(waitingLife)),
-		ApprovalID: n.newIDLocked("approval"), Description: description,
-		OperationDigest: fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(description))),
-	}
-	n.approvals = append(n.approvals, item)
-	return timeline.Block{
-		Type: timeline.ApprovalCard, ApprovalID: item.ApprovalID, OperationDescription: description,
-		OperationDigest: item.OperationDigest, Decision: "pending", ExpiresAt: item.ExpiresAt,
-	}
-}
-
 func (n *Node) readInbox() inbox {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -157,7 +140,8 @@ func (n *Node) readInbox() inbox {
 func (n *Node) waitingLocked() []waitingItem {
 	waiting := []waitingItem{}
 	for _, q := range n.questions {
-		if !q.closed {
+		// The node scans only recent messages, so a long turn's question leaves the list early.
+		if q.decision == "" && q.stamp > instant(time.Now().Add(-waitingLife)) {
 			waiting = append(waiting, waitingItem{
 				Kind: "question", ConversationID: q.conversation.ID, RequestedAt: instant(q.asked),
 				ExpiresAt: q.card.ExpiresAt, QuestionID: q.card.QuestionID, Prompt: q.card.Prompt,
@@ -165,8 +149,8 @@ func (n *Node) waitingLocked() []waitingItem {
 		}
 	}
 	for _, approval := range n.approvals {
-		if approval.ExpiresAt > instant(time.Now()) {
-			waiting = append(waiting, approval)
+		if approval.pending() {
+			waiting = append(waiting, approval.waitingItem)
 		}
 	}
 	slices.SortStableFunc(waiting, func(a, b waitingItem) int { return cmp.Compare(a.RequestedAt, b.RequestedAt) })

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 	"time"
-
-	"clarkcant/internal/timeline"
 )
 
 // job is a task or a background session: work that stores its result later.
@@ -44,11 +42,10 @@ func (n *Node) startJobLocked(j *job, delay time.Duration) string {
 
 func (n *Node) finishJobLocked(j *job) {
 	n.jobs = slices.DeleteFunc(n.jobs, func(other *job) bool { return other == j })
-	result := timeline.Message{Role: timeline.Assistant, Blocks: []timeline.Block{textBlock(scriptedReply(j.text))}}
 	if j.isTask {
-		result.TaskID = j.id
-	} else {
-		n.notifyLocked(j.conversation, notice{SourceKind: "background", Category: "result", Severity: "success", Title: "Background work finished"})
+		n.storeHostLocked(j.conversation, textBlock("Task "+j.id+" finished.\n"+scriptedReply(j.text)))
+		return
 	}
-	n.storeLocked(j.conversation, result)
+	n.storeHostLocked(j.conversation, textBlock(scriptedReply(j.text)))
+	n.notifyLocked(j.conversation, notice{SourceKind: "background", Category: "result", Severity: "success", Title: "Background work finished"})
 }

@@ -148,7 +148,7 @@ func (n *Node) initialize(protocol string) json.RawMessage {
 	if known := tools.ProtocolVersions; !slices.Contains(known, protocol) {
 		protocol = known[0]
 	}
-	if n.older {
+	if n.options.Older {
 		return fmt.Appendf(nil, initializeResult, protocol, "1.0.0")
 	}
 	return fmt.Appendf(nil, initializeResult, protocol, version)

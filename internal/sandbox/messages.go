@@ -12,9 +12,13 @@ import (
 type incoming struct {
 	text   string
 	origin string
-	// interrupts stops a running turn. Otherwise the message is steered into a
-	// turn of the same origin, and waits for any other.
+	// interrupts marks the plain route, which stops a running turn. A streamed
+	// message is steered into a turn of the same origin, and waits for any other.
 	interrupts bool
+	// byHost marks a message that the node writes in the person's place.
+	byHost bool
+	// stamp is the message's time, if it is not a new one.
+	stamp string
 	// listener gets the turn's events as they happen; nil means that nobody listens.
 	listener *listener
 }
@@ -53,53 +57,44 @@ func (n *Node) accept(c *conversation, message incoming) (*turn, error) {
 	}
 	switch s.act {
 	case actHostCommand:
-		answer := n.sayLocked(c, textBlock("The sandbox host handled "+s.rest+"; Clark did not see it."))
+		answer := n.storeHostLocked(c, textBlock("The sandbox host handled "+s.rest+"; Clark did not see it."))
 		return endedTurn(outcome{replies: []timeline.Message{answer}}), nil
-	case actPark, actRefuse, actDispatch, actBackground:
-		n.hearLocked(c, message)
-		return endedTurn(n.divertLocked(c, message.text, s)), nil
+	case actRefuse:
+		cause := n.storeHostLocked(c, textBlock(queueFull))
+		return endedTurn(outcome{resolution: timeline.BackgroundRefused, replies: []timeline.Message{cause}}), nil
+	case actBackground:
+		id := n.startJobLocked(&job{conversation: c, text: message.text}, s.later)
+		return endedTurn(outcome{resolution: timeline.Background, jobID: id}), nil
+	case actSteer:
+		if c.runningTurn() == nil {
+			// Only a running turn can take a message in, so one is made up.
+			n.startTurnLocked(c, incoming{text: "An earlier message", origin: message.origin}, script{delay: s.later})
+		}
 	}
 
-	busy := len(c.turns) > 0 && c.turns[0].ctx.Err() == nil
-	if busy && (s.act == actSteer || !message.interrupts && c.turns[0].message.origin == message.origin) {
-		n.hearLocked(c, message)
-		c.turns[0].steered = append(c.turns[0].steered, message.text)
-		return endedTurn(outcome{resolution: timeline.Steered}), nil
-	}
-	if s.act == actSteer {
-		// No turn is running, so one is made up to take the message in.
-		message.listener = nil
-		n.startTurnLocked(c, message, s)
-		return endedTurn(outcome{resolution: timeline.Steered}), nil
-	}
-	if message.interrupts {
+	running := c.runningTurn()
+	switch {
+	case message.interrupts && s.act != actSteer:
 		c.stopTurns()
+	case running != nil && running.message.origin == message.origin:
+		if !message.interrupts {
+			n.storeUserLocked(c, message)
+		}
+		running.steered = append(running.steered, message.text)
+		return endedTurn(outcome{resolution: timeline.Steered}), nil
 	}
 	return n.startTurnLocked(c, message, s), nil
 }
 
-// hearLocked stores the user's message.
-func (n *Node) hearLocked(c *conversation, message incoming) {
-	n.storeLocked(c, timeline.Message{Role: timeline.User, Origin: message.origin, Blocks: []timeline.Block{textBlock(message.text)}})
-}
+const queueFull = "The background queue is full, so the request was not started."
 
-// divertLocked handles the acts that start no turn.
-func (n *Node) divertLocked(c *conversation, text string, s script) outcome {
-	switch s.act {
-	case actPark:
-		reply := n.sayLocked(c, textBlock("The message is parked as a task."),
-			systemCard("capability", "blocked", "No model is set up", "The sandbox was told to act as a node with no model."))
-		return outcome{timeline.TaskParked, []timeline.Message{reply}, n.newIDLocked("task")}
-	case actRefuse:
-		reply := n.sayLocked(c,
-			systemCard("capability", "blocked", "Background work was refused", "The sandbox was told to act as if its background queue were full."))
-		return outcome{resolution: timeline.BackgroundRefused, replies: []timeline.Message{reply}}
-	case actDispatch:
-		id := n.startJobLocked(&job{conversation: c, text: text, isTask: true}, s.delay)
-		reply := n.storeLocked(c, timeline.Message{Role: timeline.Assistant, TaskID: id, Blocks: []timeline.Block{textBlock("The message was handed to a task.")}})
-		return outcome{timeline.TaskDispatched, []timeline.Message{reply}, id}
+// storeUserLocked stores the user's message.
+func (n *Node) storeUserLocked(c *conversation, message incoming) timeline.Message {
+	stored := timeline.Message{Role: timeline.User, Origin: message.origin, CreatedAt: message.stamp, Blocks: []timeline.Block{textBlock(message.text)}}
+	if message.byHost {
+		stored.HostWritten = []byte(`{"kind":"host-continuation","version":1}`)
 	}
-	return outcome{resolution: timeline.Background, jobID: n.startJobLocked(&job{conversation: c, text: text}, s.delay)}
+	return n.storeLocked(c, stored)
 }
 
 func (o outcome) status() int {

@@ -24,13 +24,20 @@ type Options struct {
 	Token string
 	// Older imitates an earlier node: its timeline has no window and knows only
 	// "after", and read_conversation gives the oldest page with an event cursor.
+	// It also lacks the routes that are outside the node's stable API.
 	Older bool
+	// English words a stopped reply's card in English. A node's default is Vietnamese.
+	English bool
+	// DoubleCards stores each question's card twice, alone and in the reply, as some nodes do.
+	DoubleCards bool
+	// RestampReplies gives a reply the time when it was stored, instead of the
+	// time of the message that it answers. The node does not promise the latter.
+	RestampReplies bool
 }
 
 // Node is the practice node, an http.Handler.
 type Node struct {
-	token   string
-	older   bool
+	options Options
 	started time.Time
 
 	// work counts the goroutines of turns and deferred results.
@@ -49,7 +56,7 @@ type Node struct {
 	conversations map[string]*conversation
 	jobs          []*job
 	questions     []*question
-	approvals     []waitingItem
+	approvals     []*approval
 	notices       []*notice
 	skipped       []skippedVersion
 }
@@ -61,9 +68,9 @@ var errGone = errors.New("the node stopped")
 func New(options Options) *Node {
 	secret := make([]byte, 32)
 	rand.Read(secret)
+	options.Token = cmp.Or(options.Token, hex.EncodeToString(secret))
 	n := &Node{
-		token:         cmp.Or(options.Token, hex.EncodeToString(secret)),
-		older:         options.Older,
+		options:       options,
 		started:       time.Now(),
 		serials:       map[string]int{},
 		conversations: map[string]*conversation{},
@@ -74,7 +81,7 @@ func New(options Options) *Node {
 }
 
 // Token returns the bearer token that the node accepts.
-func (n *Node) Token() string { return n.token }
+func (n *Node) Token() string { return n.options.Token }
 
 // Restart acts as a crash and a new boot: running work stores no reply, the
 // requests that wait for it lose their connections, and what is stored stays.
@@ -102,13 +109,16 @@ func (n *Node) Close() {
 
 // Seed adds a conversation and returns its id. Its messages read "message 1",
 // "message 2" and so on; the odd ones are the user's and the even ones Clark's.
+// They are an hour old, so a last message with no reply is not a running turn.
 func (n *Node) Seed(title string, messages int) string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	c := n.openLocked(title)
+	last := time.Now().Add(-time.Hour)
 	for i := range messages {
+		stamp := instant(last.Add(time.Duration(i/2-messages/2) * time.Millisecond))
 		role := [...]string{timeline.User, timeline.Assistant}[i%2]
-		n.storeLocked(c, timeline.Message{Role: role, Blocks: []timeline.Block{textBlock(fmt.Sprint("message ", i+1))}})
+		n.storeLocked(c, timeline.Message{Role: role, CreatedAt: stamp, Blocks: []timeline.Block{textBlock(fmt.Sprint("message ", i+1))}})
 	}
 	return c.ID
 }

@@ -44,7 +44,7 @@ type window struct {
 
 // timeline returns the page that a query asks for.
 func (n *Node) timeline(c *conversation, query url.Values) (*page, error) {
-	if n.older {
+	if n.options.Older {
 		query = url.Values{"after": query["after"]}
 	}
 	after, afterOK := wholeNumber(query, "after", 0)
@@ -106,8 +106,8 @@ func (n *Node) pageLocked(c *conversation, start, end int) *page {
 			p.ActiveTaskIDs = append(p.ActiveTaskIDs, j.id)
 		}
 	}
-	p.Metadata.MessageCount, p.Metadata.TaskCount, p.Metadata.UpdatedAt = len(c.messages), len(p.ActiveTaskIDs), c.UpdatedAt
-	if n.older {
+	p.Metadata.MessageCount, p.Metadata.TaskCount, p.Metadata.UpdatedAt = len(c.messages), len(p.ActiveTaskIDs), c.CreatedAt
+	if n.options.Older {
 		return p
 	}
 	p.Window = &window{Version: 1, ToSequence: end, HasOlder: start > 0, HasNewer: end < len(c.messages), Sequences: []int{}}

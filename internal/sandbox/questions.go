@@ -22,11 +22,14 @@ type question struct {
 	card         timeline.Block
 	conversation *conversation
 	asked        time.Time
-	closed       bool
+	// stamp is the time of the message that holds the card, by which the inbox goes.
+	stamp string
+	// decision is empty while the question is open.
+	decision string
 }
 
 // askLocked opens a question and returns its card.
-func (n *Node) askLocked(c *conversation, questionType, prompt string) timeline.Block {
+func (n *Node) askLocked(c *conversation, questionType, prompt, stamp string) timeline.Block {
 	now := time.Now()
 	card := timeline.Block{
 		Type: timeline.QuestionCard, QuestionID: n.newIDLocked("question"), QuestionType: questionType,
@@ -41,7 +44,7 @@ func (n *Node) askLocked(c *conversation, questionType, prompt string) timeline.
 		card.Prompt = cmp.Or(prompt, "Which colour?")
 		card.Options = []timeline.Option{{ID: "red", Label: "Red"}, {ID: "green", Label: "Green"}, {ID: "blue", Label: "Sky blue"}}
 	}
-	n.questions = append(n.questions, &question{card: card, conversation: c, asked: now})
+	n.questions = append(n.questions, &question{card: card, conversation: c, asked: now, stamp: stamp})
 	return card
 }
 
@@ -49,8 +52,8 @@ func (n *Node) askLocked(c *conversation, questionType, prompt string) timeline.
 // leaves a notice for each.
 func (n *Node) expireQuestionsLocked() {
 	for _, q := range n.questions {
-		if !q.closed && time.Since(q.asked) >= waitingLife {
-			q.closed = true
+		if q.decision == "" && time.Since(q.asked) >= waitingLife {
+			n.closeLocked(q, "expired")
 			n.notifyLocked(q.conversation, notice{
 				SourceKind: "system", Category: "message", Severity: "info",
 				Title: "A question expired", offers: []string{"ask-again"}, question: q.card,
@@ -70,11 +73,11 @@ func (n *Node) questionLocked(c *conversation, id string) *question {
 }
 
 // closeLocked stores the record that closes a question; its card is never edited.
-func (n *Node) closeLocked(q *question, label string) {
-	q.closed = true
-	n.sayLocked(q.conversation, timeline.Block{
-		Type: timeline.ToolActivity, ToolCallID: q.card.QuestionID, Name: timeline.QuestionTool, Label: label,
-		Status: "done", Args: timeline.ToolArgs{QuestionID: q.card.QuestionID},
+func (n *Node) closeLocked(q *question, decision string) timeline.Message {
+	q.decision = decision
+	return n.storeHostLocked(q.conversation, timeline.Block{
+		Type: timeline.ToolActivity, ToolCallID: q.card.QuestionID, Name: "ask_user_question", Label: "Question " + decision,
+		Status: "done", Args: timeline.ToolArgs{QuestionID: q.card.QuestionID, Decision: decision},
 	})
 }
 
@@ -105,17 +108,17 @@ func (n *Node) acceptAnswer(c *conversation, id string, body fields, origin stri
 		return nil, errGone
 	case q == nil:
 		return nil, refuse(http.StatusNotFound, "QUESTION_NOT_FOUND", "no such question in this conversation")
-	case q.closed:
+	case q.decision != "":
 		return nil, refuse(http.StatusConflict, "QUESTION_CLOSED", "the question was answered or cancelled, or has expired")
 	}
 	answer, needs := readAnswer(q.card, body)
 	if needs != "" {
 		return nil, refuse(http.StatusConflict, "INVALID_ANSWER", "this question needs "+needs)
 	}
-	n.closeLocked(q, "Answered")
+	record := n.closeLocked(q, "answered")
 	// The answer scripts the follow-up, or else the prompt does.
 	s := cmp.Or(readScript(answer), readScript(q.card.Prompt))
-	return n.startTurnLocked(c, incoming{text: "My answer: " + answer, origin: origin}, s), nil
+	return n.startTurnLocked(c, incoming{text: "My answer: " + answer, origin: origin, stamp: record.CreatedAt}, s), nil
 }
 
 // readAnswer puts an answer into words, or says what the question needs instead.
@@ -157,9 +160,9 @@ func readAnswer(card timeline.Block, body fields) (answer, needs string) {
 func (n *Node) cancelQuestion(c *conversation, id string) (*questionClosed, error) {
 	n.mu.Lock()
 	q := n.questionLocked(c, id)
-	open := q != nil && !q.closed
+	open := q != nil && q.decision == ""
 	if open {
-		n.closeLocked(q, "Cancelled")
+		n.closeLocked(q, "cancelled")
 	}
 	n.mu.Unlock()
 	if !open {

@@ -53,7 +53,7 @@ func (n *Node) route(w http.ResponseWriter, r *http.Request) error {
 
 func (n *Node) authorized(r *http.Request) bool {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(n.token)) == 1
+	return strings.EqualFold(scheme, "bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(n.options.Token)) == 1
 }
 
 func (n *Node) routeConversations(w http.ResponseWriter, r *http.Request) error {

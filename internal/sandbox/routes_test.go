@@ -91,6 +91,7 @@ func TestTimelinePages(t *testing.T) {
 		}
 		t.tool("read_conversation", `{"conversationId":"$C"}`).want(200, "result.structuredContent.cursor=450", "result.content.0.text~user: message 251")
 		t.tool("read_conversation", `{"conversationId":"$C","after":5}`).want(200, "result.structuredContent.cursor=205", "result.structuredContent.hasNewer=true")
+		t.tool("read_conversation", `{"conversationId":"$C","after":9000}`).want(200, "result.structuredContent.cursor=450")
 	})
 }
 

@@ -24,10 +24,11 @@ const (
 	actFail     act = "fail"
 	actCrash    act = "crash"
 
-	// These get an answer at once, without waiting for a turn.
-	actPark       act = "park"
+	actPark     act = "park"
+	actDispatch act = "dispatch" // dispatch DURATION
+
+	// These get an answer at once, without a turn of their own.
 	actRefuse     act = "refuse"
-	actDispatch   act = "dispatch"   // dispatch DURATION
 	actSteer      act = "steer"      // steer DURATION
 	actBackground act = "background" // background DURATION
 )
@@ -38,8 +39,8 @@ const maxBigReply = 32 << 20
 // script is what the words at the start of a message ask for.
 type script struct {
 	act act
-	// delay is how long the turn or the deferred work takes.
-	delay        time.Duration
+	// delay is how long the turn takes, and later how long what follows it does.
+	delay, later time.Duration
 	size         int
 	questionType string
 	// rest is the text after the script's words.
@@ -63,7 +64,7 @@ func readScript(text string) script {
 		}
 	case actDispatch, actSteer, actBackground:
 		if hasDelay {
-			return script{act: asked, delay: delay, rest: afterArgument}
+			return script{act: asked, later: delay, rest: afterArgument}
 		}
 	case actBig:
 		if size, err := strconv.Atoi(argument); err == nil && size > 0 {

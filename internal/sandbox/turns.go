@@ -1,21 +1,19 @@
 package sandbox
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"clarkcant/internal/timeline"
 )
 
 // turn is Clark's work on one message.
 type turn struct {
 	message incoming
 	script  script
+	// updateOrder is the conversation's place in the list once the reply is stored.
+	updateOrder int
 	// steered holds the later messages that the turn took in.
 	steered []string
 
@@ -46,16 +44,25 @@ func (t *turn) wait(ctx context.Context) (outcome, error) {
 	}
 }
 
-// startTurnLocked queues a turn behind the conversation's others. A message is
-// stored when its turn begins, so it follows the reply that it waited for.
+// runningTurn returns the first turn that has not been stopped, or nil. It needs the node's lock.
+func (c *conversation) runningTurn() *turn {
+	for _, t := range c.turns {
+		if t.ctx.Err() == nil {
+			return t
+		}
+	}
+	return nil
+}
+
+// startTurnLocked queues a turn behind the conversation's others. The message
+// is stored at once, even if its turn must wait.
 func (n *Node) startTurnLocked(c *conversation, message incoming, s script) *turn {
-	t := &turn{message: message, script: s, done: make(chan struct{})}
+	message.stamp = n.storeUserLocked(c, message).CreatedAt
+	t := &turn{message: message, script: s, updateOrder: n.nextUpdateLocked(), done: make(chan struct{})}
 	t.ctx, t.stop = context.WithCancel(n.life)
 	life := n.life
 	var previous *turn
-	if len(c.turns) == 0 {
-		n.hearLocked(c, message)
-	} else {
+	if len(c.turns) > 0 {
 		previous = c.turns[len(c.turns)-1]
 	}
 	c.turns = append(c.turns, t)
@@ -74,9 +81,7 @@ func (n *Node) startTurnLocked(c *conversation, message incoming, s script) *tur
 			return
 		}
 		t.outcome, t.err = n.finishLocked(c, t)
-		if c.turns = slices.Delete(c.turns, 0, 1); len(c.turns) > 0 {
-			n.hearLocked(c, c.turns[0].message)
-		}
+		c.turns = slices.Delete(c.turns, 0, 1)
 	})
 	return t
 }
@@ -84,13 +89,13 @@ func (n *Node) startTurnLocked(c *conversation, message incoming, s script) *tur
 // write takes the scripted time and writes the reply's text, until stopped.
 func (t *turn) write() {
 	s := t.script
-	fails := s.act == actCrash || s.failure() != ""
-	if s.delay > 0 && !fails && s.act != actBig {
+	silent := s.act == actCrash || s.act == actPark || s.act == actDispatch || s.failure() != ""
+	if s.delay > 0 && !silent && s.act != actBig {
 		t.say(fmt.Sprintf("Working on it for %s.\n", s.delay))
 	}
 	pause(t.ctx, s.delay)
 	switch {
-	case fails:
+	case silent:
 	case s.act == actBig:
 		t.say(filler(s.size))
 	case s.act == actTool:
@@ -117,44 +122,6 @@ func (t *turn) say(text string) {
 		t.written.WriteString(line)
 		t.emit("delta", delta{line})
 	}
-}
-
-// finishLocked stores the reply of a turn that has ended or was stopped.
-func (n *Node) finishLocked(c *conversation, t *turn) (outcome, error) {
-	stopped := t.ctx.Err() != nil
-	if t.script.act == actCrash && !stopped {
-		return outcome{}, errors.New("the sandbox was told to crash in this turn")
-	}
-	resolution, blocks := timeline.Model, []timeline.Block(nil)
-	if t.written.Len() > 0 {
-		blocks = append(blocks, textBlock(t.written.String()))
-	}
-	switch cause := t.script.failure(); {
-	case stopped:
-		blocks = append(blocks, systemCard("connection", "done", "Stopped", "The reply was stopped before its end."))
-	case cause != "":
-		resolution, blocks = timeline.ModelFailed, append(blocks, systemCard("connection", "blocked", "The model did not answer", cause))
-	default:
-		blocks = n.completeLocked(c, t, blocks)
-	}
-	return outcome{resolution: resolution, replies: []timeline.Message{n.sayLocked(c, blocks...)}}, nil
-}
-
-// completeLocked adds to a reply's text what is never streamed.
-func (n *Node) completeLocked(c *conversation, t *turn, blocks []timeline.Block) []timeline.Block {
-	for _, text := range t.steered {
-		blocks = append(blocks, textBlock("You added: \""+text+"\""))
-	}
-	switch s := t.script; s.act {
-	case actQuestion:
-		blocks = append(blocks, n.askLocked(c, s.questionType, s.rest))
-	case actApproval:
-		blocks = append(blocks, n.requestApprovalLocked(c, cmp.Or(s.rest, "Run a practice command")))
-	case actTool:
-		activity := timeline.Block{Type: timeline.ToolActivity, ToolCallID: toolCallID, Name: toolName, Label: toolLabel, Status: "done"}
-		blocks = slices.Insert(blocks, 0, activity)
-	}
-	return append(blocks, systemCard("connection", "done", "Answered by the sandbox's script", "No model was asked."))
 }
 
 // pause waits for the delay to pass or for ctx to end.

@@ -23,8 +23,8 @@ func TestEveryResolution(t *testing.T) {
 		{"park", 202, "resolution=task-parked taskId=task_1 timeline.messages.1.blocks.1.subject=capability", "parked", 2, 2},
 		{"dispatch 2s", 202, "resolution=task-dispatched timeline.activeTaskIds.0=task_1", "handed to a task", 2, 3},
 		{"steer 2s", 202, "resolution=steered accepted=true timeline=<nil>", "still working on it (steered)", 1, 2},
-		{"background 2s", 202, "resolution=background state=running sessionId=work_1", "(background)", 1, 2},
-		{"refuse", 202, "resolution=background-refused messageIds.#=1", "(background-refused)", 2, 2},
+		{"background 2s", 202, "resolution=background state=running sessionId=work_1", "(background)", 0, 1},
+		{"refuse", 202, "resolution=background-refused messageIds.#=1", "(background-refused)", 1, 1},
 		{"/new", 200, "resolution=<nil> accepted=true messageId=msg_1", "no text", 1, 1},
 	} {
 		t.Run(c.text, func(t *testing.T) {
@@ -67,7 +67,8 @@ func TestASecondMessageInterruptsTheFirst(t *testing.T) {
 		first := start(func() answer { return t.say("slow 1h") })
 		t.say("second").want(200)
 		(<-first).want(200, "resolution=model")
-		t.wantStored("user: slow", "assistant: Working on it for 1h0m0s.\n\n[system-card] Stopped", "user: second", "assistant: You said")
+		t.wantStored("user: slow", "user: second", "assistant: Working on it for 1h0m0s.\n\n[system-card] Đã dừng", "assistant: You said")
+		t.wantStamps("abab")
 	})
 }
 
@@ -111,7 +112,7 @@ func TestStopping(t *testing.T) {
 	try(t, Options{}, func(t trial) {
 		slow := start(func() answer { return t.say("slow 1h") })
 		t.do("POST /conversations/$C/stop", "").want(200, "stopped=true")
-		(<-slow).want(200, "timeline.messages.1.blocks.1.title=Stopped")
+		(<-slow).want(200, "timeline.messages.1.blocks.1.title~dừng")
 		t.do("POST /conversations/$C/stop", "").want(200, "stopped=false")
 
 		t.say("background 1m")
@@ -119,7 +120,7 @@ func TestStopping(t *testing.T) {
 		t.say("steer 1m")
 		t.do("POST /stop", "").want(200, "stopped.turns=1", "stopped.background=1", "stopped.tasks=1")
 		time.Sleep(time.Hour)
-		t.do("GET /conversations/$C/timeline", "").want(200, "messages.#=7")
+		t.do("GET /conversations/$C/timeline", "").want(200, "messages.#=6")
 		t.do("GET /inbox", "").want(200, "notices.0.actions.0.id=retry")
 	})
 }
@@ -132,6 +133,6 @@ func TestRestartKeepsOnlyWhatIsStored(t *testing.T) {
 		t.say("again").want(200)
 		(<-slow).want(500)
 		time.Sleep(time.Hour)
-		t.wantStored("user: background", "user: slow", "user: again", "assistant: You said: \"again")
+		t.wantStored("user: slow", "user: again", "assistant: You said: \"again")
 	})
 }
