@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -61,6 +62,8 @@ func (n *watchedNode) variables(home string) []string {
 	return []string{
 		"CLARKCANT_URL=" + n.URL, "CLARKCANT_TOKEN=" + n.sandbox.Token(), "TZ=UTC",
 		"HOME=" + home, "USERPROFILE=" + home, "APPDATA=" + home, "LOCALAPPDATA=" + home,
+		// On Windows, only these two move our own folders.
+		"XDG_CONFIG_HOME=" + filepath.Join(home, ".config"), "XDG_STATE_HOME=" + filepath.Join(home, ".local", "state"),
 	}
 }
 

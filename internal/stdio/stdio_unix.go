@@ -8,6 +8,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// EndOfInputKey is what a person presses to end the input at a terminal.
+const EndOfInputKey = "Ctrl-D"
+
+var closedPipeErrors = []error{unix.EPIPE}
+
 // OnReaderGone calls gone when the other end of a pipe or socket closes. The
 // end of stdin alone does not tell a finished script from a dead client.
 func OnReaderGone(file *os.File, gone func(error)) {
@@ -24,4 +29,9 @@ func OnReaderGone(file *os.File, gone func(error)) {
 			gone(ErrReaderGone)
 		}
 	}()
+}
+
+func isPipeOrSocket(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0
 }
