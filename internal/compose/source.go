@@ -1,0 +1,117 @@
+package compose
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Stdin is the name of the source that was piped in.
+const Stdin = "stdin"
+
+// Source is something to send beside the words: text, or a file of a type that the node knows.
+type Source struct {
+	Name string
+	// Text is set for text, and Type and Data for anything else.
+	Text string
+	Type string
+	Data []byte
+}
+
+// binaryTypes maps what net/http detects to the node's name for it.
+var binaryTypes = map[string]string{
+	"image/png": "image/png", "image/jpeg": "image/jpeg", "image/webp": "image/webp", "image/gif": "image/gif",
+	pdf: pdf, "audio/wave": "audio/wav",
+}
+
+const pdf = "application/pdf"
+
+// ReadFile reads a file that the user named.
+func ReadFile(path string) (Source, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Source{}, unreadable(path, err)
+	}
+	defer file.Close()
+	switch info, err := file.Stat(); {
+	case err != nil:
+		return Source{}, unreadable(path, err)
+	case info.IsDir():
+		return Source{}, fmt.Errorf("%s is a folder\nName the files in it, one by one", path)
+	case info.Size() > maxFile:
+		return Source{}, tooLarge(path, Size(int(info.Size())))
+	}
+	source, err := Read(filepath.Base(path), file)
+	if err == nil && source.Empty() {
+		err = fmt.Errorf("%s is empty\nLeave it out, or check that it was saved", path)
+	}
+	return source, err
+}
+
+// Read reads a source to its end. Its bytes decide its type, as they do on the node.
+func Read(name string, from io.Reader) (Source, error) {
+	data, err := io.ReadAll(io.LimitReader(from, maxFile+1))
+	if err != nil {
+		return Source{}, unreadable(name, err)
+	}
+	if len(data) > maxFile {
+		return Source{}, tooLarge(name, "over "+Size(maxFile))
+	}
+	if kind, known := binaryTypes[http.DetectContentType(data)]; known {
+		return Source{Name: name, Type: kind, Data: data}, nil
+	}
+	text, err := Decode(name, data)
+	return Source{Name: name, Text: withoutEscapes(text)}, err
+}
+
+// Empty reports whether the source holds nothing but space.
+func (s Source) Empty() bool { return s.Type == "" && strings.TrimSpace(s.Text) == "" }
+
+// Decode turns UTF-8, or UTF-16 with a byte-order mark, into text with LF line ends.
+func Decode(name string, data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || bytes.IndexByte(data, 0) >= 0 {
+		return "", fmt.Errorf("%s is not UTF-8 text, a PDF, or a PNG, JPEG, WebP or GIF image\nSave it as one of those", name)
+	}
+	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; !utf8.ValidString(line) {
+			return "", fmt.Errorf("%s is not UTF-8 text (line %d)\nSave it as UTF-8, or pipe it through: iconv -f windows-1252 -t utf-8", name, number)
+		}
+	}
+	return text, nil
+}
+
+func unreadable(name string, err error) error {
+	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inPath.Err
+	}
+	return fmt.Errorf("cannot read %s: %w\nCheck its name and its permissions", name, err)
+}
+
+func tooLarge(name, size string) error {
+	return fmt.Errorf("%s is %s, and the node takes %s a file and %s of text\nSend a part of it, or a smaller copy", name, size, Size(maxFile), Size(maxAttachments*maxPart))
+}
+
+// Size writes a number of bytes for people. It rounds up, so that a size over a limit does not read as the limit.
+func Size(bytes int) string {
+	switch {
+	case bytes < 1<<10:
+		return fmt.Sprintf("%d bytes", bytes)
+	case bytes < 1<<20:
+		return fmt.Sprintf("%d KiB", (bytes-1)>>10+1)
+	}
+	tenths := (int64(bytes)*10-1)>>20 + 1
+	return fmt.Sprintf("%g MiB", float64(tenths)/10)
+}

@@ -1,0 +1,60 @@
+package compose
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// escapes matches a terminal's colour and cursor codes, its links and titles, and its choice of character set.
+var escapes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[()][0-9A-B])`)
+})
+
+func withoutEscapes(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return escapes().ReplaceAllLiteralString(text, "")
+}
+
+// withControlsShown turns control characters into their pictures, such as ␌. The node refuses an attachment that starts with them.
+func withControlsShown(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == 0x7f:
+			return '␡'
+		case r < ' ' && r != '\n' && r != '\t':
+			return '␀' + r
+		}
+		return r
+	}, text)
+}
+
+// split cuts text into parts of at most maxPart bytes, at line ends. Only a line that is longer than a part is cut inside.
+func split(text string) []string {
+	var parts []string
+	for len(text) > maxPart {
+		end := strings.LastIndexByte(text[:maxPart], '\n') + 1
+		if line, _, _ := strings.Cut(text[end:min(end+maxPart, len(text))], "\n"); len(line) == maxPart {
+			for end = maxPart; !utf8.RuneStart(text[end]); end-- {
+			}
+		}
+		parts, text = append(parts, text[:end]), text[end:]
+	}
+	return append(parts, text)
+}
+
+// fenced marks text off in a code fence that nothing in it can close.
+func fenced(text string) string {
+	longest, run := 2, 0
+	for _, c := range []byte(text) {
+		if run++; c != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
+}
