@@ -16,6 +16,9 @@ const (
 	QuestionCard = "question-card"
 	SystemCard   = "system-card"
 	Attachment   = "attachment"
+
+	FormCard       = "form-card"
+	CredentialCard = "credential-card"
 )
 
 // The types of question.

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -8,7 +9,12 @@ import (
 // Closing reports whether b is the bookkeeping card that ends a model's turn.
 func (b Block) Closing() bool { return b.Type == SystemCard && b.Subject == "connection" }
 
-// EndsTurn reports whether the message closes with that card.
+// Failed reports whether b is a card that says why something did not work. Its Detail has the cause.
+func (b Block) Failed() bool {
+	return b.Type == SystemCard && (b.Status == "blocked" || b.Status == "failed")
+}
+
+// EndsTurn reports whether the message closes with the bookkeeping card.
 func (m Message) EndsTurn() bool { return len(m.Blocks) > 0 && m.Blocks[len(m.Blocks)-1].Closing() }
 
 // StoppedTitles are a stopped reply's closing card's titles, in the node's two languages. It has no other mark.
@@ -25,30 +31,68 @@ func (b Block) Expired(now time.Time) bool {
 	return err == nil && !now.Before(expiry)
 }
 
+// cardID names a question or an approval.
+type cardID struct{ question, approval string }
+
+// awaits returns the id of a question, or of an approval that was stored undecided.
+func (b Block) awaits() (cardID, bool) {
+	if b.Type == ApprovalCard {
+		return cardID{approval: b.ApprovalID}, b.Decision == "" || b.Decision == "pending"
+	}
+	return cardID{question: b.QuestionID}, b.Type == QuestionCard
+}
+
+// decisions gathers what the records in messages say became of each card.
+func decisions(messages []Message) map[cardID]string {
+	decided := map[cardID]string{}
+	for _, message := range messages {
+		for _, block := range message.Blocks {
+			if block.Type == ToolActivity && block.Args.ApprovalID != "" {
+				decided[cardID{approval: block.Args.ApprovalID}] = cmp.Or(block.Args.Decision, "decided")
+			}
+			if block.Type == ToolActivity && block.Name == QuestionTool && block.Args.QuestionID != "" {
+				decided[cardID{question: block.Args.QuestionID}] = cmp.Or(block.Args.Decision, "closed")
+			}
+		}
+	}
+	return decided
+}
+
 // OpenCards returns, each once and oldest first, the questions and approvals in
-// messages that have not expired and that no later record settles. A card's own
+// messages that have not expired and that no record there settles. A card's own
 // status never changes.
 func OpenCards(messages []Message, now time.Time) []Block {
 	var open []Block
-	known := map[ToolArgs]bool{}
+	done := decisions(messages)
 	for _, message := range messages {
 		for _, block := range message.Blocks {
-			id := ToolArgs{QuestionID: block.QuestionID, ApprovalID: block.ApprovalID}
-			undecided := block.Type == ApprovalCard && (block.Decision == "" || block.Decision == "pending")
-			switch {
-			case block.Type == ToolActivity:
-				open = slices.DeleteFunc(open, block.settles)
-			case (undecided || block.Type == QuestionCard) && !known[id] && !block.Expired(now):
-				open, known[id] = append(open, block), true
+			if id, awaits := block.awaits(); awaits && done[id] == "" && !block.Expired(now) {
+				open, done[id] = append(open, block), "listed"
 			}
 		}
 	}
 	return open
 }
 
-func (b Block) settles(card Block) bool {
-	if card.Type == ApprovalCard {
-		return b.Args.ApprovalID == card.ApprovalID
+// OpenQuestions is OpenCards without the approvals.
+func OpenQuestions(messages []Message, now time.Time) []Block {
+	return slices.DeleteFunc(OpenCards(messages, now), func(card Block) bool { return card.Type != QuestionCard })
+}
+
+// SettleCards writes what became of each question and approval into its Status or Decision.
+// One whose time has passed is "closed", since its record may lie beyond messages.
+func SettleCards(messages []Message, now time.Time) {
+	decided := decisions(messages)
+	for _, message := range messages {
+		for i, block := range message.Blocks {
+			id, awaits := block.awaits()
+			state := decided[id]
+			if awaits && state == "" && block.Expired(now) {
+				state = "closed"
+			}
+			if awaits && state != "" {
+				message.Blocks[i].Status, message.Blocks[i].Decision = state, state
+			}
+		}
 	}
-	return b.Name == QuestionTool && b.Args.QuestionID == card.QuestionID
 }

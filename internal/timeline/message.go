@@ -62,7 +62,7 @@ func (m Message) ByHost() bool {
 // card, or "" if it has none.
 func (m Message) Failure() string {
 	for _, block := range m.Blocks {
-		if block.Type == SystemCard && (block.Status == "blocked" || block.Status == "failed") {
+		if block.Failed() {
 			return block.Detail
 		}
 	}
