@@ -4,45 +4,74 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"strings"
-	"unicode/utf8"
+	"time"
 
+	"github.com/mattn/go-isatty"
+
+	"clarkcant/internal/compose"
 	"clarkcant/internal/ui"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // maxStdin is above the node's largest limit on a body, that of /attachments.
 const maxStdin = 40 << 20
 
-// readStdin reads all of stdin as text with LF line ends. what names it for the user.
-func (a *app) readStdin(ctx context.Context, what string) (string, error) {
+// stdinIsRedirected reports whether stdin is a pipe or a file. Git Bash's terminal is a pipe to Windows.
+func (a *app) stdinIsRedirected() bool {
+	file, ok := a.stdin.(*os.File)
+	if !ok {
+		return a.stdin != nil
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&fs.ModeCharDevice == 0 && !info.IsDir() && !isatty.IsCygwinTerminal(file.Fd())
+}
+
+// readStdinBytes reads all of stdin. what names it for the user, and hint is added to the note about a silent pipe.
+func (a *app) readStdinBytes(ctx context.Context, what, hint string) ([]byte, error) {
+	silence := time.After(time.Second)
 	if ui.IsTerminal(a.stdin) {
 		a.notef("type %s, then press Ctrl-D on a new line (Ctrl-Z and Enter on Windows)", what)
+		silence = nil
 	}
-	var text strings.Builder
+	var data []byte
 	// A blocked read cannot be cancelled, so it is left behind.
 	ended := make(chan error, 1)
 	go func() {
-		_, err := io.Copy(&text, io.LimitReader(transform.NewReader(a.stdin, unicode.BOMOverride(transform.Nop)), maxStdin+1))
+		var err error
+		data, err = io.ReadAll(io.LimitReader(a.stdin, maxStdin+1))
 		ended <- err
 	}()
-	select {
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
-	case err := <-ended:
-		if err != nil {
-			return "", fmt.Errorf("reading %s from stdin: %w", what, err)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-silence:
+			a.notef("waiting for the end of %s on stdin%s", what, hint)
+		case err := <-ended:
+			if err != nil {
+				return nil, fmt.Errorf("cannot read %s from stdin: %w", what, err)
+			}
+			if len(data) > maxStdin {
+				return nil, usagef("stdin holds over %d MiB, far more than the node takes\nShorten %s", maxStdin>>20, what)
+			}
+			return data, nil
 		}
 	}
-	switch {
-	case text.Len() > maxStdin:
-		return "", usagef("stdin holds over %d MiB, far more than the node takes; shorten %s", maxStdin>>20, what)
-	case !utf8.ValidString(text.String()) || strings.ContainsRune(text.String(), 0):
-		return "", usagef("stdin is not UTF-8 text; save %s as UTF-8", what)
+}
+
+// readStdin reads all of stdin as text with LF line ends.
+func (a *app) readStdin(ctx context.Context, what string) (string, error) {
+	data, err := a.readStdinBytes(ctx, what, "")
+	if err != nil {
+		return "", err
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text.String()), nil
+	text, err := compose.Decode(compose.Stdin, data)
+	if err != nil {
+		return "", usageError{err}
+	}
+	return text, nil
 }
 
 // wordsOrStdin joins words with spaces, or reads stdin when there are none or only "-".

@@ -16,7 +16,7 @@ const png = "\x89PNG\r\n\x1a\n\x00\x00"
 
 func read(t testing.TB, name, content string) Source {
 	t.Helper()
-	source, err := Read(name, strings.NewReader(content))
+	source, err := SourceOf(name, []byte(content))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -51,19 +51,19 @@ func ReadFile(path string) (Source, error) {
 	case info.Size() > maxFile:
 		return Source{}, tooLarge(path, Size(int(info.Size())))
 	}
-	source, err := Read(filepath.Base(path), file)
+	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
+	if err != nil {
+		return Source{}, unreadable(path, err)
+	}
+	source, err := SourceOf(filepath.Base(path), data)
 	if err == nil && source.Empty() {
 		err = fmt.Errorf("%s is empty\nLeave it out, or check that it was saved", path)
 	}
 	return source, err
 }
 
-// Read reads a source to its end. Its bytes decide its type, as they do on the node.
-func Read(name string, from io.Reader) (Source, error) {
-	data, err := io.ReadAll(io.LimitReader(from, maxFile+1))
-	if err != nil {
-		return Source{}, unreadable(name, err)
-	}
+// SourceOf returns the source that holds data. Its bytes decide its type, as they do on the node.
+func SourceOf(name string, data []byte) (Source, error) {
 	if len(data) > maxFile {
 		return Source{}, tooLarge(name, "over "+Size(maxFile))
 	}
@@ -71,17 +71,22 @@ func Read(name string, from io.Reader) (Source, error) {
 		return Source{Name: name, Type: kind, Data: data}, nil
 	}
 	text, err := Decode(name, data)
+	if errors.Is(err, errBinary) {
+		err = fmt.Errorf("%s is not UTF-8 text, a PDF, or a PNG, JPEG, WebP or GIF image\nSave it as one of those", name)
+	}
 	return Source{Name: name, Text: withoutEscapes(text)}, err
 }
 
 // Empty reports whether the source holds nothing but space.
 func (s Source) Empty() bool { return s.Type == "" && strings.TrimSpace(s.Text) == "" }
 
+var errBinary = errors.New("is not UTF-8 text")
+
 // Decode turns UTF-8, or UTF-16 with a byte-order mark, into text with LF line ends.
 func Decode(name string, data []byte) (string, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || bytes.IndexByte(data, 0) >= 0 {
-		return "", fmt.Errorf("%s is not UTF-8 text, a PDF, or a PNG, JPEG, WebP or GIF image\nSave it as one of those", name)
+		return "", fmt.Errorf("%s %w\nSave it as UTF-8", name, errBinary)
 	}
 	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 	number := 0

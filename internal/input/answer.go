@@ -45,6 +45,19 @@ func AnswerTo(question timeline.Block, words []string) (Answer, error) {
 	return Answer{Text: text}, Fits("the answer", text, maxAnswer)
 }
 
+// AnswerByNumber is AnswerTo for a question whose options were shown with their numbers in place of their ids.
+func AnswerByNumber(question timeline.Block, line string) (Answer, error) {
+	numbered := question.Numbered()
+	answer, err := AnswerTo(numbered, []string{line})
+	if err != nil {
+		return Answer{}, err
+	}
+	for i, number := range answer.OptionIDs {
+		answer.OptionIDs[i] = question.Options[slices.IndexFunc(numbered.Options, func(o timeline.Option) bool { return o.ID == number })].ID
+	}
+	return answer, nil
+}
+
 // readYesNo knows Vietnamese too, the language of a default node.
 func readYesNo(text string) (yes, ok bool) {
 	switch strings.TrimRight(fold(text), ".!") {
@@ -73,7 +86,7 @@ func findOption(options []timeline.Option, text string) (string, error) {
 			continue
 		}
 		if slices.ContainsFunc(options[first+1:], matches) {
-			return "", fmt.Errorf("%q fits more than one option; give the option's id", text)
+			return "", fmt.Errorf("%q fits more than one option\nGive the option's id", text)
 		}
 		return options[first].ID, nil
 	}

@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -29,6 +30,21 @@ func (m Message) Stopped() bool {
 func (b Block) Expired(now time.Time) bool {
 	expiry, err := time.Parse(time.RFC3339, b.ExpiresAt)
 	return err == nil && !now.Before(expiry)
+}
+
+// Numbered returns the question with 1, 2, 3 as its options' ids, or with a, b, c where a label is itself a number.
+func (b Block) Numbered() Block {
+	lettered := slices.ContainsFunc(b.Options, func(option Option) bool {
+		_, err := strconv.Atoi(option.Label)
+		return err == nil
+	})
+	b.Options = slices.Clone(b.Options)
+	for i := range b.Options {
+		if b.Options[i].ID = strconv.Itoa(i + 1); lettered {
+			b.Options[i].ID = string(rune('a' + i))
+		}
+	}
+	return b
 }
 
 // cardID names a question or an approval.

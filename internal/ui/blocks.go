@@ -2,7 +2,6 @@ package ui
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -45,8 +44,8 @@ func BlockText(block timeline.Block) string {
 // NumberedQuestion renders a question whose options can be chosen by number.
 func NumberedQuestion(question timeline.Block) string {
 	lines := []string{"? " + question.Prompt}
-	for i, option := range described(question.Options) {
-		lines = append(lines, fmt.Sprintf("  %d. %s", i+1, option.Label))
+	for _, option := range described(question.Numbered().Options) {
+		lines = append(lines, "  "+option.ID+". "+option.Label)
 	}
 	return strings.Join(lines, "\n")
 }
