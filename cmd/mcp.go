@@ -56,8 +56,10 @@ nothing that changes the node is sent twice.`,
 
 // serveSandboxFor starts a practice node and points settings at it, with none of the real node's credentials.
 func serveSandboxFor(settings *discovery.Settings) (*sandbox.Server, error) {
-	if url := settings.Get(discovery.KeyURL); url.Source == discovery.Flag {
-		return nil, url.Errorf("--sandbox brings its own node; leave out one of the two")
+	for _, name := range []string{discovery.KeyURL, discovery.KeyNode} {
+		if setting := settings.Get(name); setting.Source == discovery.Flag {
+			return nil, setting.Errorf("--sandbox brings its own node\nLeave out one of the two")
+		}
 	}
 	node := sandbox.New(sandbox.Options{})
 	server, err := sandbox.Serve(node, 0)

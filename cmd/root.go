@@ -34,9 +34,10 @@ in your config folder. Exit status: 0 fine, 1 failure, 2 usage, 3 node unreachab
 		a.installCommand(), a.uninstallCommand(), a.doctorCommand(),
 		a.askCommand(), a.answerCommand(), a.readCommand(), a.conversationsCommand(), a.newCommand(), a.stopCommand(),
 		a.inboxCommand(), a.statusCommand(), a.discoverCommand(), a.toolsCommand(), a.callCommand(), a.apiCommand(), a.instructionsCommand(), a.completionCommand(),
-		a.sandboxCommand(),
+		a.nodeCommand(), a.sandboxCommand(),
 		a.versionCommand(),
 	)
+	_ = root.RegisterFlagCompletionFunc(discovery.KeyNode, a.completeNodes) // the flag exists
 	root.SetGlobalNormalizationFunc(upstreamSpelling)
 	return root
 }

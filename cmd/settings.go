@@ -1,6 +1,9 @@
 package cmd
 
 import (
+	"net/http"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"clarkcant/discovery"
@@ -9,7 +12,12 @@ import (
 
 // settings resolves the command's settings, and says on stderr what was ignored.
 func (a *app) settings(cmd *cobra.Command) (*discovery.Settings, error) {
-	settings, err := discovery.Resolve(cmd.Flags(), a.env)
+	resolve := discovery.ResolveInShell
+	if slices.Contains([]string{"mcp", "install", "uninstall"}, cmd.Name()) {
+		// These run or change a client's entry, which "node use" must not move.
+		resolve = discovery.Resolve
+	}
+	settings, err := resolve(cmd.Flags(), a.env)
 	if err != nil {
 		return nil, err
 	}
@@ -23,7 +31,7 @@ func (a *app) settings(cmd *cobra.Command) (*discovery.Settings, error) {
 func (a *app) client(settings *discovery.Settings) *transport.Client {
 	return &transport.Client{
 		URL: settings.Address.URL, Socket: settings.Address.Socket, Local: settings.Address.Local,
-		TLS: settings.TLS, Header: settings.Header, UserAgent: "clarkcant/" + currentVersion(),
+		TLS: settings.TLS, Proxy: http.ProxyURL(settings.ProxyURL), Header: settings.Header, UserAgent: "clarkcant/" + currentVersion(),
 		Token: settings.Token.Get, TokenOrigin: settings.Token.Origin,
 	}
 }

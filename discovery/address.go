@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -33,7 +34,7 @@ func (a Address) String() string {
 func ParseAddress(text string) (Address, error) {
 	text = strings.TrimSpace(text)
 	if strings.Contains(text, "${") {
-		return Address{}, errors.New("it holds a ${...} placeholder that nothing expanded; write the address in full")
+		return Address{}, errors.New("it holds a ${...} placeholder that nothing expanded\nWrite the address in full")
 	}
 	scheme, rest, hasScheme := strings.Cut(text, "://")
 	if !hasScheme {
@@ -41,22 +42,19 @@ func ParseAddress(text string) (Address, error) {
 	}
 	scheme = strings.ToLower(scheme)
 	if scheme == "unix" {
-		if !strings.HasPrefix(rest, "/") {
-			return Address{}, errors.New("a socket needs its full path; write unix:///path/to/socket")
-		}
-		return Address{URL: &url.URL{Scheme: "http", Host: "localhost"}, Socket: rest, Local: true}, nil
+		return socketAddress(rest)
 	}
 
 	u, err := url.Parse("http://" + rest)
 	switch {
 	case hasScheme && scheme != "http" && scheme != "https":
-		return Address{}, errors.New("its scheme is not one that a node speaks; start it with http://, https:// or unix://")
+		return Address{}, errors.New("its scheme is not one that a node speaks\nStart it with http://, https:// or unix://")
 	case err != nil || !validHost(u):
-		return Address{}, errors.New("it is not an address; write it like " + DefaultURL + " or https://node.example.com")
+		return Address{}, errors.New("it is not an address\nWrite it like " + DefaultURL + " or https://node.example.com")
 	case u.User != nil:
-		return Address{}, errors.New("it holds a user name or password; remove that, and give credentials as token or header")
+		return Address{}, errors.New("it holds a user name or password\nRemove that, and give credentials as token or header")
 	case u.RawQuery != "" || u.Fragment != "":
-		return Address{}, errors.New("it has a ?query or #fragment; remove that, and give credentials as token or header")
+		return Address{}, errors.New("it has a ?query or #fragment\nRemove that, and give credentials as token or header")
 	}
 
 	host := canonicalHost(u.Hostname())
@@ -76,6 +74,17 @@ func ParseAddress(text string) (Address, error) {
 	u.RawPath = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/mcp"), "/")
 	u.Path, err = url.PathUnescape(u.RawPath)
 	return Address{URL: u, Local: local}, err
+}
+
+func socketAddress(path string) (Address, error) {
+	// On Windows, both unix://C:/node.sock and unix:///C:/node.sock name a drive.
+	if onDrive := strings.TrimPrefix(path, "/"); len(filepath.VolumeName(onDrive)) == len("C:") {
+		path = filepath.FromSlash(onDrive)
+	}
+	if !strings.HasPrefix(path, "/") && !filepath.IsAbs(path) {
+		return Address{}, errors.New("a socket needs its full path\nWrite unix:///path/to/socket")
+	}
+	return Address{URL: &url.URL{Scheme: "http", Host: "localhost"}, Socket: path, Local: true}, nil
 }
 
 func validHost(u *url.URL) bool {

@@ -1,11 +1,13 @@
 // Package discovery finds the node and its token. Each setting comes from a
 // flag, else a CLARKCANT_ variable, else config.toml, else its default, and
-// remembers which. Nothing here writes a file or opens a connection.
+// remembers which. A named node has a file of its own in place of the variables
+// and config.toml. Nothing here opens a connection.
 package discovery
 
 import (
 	"crypto/tls"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -27,60 +29,126 @@ type Settings struct {
 	// Notes are things that were ignored, which the user should hear about.
 	Notes []string
 
+	// Node is the name of a named node, or "" for the unnamed one.
+	Node    string
 	Address Address
 	Token   *Token
 	Header  http.Header
 	TLS     *tls.Config
+	// ProxyURL is nil for a direct connection. It may hold a password.
+	ProxyURL *url.URL
 
 	Assist       string
 	AnswerWithin time.Duration // zero when unset
 
-	// awayFromFile is true when the address is not the config file's.
+	// file is the one that the node's settings were read from.
+	file settingsFile
+	// awayFromFile is true when the address is not that file's.
 	awayFromFile bool
 }
 
 // Get returns the named setting.
-func (s *Settings) Get(name string) Setting {
-	return s.All[slices.IndexFunc(s.All, func(setting Setting) bool { return setting.Name == name })]
+func (s *Settings) Get(name string) Setting { return s.All[s.indexOf(name)] }
+
+func (s *Settings) indexOf(name string) int {
+	return slices.IndexFunc(s.All, func(setting Setting) bool { return setting.Name == name })
 }
 
 // Resolve reads and checks every setting. A setting that cannot work gives an
 // *Error. A missing token is not one: Token reports it when asked.
+//
+// It ignores "node use", which must not move a client's entry to another node.
 func Resolve(flags *pflag.FlagSet, env Environment) (*Settings, error) {
-	options := slices.Concat(nodeOptions, bridgeOptions)
-	file, err := readConfig(env.ConfigFile(), options)
+	return resolveChoice(flags, env, "")
+}
+
+// ResolveInShell is Resolve for a command that a person runs: it follows "node use".
+func ResolveInShell(flags *pflag.FlagSet, env Environment) (*Settings, error) {
+	inUse, err := env.NodeInUse()
 	if err != nil {
 		return nil, err
 	}
-	from := sources{flags: flags, env: env, file: file}
-	s := &Settings{All: make([]Setting, len(options))}
-	for i, o := range options {
-		if s.All[i], err = from.lookUp(o, Flag); err != nil {
+	return resolveChoice(flags, env, inUse)
+}
+
+func resolveChoice(flags *pflag.FlagSet, env Environment, inUse string) (*Settings, error) {
+	config, err := readSettingsFile(env.ConfigFile(), slices.Concat(nodeOptions, bridgeOptions))
+	if err != nil {
+		return nil, err
+	}
+	s := &Settings{}
+	from := sources{flags: flags, env: env, file: config, order: []Source{Flag, Variable, File, Default}, notes: &s.Notes}
+	choice, err := from.chooseNode(inUse)
+	if err != nil {
+		return nil, err
+	}
+	s.All = []Setting{choice}
+	nodeFrom := from
+	if s.Node = NodeName(choice.Value()); s.Node != "" {
+		nodeFrom.order = namedNodeOrder
+		if nodeFrom.file, err = env.readNode(choice); err != nil {
 			return nil, err
 		}
 	}
-	s.Notes = from.notes
-
-	if s.Address, err = s.resolveAddress(); err != nil {
+	if err := s.resolveNode(nodeFrom); err != nil {
 		return nil, err
 	}
-	fileURL, _ := from.lookUp(option{name: KeyURL, fallback: DefaultURL}, File)
-	fileAddress, err := ParseAddress(fileURL.Value())
-	s.awayFromFile = err != nil || fileAddress.String() != s.Address.String()
-
-	if s.Token, err = s.resolveToken(env); err != nil {
-		return nil, err
-	}
-	if s.Header, err = s.resolveHeaders(); err != nil {
-		return nil, err
-	}
-	if s.TLS, err = s.resolveTLS(); err != nil {
-		return nil, err
-	}
-	if err := s.resolveAssist(); err != nil {
+	if err := s.resolveBridge(from); err != nil {
 		return nil, err
 	}
 	return s, nil
+}
+
+// resolveNode works out the address and all that is needed to connect to it.
+func (s *Settings) resolveNode(from sources) (err error) {
+	lookUp := from.highest
+	if s.Node != "" {
+		lookUp = from.every
+	}
+	for _, o := range nodeOptions {
+		setting, err := lookUp(o)
+		if err != nil {
+			return err
+		}
+		s.All = append(s.All, setting)
+	}
+	if s.Address, err = s.resolveAddress(); err != nil {
+		return err
+	}
+	s.file, s.awayFromFile = from.file, !from.file.isFor(s.Address)
+	if s.Token, err = s.resolveToken(); err != nil {
+		return err
+	}
+	if s.Header, err = s.resolveHeaders(); err != nil {
+		return err
+	}
+	if s.ProxyURL, err = s.resolveProxy(from.env); err != nil {
+		return err
+	}
+	s.inheritRoots(from.env)
+	s.TLS, err = s.resolveTLS()
+	return err
+}
+
+func (s *Settings) resolveBridge(from sources) error {
+	for _, o := range bridgeOptions {
+		lookUp := from.highest
+		if o.name == KeyReadOnly || o.name == KeyAllowTool || o.name == KeyDenyTool {
+			lookUp = from.narrowest
+		}
+		setting, err := lookUp(o)
+		if err != nil {
+			return err
+		}
+		s.All = append(s.All, setting)
+	}
+	return s.resolveAssist()
+}
+
+// inherit gives a setting the value of a variable that other programs read too.
+func (s *Settings) inherit(name, variable, value string) {
+	setting := &s.All[s.indexOf(name)]
+	setting.Values, setting.Source, setting.Origin = []string{value}, Machine, variable
 }
 
 // withheld reports whether a credential is the config file's while the address is not.
@@ -95,7 +163,7 @@ func (s *Settings) resolveAddress() (Address, error) {
 		return address, setting.Errorf("%v", err)
 	}
 	if address.URL.Scheme == "http" && !address.Local && !s.Get(KeyAllowHTTP).On() {
-		return address, setting.Errorf("plain http to %s would show the token to the network; use https, or 127.0.0.1 for a node on this machine, or pass --allow-http on a network that you trust", address.URL.Host)
+		return address, setting.Errorf("plain http to %s would show the token to the network\nUse https, or 127.0.0.1 for a node on this machine, or pass --allow-http on a network that you trust", address.URL.Host)
 	}
 	return address, nil
 }
@@ -104,7 +172,7 @@ func (s *Settings) resolveAssist() error {
 	assist, within := s.Get(KeyAssist), s.Get(KeyAnswerWithin)
 	s.Assist = strings.ToLower(assist.Value())
 	if s.Assist != AssistAuto && s.Assist != AssistOn && s.Assist != AssistOff {
-		return assist.Errorf("%q is not a mode; write auto, on or off", assist.Value())
+		return assist.Errorf("%q is not a mode\nWrite auto, on or off", assist.Value())
 	}
 	if within.Value() == "" {
 		return nil
@@ -112,9 +180,9 @@ func (s *Settings) resolveAssist() error {
 	limit, err := time.ParseDuration(strings.ReplaceAll(within.Value(), " ", ""))
 	switch {
 	case err != nil || limit <= 0:
-		return within.Errorf("%q is not a length of time; write one with its unit, such as 45s or 2m", within.Value())
+		return within.Errorf("%q is not a length of time\nWrite one with its unit, such as 45s or 2m", within.Value())
 	case s.Assist == AssistOff && assist.Source == within.Source:
-		return within.Errorf("it needs assist, which is set to off; remove one of the two")
+		return within.Errorf("it needs assist, which is set to off\nRemove one of the two")
 	case s.Assist != AssistOff || within.Source > assist.Source:
 		s.Assist, s.AnswerWithin = AssistOn, limit
 	}

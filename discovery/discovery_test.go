@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -22,21 +23,40 @@ type setup struct {
 }
 
 func (s setup) resolve(t *testing.T) (*Settings, string, error) {
+	env := s.environment(t)
+	settings, err := Resolve(parseFlags(t, s.args...), env)
+	return settings, env.Home, err
+}
+
+// getenv finds our own variables without their CLARKCANT_.
+func getenv(variables vars) func(string) string {
+	return func(name string) string {
+		if strings.HasPrefix(name, "CLARKCANT_SSL_") {
+			return ""
+		}
+		return variables[strings.TrimPrefix(name, "CLARKCANT_")]
+	}
+}
+
+func (s setup) environment(t *testing.T) Environment {
 	home := t.TempDir()
-	env := Environment{Home: home, ConfigHome: filepath.Join(home, ".config"), Getenv: func(name string) string { return s.env[strings.TrimPrefix(name, "CLARKCANT_")] }}
+	env := Environment{Home: home, ConfigHome: filepath.Join(home, ".config"), StateHome: filepath.Join(home, "state"), Getenv: getenv(s.env)}
 	write(t, filepath.Join(home, ".clarkcant", "identity.json"), `{"localToken":"identity"}`)
 	write(t, env.ConfigFile(), s.config)
 	for name, text := range s.files {
 		write(t, filepath.Join(home, name), text)
 	}
+	return env
+}
+
+func parseFlags(t *testing.T, args ...string) *pflag.FlagSet {
 	flags := pflag.NewFlagSet("test", pflag.ContinueOnError)
 	AddFlags(flags)
 	AddBridgeFlags(flags)
-	if err := flags.Parse(s.args); err != nil {
+	if err := flags.Parse(args); err != nil {
 		t.Fatal(err)
 	}
-	settings, err := Resolve(flags, env)
-	return settings, home, err
+	return flags
 }
 
 func write(t *testing.T, path, text string) {
@@ -98,6 +118,12 @@ func TestAddressAndToken(t *testing.T) {
 func TestSettingsThatCannotWork(t *testing.T) {
 	for want, s := range map[string]setup{
 		"url (from CLARKCANT_URL): plain http to b.example":         {env: vars{"URL": "http://b.example"}},
+		"proxy (from HTTPS_PROXY): it is not a proxy's":             {env: vars{"URL": "b.example", "HTTPS_PROXY": "http://me:SECRET#@p"}},
+		"node (from --node): there is no node named vps":            {args: []string{"--node=VPS"}},
+		"node (from --node): it is not a node's name":               {args: []string{"--node=../SECRET"}},
+		"config.toml): a node cannot be picked in this file":        {config: "node = 'vps'"},
+		"allow-tool (from --allow-tool): it names no tool":          {args: []string{"--allow-tool=,"}},
+		"allow-tool (from --allow-tool): it has no tool in common":  {config: "allow-tool = 'a'", args: []string{"--allow-tool=b"}},
 		"url (from --url): it is empty":                             {args: []string{"--url="}},
 		"url (from --url): it holds a user name":                    {args: []string{"--url=https://me:SECRET@b.example"}},
 		"url (from --url): it has a ?query":                         {args: []string{"--url=b.example/?token=SECRET"}},
@@ -121,7 +147,7 @@ func TestSettingsThatCannotWork(t *testing.T) {
 	} {
 		_, home, err := s.resolve(t)
 		got := filepath.ToSlash(strings.ReplaceAll(fmt.Sprint(err), home, "HOME"))
-		if _, typed := errors.AsType[*Error](err); !typed || !strings.Contains(got, want) || strings.Contains(got, "SECRET") {
+		if _, typed := errors.AsType[*Error](err); !typed || !strings.Contains(got, want) || strings.Contains(got, "SECRET") || strings.Count(got, "\n") != 1 {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}
@@ -160,6 +186,17 @@ func TestParseAddress(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestSocketOnADrive(t *testing.T) {
+	if runtime.GOOS != "windows" {
+		t.Skip("only Windows has drives")
+	}
+	for _, text := range []string{`unix://C:\run\node.sock`, "unix://C:/run/node.sock", "unix:///C:/run/node.sock"} {
+		if address, err := ParseAddress(text); address.Socket != `C:\run\node.sock` {
+			t.Errorf("%s: got %q, %v", text, address.Socket, err)
 		}
 	}
 }

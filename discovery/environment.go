@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/adrg/xdg"
 	"golang.org/x/text/encoding/unicode"
@@ -42,6 +43,33 @@ func (e Environment) ConfigFile() string {
 		return ""
 	}
 	return filepath.Join(e.ConfigHome, "clarkcant", "config.toml")
+}
+
+// WithoutShell returns the environment of a program that a GUI starts for the
+// same user: nothing from the shell, only the given variables.
+func (e Environment) WithoutShell(variables map[string]string) Environment {
+	config, state := filepath.Join(e.Home, ".config"), filepath.Join(e.Home, ".local", "state")
+	switch runtime.GOOS {
+	case "darwin":
+		config = filepath.Join(e.Home, "Library", "Application Support")
+		state = config
+	case "windows":
+		config = filepath.Join(e.Home, "AppData", "Local")
+		state = config
+	}
+	folder := func(variable, current, usual string) string {
+		switch {
+		case filepath.IsAbs(variables[variable]):
+			return variables[variable]
+		case e.Getenv(variable) == "" || e.Home == "":
+			return current
+		}
+		return usual
+	}
+	return Environment{
+		Getenv: func(name string) string { return variables[name] }, Home: e.Home,
+		ConfigHome: folder("XDG_CONFIG_HOME", e.ConfigHome, config), StateHome: folder("XDG_STATE_HOME", e.StateHome, state),
+	}
 }
 
 // maxFile bounds the files that settings name; real ones are a few kilobytes.

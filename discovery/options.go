@@ -1,19 +1,28 @@
 package discovery
 
-import "github.com/spf13/pflag"
+import (
+	"slices"
+
+	"github.com/spf13/pflag"
+)
 
 // The settings' names, as flags and as keys of config.toml.
 const (
-	KeyURL        = "url"
-	KeyToken      = "token"
-	KeyTokenFile  = "token-file"
-	KeyDataDir    = "data-dir"
-	KeyAllowHTTP  = "allow-http"
-	KeyCAFile     = "ca-file"
-	KeyCertFile   = "cert-file"
-	KeyKeyFile    = "key-file"
-	KeyHeader     = "header"
-	KeyHeaderFile = "header-file"
+	KeyNode        = "node"
+	KeyURL         = "url"
+	KeyToken       = "token"
+	KeyTokenFile   = "token-file"
+	KeyDataDir     = "data-dir"
+	KeyAllowHTTP   = "allow-http"
+	KeyCAFile      = "ca-file"
+	KeyCertFile    = "cert-file"
+	KeyKeyFile     = "key-file"
+	KeyHeader      = "header"
+	KeyHeaderFile  = "header-file"
+	KeyProxy       = "proxy"
+	KeyProxyFile   = "proxy-file"
+	KeySSLCertFile = "ssl-cert-file"
+	KeySSLCertDir  = "ssl-cert-dir"
 
 	KeyAssist       = "assist"
 	KeyAnswerWithin = "answer-within"
@@ -43,7 +52,12 @@ type option struct {
 	kind     Kind
 	fallback string
 	secret   bool
+	hidden   bool // install writes it; people set the usual variable
 	usage    string
+}
+
+var choiceOptions = []option{
+	{name: KeyNode, usage: "the `name` of a node from 'clarkcant node list'"},
 }
 
 var nodeOptions = []option{
@@ -57,6 +71,10 @@ var nodeOptions = []option{
 	{name: KeyKeyFile, kind: Path, usage: "a PEM `file` with that certificate's key"},
 	{name: KeyHeader, kind: List, secret: true, usage: "a further request header, as `'Name: value'` (repeatable)"},
 	{name: KeyHeaderFile, kind: Path, usage: "a `file` of further request headers, one a line"},
+	{name: KeyProxy, secret: true, usage: "a proxy's `address`, or none, in place of HTTPS_PROXY and HTTP_PROXY"},
+	{name: KeyProxyFile, kind: Path, usage: "a `file` that holds a proxy's address, with any password"},
+	{name: KeySSLCertFile, kind: Path, hidden: true},
+	{name: KeySSLCertDir, hidden: true},
 }
 
 var bridgeOptions = []option{
@@ -69,8 +87,29 @@ var bridgeOptions = []option{
 	{name: KeyVerbose, kind: Switch, usage: "log a line for each message on stderr, without its contents"},
 }
 
+var allOptions = slices.Concat(choiceOptions, nodeOptions, bridgeOptions)
+
+// Catalog returns every setting without a value, in the order of Settings.All.
+func Catalog() []Setting {
+	var all []Setting
+	for _, o := range allOptions {
+		all = append(all, o.unset())
+	}
+	return all
+}
+
+func (o option) unset() Setting {
+	return Setting{Name: o.name, Kind: o.kind, Secret: o.secret, Origin: "the default"}
+}
+
+// OfNode reports whether the named setting belongs to one node, as its address
+// and credentials do, rather than to a session.
+func OfNode(name string) bool {
+	return name == KeyNode || slices.ContainsFunc(nodeOptions, func(o option) bool { return o.name == name })
+}
+
 // AddFlags adds the flags that say where the node is and how to reach it.
-func AddFlags(flags *pflag.FlagSet) { addFlags(flags, nodeOptions) }
+func AddFlags(flags *pflag.FlagSet) { addFlags(flags, slices.Concat(choiceOptions, nodeOptions)) }
 
 // AddBridgeFlags adds the flags that shape a stdio session.
 func AddBridgeFlags(flags *pflag.FlagSet) { addFlags(flags, bridgeOptions) }
@@ -85,5 +124,6 @@ func addFlags(flags *pflag.FlagSet, options []option) {
 		default:
 			flags.String(o.name, o.fallback, o.usage)
 		}
+		flags.Lookup(o.name).Hidden = o.hidden
 	}
 }

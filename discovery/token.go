@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -14,18 +15,41 @@ import (
 type Token struct {
 	// Origin says where the token is looked for, in words for people.
 	Origin string
-	// File is the file that it is read from, if any.
+	// File is the token file or identity file that it is read from, if any.
 	File string
 	// Identity is true when File is a node's identity.json.
 	Identity bool
 
+	read  func() (string, error)
 	mu    sync.Mutex
 	value string
-	why   error // there is no file to read and no value
 }
 
 // FixedToken returns a Token that always gives value.
-func FixedToken(value, origin string) *Token { return &Token{value: value, Origin: origin} }
+func FixedToken(value, origin string) *Token {
+	return &Token{Origin: origin, read: func() (string, error) { return value, nil }}
+}
+
+func missingToken(why string) *Token {
+	return &Token{Origin: "nowhere", read: func() (string, error) { return "", errors.New(why) }}
+}
+
+func fileToken(file string, parse func(text string) (string, error)) *Token {
+	return &Token{Origin: file, File: file, read: func() (string, error) {
+		text, err := readText(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("%s does not exist", file)
+		} else if err != nil {
+			return "", err
+		}
+		token, err := parse(string(text))
+		if err != nil {
+			// Callers quote this inside an error that has a fix of its own.
+			return "", fmt.Errorf("%s: %s", file, strings.ReplaceAll(err.Error(), "\n", ". "))
+		}
+		return token, nil
+	}}
+}
 
 // IdentityToken returns the Token in the identity file of a node's data folder.
 // The caller must send it only to a local address.
@@ -34,7 +58,9 @@ func IdentityToken(dataDir string) *Token {
 	if filepath.Base(file) != "identity.json" {
 		file = filepath.Join(dataDir, "identity.json")
 	}
-	return &Token{Origin: file, File: file, Identity: true}
+	token := fileToken(file, parseIdentity)
+	token.Identity = true
+	return token
 }
 
 // Get returns the token. A file is read again while it has given none, and when
@@ -42,8 +68,8 @@ func IdentityToken(dataDir string) *Token {
 func (t *Token) Get(refused string) (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.File == "" || (t.value != "" && t.value != refused) {
-		return t.value, t.why
+	if t.value != "" && t.value != refused {
+		return t.value, nil
 	}
 	value, err := t.read()
 	if err != nil {
@@ -53,31 +79,31 @@ func (t *Token) Get(refused string) (string, error) {
 	return value, nil
 }
 
-func (t *Token) read() (string, error) {
-	text, err := readText(t.File)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", fmt.Errorf("%s does not exist", t.File)
-	} else if err != nil {
-		return "", err
+// ParsePastedToken reads a token, or a whole identity.json. Its errors never quote the text.
+func ParsePastedToken(text string) (string, error) {
+	if strings.HasPrefix(strings.TrimSpace(text), "{") {
+		return parseIdentity(text)
 	}
-	token := bareToken(unwrap(string(text)))
-	if t.Identity {
-		var identity struct {
-			LocalToken string `json:"localToken"`
-		}
-		if json.Unmarshal(text, &identity) != nil {
-			return "", fmt.Errorf("%s is not a node's identity file, or is still being written", t.File)
-		}
-		token = bareToken(identity.LocalToken)
-	}
-	if err := checkToken(token); err != nil {
-		return "", fmt.Errorf("%s: %w", t.File, err)
-	}
-	return token, nil
+	return parseToken(text)
 }
 
-// bareToken drops the parts of an Authorization header that get copied with a token.
-func bareToken(text string) string {
+func parseToken(text string) (string, error) {
+	token := withoutBearer(unwrap(text))
+	return token, checkToken(token)
+}
+
+func parseIdentity(text string) (string, error) {
+	var identity struct {
+		LocalToken string `json:"localToken"`
+	}
+	if json.Unmarshal([]byte(text), &identity) != nil {
+		return "", errors.New("it is not a node's identity file, or is incomplete")
+	}
+	return parseToken(identity.LocalToken)
+}
+
+// withoutBearer drops the parts of an Authorization header that get copied with a token.
+func withoutBearer(text string) string {
 	text = strings.TrimSpace(text)
 	for _, prefix := range []string{"Authorization:", "Bearer"} {
 		if words := strings.Fields(text); len(words) > 0 && strings.EqualFold(words[0], prefix) {
@@ -92,39 +118,59 @@ func checkToken(token string) error {
 	case token == "" || isPlaceholder(token):
 		return errors.New("it holds no token")
 	case strings.HasPrefix(token, "{"):
-		return errors.New("it holds JSON, not a bare token; for a node's identity.json, set data-dir to its folder")
+		return errors.New("it holds JSON, not just a token\nFor a node's identity.json, set data-dir to its folder")
 	case strings.HasPrefix(token, "<") && strings.HasSuffix(token, ">"):
-		return errors.New("it is still a <placeholder>; replace it with localToken from the node's identity.json")
+		return errors.New("it is still a <placeholder>\nReplace it with localToken from the node's identity.json")
 	case strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return errors.New("it has a space, a line break or a character that no token has; copy the token alone")
+		return errors.New("it has a space, a line break or a character that no token has\nCopy the token alone")
 	}
 	return nil
 }
 
 // resolveToken picks the token's source. The identity file is the last resort.
-func (s *Settings) resolveToken(env Environment) (*Token, error) {
-	token, file := s.Get(KeyToken), s.Get(KeyTokenFile)
-	chosen := token
-	if file.Source > token.Source {
+func (s *Settings) resolveToken() (*Token, error) {
+	chosen, dataDir := s.Get(KeyToken), s.Get(KeyDataDir)
+	if file := s.Get(KeyTokenFile); file.Source > chosen.Source {
 		chosen = file
 	}
 	if s.withheld(chosen) && s.Address.Local {
 		s.Notes = append(s.Notes, fmt.Sprintf("the %s in %s is for that file's url, so identity.json is used for %s", chosen.Name, chosen.Origin, s.Address))
 	}
+	usable := chosen.Value() != "" && !s.withheld(chosen) && (s.Node == "" || chosen.Source >= dataDir.Source)
 	switch {
-	case chosen.Value() != "" && !s.withheld(chosen) && chosen.Name == KeyToken:
-		if err := checkToken(token.Value()); err != nil {
-			return nil, token.Errorf("%v", err)
+	case usable && chosen.Name == KeyTokenFile:
+		return fileToken(chosen.Value(), parseToken), nil
+	case usable:
+		if err := checkToken(chosen.Value()); err != nil {
+			return nil, chosen.Errorf("%v", err)
 		}
-		return FixedToken(token.Value(), token.Origin), nil
-	case chosen.Value() != "" && !s.withheld(chosen):
-		return &Token{Origin: file.Value(), File: file.Value()}, nil
+		if s.Node != "" && chosen.Source == File {
+			return s.storedToken(chosen.Value()), nil
+		}
+		return FixedToken(chosen.Value(), chosen.Origin), nil
+	case s.Node != "" && dataDir.Value() == "":
+		return missingToken("none is stored for the node " + s.Node), nil
+	case s.Node != "" && !s.Address.Local:
+		return nil, dataDir.Errorf("the token in a data folder goes only to a node on this machine\nLeave it out, and give the token of %s itself", s.Address)
 	case !s.Address.Local && chosen.Value() != "":
-		return &Token{Origin: "nowhere", why: fmt.Errorf("the one set in %s goes only to that file's url", env.ConfigFile())}, nil
+		return missingToken("the one set in " + chosen.Origin + " goes only to that file's url"), nil
 	case !s.Address.Local:
-		return &Token{Origin: "nowhere", why: errors.New("none is set, and the one in identity.json goes only to a node on this machine")}, nil
-	case s.Get(KeyDataDir).Value() == "":
-		return &Token{Origin: "nowhere", why: errors.New("none is set, and without a home folder there is no default data-dir")}, nil
+		return missingToken("none is set, and the one in identity.json goes only to a node on this machine"), nil
+	case dataDir.Value() == "":
+		return missingToken("none is set, and without a home folder there is no default data-dir"), nil
 	}
-	return IdentityToken(s.Get(KeyDataDir).Value()), nil
+	return IdentityToken(dataDir.Value()), nil
+}
+
+// storedToken follows a named node's file, but only while that file keeps the
+// address: after "node add --replace", its token is another node's.
+func (s *Settings) storedToken(first string) *Token {
+	file, url := s.file, s.file.values[KeyURL]
+	return &Token{Origin: "the node " + s.Node, value: first, read: func() (string, error) {
+		now, err := readSettingsFile(file.path, nodeOptions)
+		if err != nil || !slices.Equal(now.values[KeyURL], url) || now.values[KeyToken] == nil {
+			return "", fmt.Errorf("the node in %s has changed since this program started", file.path)
+		}
+		return parseToken(now.values[KeyToken][0])
+	}}
 }

@@ -202,5 +202,5 @@ func (e *Entry) Settings(env discovery.Environment) (*discovery.Settings, error)
 	if e.Form == Direct && e.given[discovery.KeyToken] == nil {
 		return nil, errors.New("it has no Authorization header")
 	}
-	return e.given.resolve(env.Bare(e.env))
+	return e.given.resolve(env.WithoutShell(e.env))
 }

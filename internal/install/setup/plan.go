@@ -116,7 +116,7 @@ func (s *Setup) addressOf(g given) string {
 	if url := g[discovery.KeyURL]; url != nil {
 		only[discovery.KeyURL] = url
 	}
-	settings, err := only.resolve(s.Env.Bare(nil))
+	settings, err := only.resolve(s.Env.WithoutShell(nil))
 	if err != nil {
 		return ""
 	}

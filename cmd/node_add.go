@@ -1,0 +1,109 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"clarkcant/discovery"
+	"clarkcant/internal/rest"
+	"clarkcant/internal/stdio"
+	"clarkcant/internal/ui"
+)
+
+func (a *app) nodeAddCommand() *cobra.Command {
+	var replace, noCheck bool
+	command := &cobra.Command{
+		Use:   "add NAME URL",
+		Short: "Check a node's token, and store the node under a name",
+		Long: `Check a node's token, and store the node under a name, in a file that only you can read.
+
+The token comes from a hidden prompt, or from stdin, which may hold the node's whole
+identity.json. For a node on this machine, pass --data-dir instead. Flags such as --header,
+--ca-file, --proxy and --allow-http are stored too. Run it again to change any of them.`,
+		Example: `  clarkcant node add vps https://clark.example.com
+  clarkcant node add vps https://clark.example.com < identity.json
+  clarkcant node add laptop localhost:8765 --data-dir ~/clarkcant/.data`,
+		Args: nodeArguments("NAME", "URL"), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed(discovery.KeyURL) || cmd.Flags().Changed(discovery.KeyNode) {
+				return usagef("node add takes neither --url nor --node\nWrite: clarkcant node add NAME URL")
+			}
+			node, err := discovery.PrepareNode(args[0], args[1], replace, cmd.Flags(), a.env)
+			if err != nil {
+				return err
+			}
+			return a.addNode(cmd.Context(), node, !noCheck)
+		},
+	}
+	command.Flags().BoolVar(&replace, "replace", false, "drop all that is stored under this name, so that it can get another address")
+	command.Flags().BoolVar(&noCheck, "no-check", false, "store the node without contacting it")
+	return command
+}
+
+func (a *app) addNode(ctx context.Context, node *discovery.NewNode, check bool) error {
+	for _, note := range node.Notes {
+		a.notef("%s", note)
+	}
+	if !node.TokenGiven() {
+		if err := a.askForToken(ctx, node); err != nil {
+			return err
+		}
+	}
+	change, found := nodeChange{Name: node.Node, URL: node.Address.String()}, "not checked"
+	if check {
+		identity, err := a.identify(ctx, node.Settings)
+		if err != nil {
+			a.notef("%s was not stored: %v", node.Node, err)
+			return exitWith(statusOf(err))
+		}
+		change.NodeID, change.Label, found = identity.NodeID, identity.Label, ui.OneLine(identity.Label)
+	}
+	if err := node.Save(); err != nil {
+		return err
+	}
+	return a.reportNode(change, `Stored %s: %s (%s)
+  For one command:    clarkcant status --node %[1]s
+  For all of them:    clarkcant node use %[1]s
+  For an AI client:   clarkcant install --node %[1]s
+`, change.Name, change.URL, found)
+}
+
+// askForToken reads the token from the terminal or stdin. No answer keeps a stored one.
+func (a *app) askForToken(ctx context.Context, node *discovery.NewNode) (err error) {
+	var text string
+	if ui.IsTerminal(a.stdin) {
+		hint := "localToken in its identity.json"
+		if node.Updates {
+			hint = "Enter keeps the stored one"
+		}
+		fmt.Fprintf(a.stderr, "Token of %s (hidden; %s): ", ui.EscapeControls(node.Address.String()), hint)
+		text, err = stdio.ReadHidden(ctx, a.stdin.(*os.File))
+		fmt.Fprintln(a.stderr)
+	} else {
+		text, err = a.readStdin(ctx, "the token")
+	}
+	switch empty := strings.TrimSpace(text) == ""; {
+	case err != nil || (empty && node.Updates):
+		return err
+	case empty:
+		return usagef("no token was given for %s\nPaste it at the prompt or pipe it in. For a node on this machine, pass --data-dir", node.Node)
+	}
+	token, err := discovery.ParsePastedToken(text)
+	if err != nil {
+		return usagef("the token for %s cannot be used: %v", node.Node, err)
+	}
+	node.Token = discovery.FixedToken(token, "your input")
+	return nil
+}
+
+// identify asks the node who it is, which takes the right token.
+func (a *app) identify(ctx context.Context, settings *discovery.Settings) (rest.Identity, error) {
+	client := a.client(settings)
+	defer client.Close()
+	reply, err := rest.Node{Client: client}.Identity(ctx)
+	return reply.Value, err
+}

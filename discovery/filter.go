@@ -1,0 +1,55 @@
+package discovery
+
+import (
+	"slices"
+	"strings"
+)
+
+// narrowest joins what every source says about one setting of the tool filter.
+// No source can open what another closed, so a limit added to config.toml
+// reaches the entries that were written before it.
+func (s sources) narrowest(o option) (Setting, error) {
+	setting, err := s.every(o)
+	if err != nil || setting.Parts == nil {
+		return setting, err
+	}
+	if o.name == KeyReadOnly {
+		strict := setting.PartWith("true")
+		if strict.Source != setting.Source {
+			s.notef("read-only stays on although %s turns it off, because %s sets it", setting.Origin, strict.Origin)
+		}
+		strict.Parts = setting.Parts
+		return strict, nil
+	}
+
+	setting.Values = nil
+	for i := range setting.Parts {
+		part := &setting.Parts[i]
+		if part.Values = splitAtCommas(part.Values); part.Values == nil {
+			return setting, part.Errorf("it names no tool\nName one, or leave the setting out")
+		}
+		if o.name == KeyDenyTool || i == 0 {
+			setting.Values = append(setting.Values, without(part.Values, setting.Values)...)
+			continue
+		}
+		closed := without(setting.Values, part.Values)
+		if setting.Values = without(setting.Values, closed); setting.Values == nil {
+			// An empty list would allow everything.
+			return setting, setting.Errorf("it has no tool in common with allow-tool in %s\nA tool must be in both lists; change or remove one of them", part.Origin)
+		}
+		if closed != nil {
+			s.notef("%s stays hidden, because allow-tool in %s leaves it out", strings.Join(closed, ", "), part.Origin)
+		}
+	}
+	return setting, nil
+}
+
+// splitAtCommas reads lists as people write them in a variable.
+func splitAtCommas(values []string) (names []string) {
+	for name := range strings.SplitSeq(strings.Join(values, ","), ",") {
+		if name = strings.TrimSpace(name); name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,163 @@
+package discovery
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// sources holds everything that a setting can come from.
+type sources struct {
+	flags *pflag.FlagSet
+	env   Environment
+	file  settingsFile
+	// order lists the sources that count, highest first.
+	order []Source
+	notes *[]string
+}
+
+func (s sources) notef(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(*s.notes, note) {
+		*s.notes = append(*s.notes, note)
+	}
+}
+
+// highest takes o from the highest source that sets it.
+func (s sources) highest(o option) (Setting, error) {
+	for _, source := range s.order {
+		if setting, err := s.read(o, source); err != nil || setting.Values != nil {
+			return setting, err
+		}
+	}
+	return o.unset(), nil
+}
+
+// every is highest, with the Parts of all the sources that set o.
+func (s sources) every(o option) (Setting, error) {
+	var parts []Setting
+	for _, source := range s.order {
+		part, err := s.read(o, source)
+		if err != nil {
+			return part, err
+		}
+		if part.Values != nil {
+			parts = append(parts, part)
+		}
+	}
+	if parts == nil {
+		return o.unset(), nil
+	}
+	setting := parts[0]
+	setting.Parts = parts
+	return setting, nil
+}
+
+// read returns o as one source gives it.
+func (s sources) read(o option, source Source) (Setting, error) {
+	setting := o.unset()
+	origin, raw := s.rawValues(o, source)
+	setting.Source, setting.Origin = source, origin
+	for _, text := range raw {
+		value, err := s.clean(setting, text)
+		if err != nil {
+			return setting, setting.Errorf("%v", err)
+		}
+		if value != "" {
+			setting.Values = append(setting.Values, value)
+		}
+	}
+	return setting, nil
+}
+
+func (s sources) rawValues(o option, source Source) (origin string, values []string) {
+	switch source {
+	case Flag:
+		flag := s.flags.Lookup(o.name)
+		if flag == nil || !flag.Changed {
+			return "", nil
+		}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			return "--" + o.name, list.GetSlice()
+		}
+		return "--" + o.name, []string{flag.Value.String()}
+	case Variable:
+		name := VariableName(o.name)
+		if o.kind == List {
+			return name, strings.Split(s.env.Getenv(name), "\n")
+		}
+		return name, []string{s.env.Getenv(name)}
+	case File:
+		return s.file.origin, s.file.values[o.name]
+	default:
+		return "the default", []string{o.fallback}
+	}
+}
+
+// clean turns a value as pasted into the value meant; "" means unset.
+func (s sources) clean(setting Setting, raw string) (string, error) {
+	value := unwrap(raw)
+	if setting.Name == KeyToken {
+		value = withoutBearer(value)
+	}
+	switch {
+	case value == "" && setting.Source == Flag && setting.Name != KeyToken:
+		// A script's unset variable must not quietly pick another node.
+		return "", errors.New("it is empty\nGive it a value or leave the flag out")
+	case value == "":
+		return "", nil
+	case isPlaceholder(value):
+		s.notef("%s holds a ${...} placeholder that nothing expanded, so %s counts as unset there", setting.Origin, setting.Name)
+		return "", nil
+	case setting.Kind == Path:
+		return s.absolute(value, setting.Source)
+	case setting.Kind == Switch:
+		return parseSwitch(value)
+	}
+	return value, nil
+}
+
+// unwrap removes surrounding space, and the quotes that Windows' `set` keeps.
+func unwrap(value string) string {
+	value = strings.TrimSpace(value)
+	if n := len(value); n >= 2 && value[0] == value[n-1] && (value[0] == '"' || value[0] == '\'') {
+		return strings.TrimSpace(value[1 : n-1])
+	}
+	return value
+}
+
+func isPlaceholder(value string) bool {
+	return strings.HasPrefix(value, "${") && strings.IndexByte(value, '}') == len(value)-1
+}
+
+func (s sources) absolute(path string, source Source) (string, error) {
+	switch {
+	case strings.Contains(path, "${"):
+		return "", errors.New("the path holds a ${...} placeholder that nothing expanded\nWrite the path in full, or start it with ~")
+	case path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`):
+		if s.env.Home != "" {
+			return filepath.Join(s.env.Home, path[1:]), nil
+		}
+		if source == Default {
+			return "", nil
+		}
+		return "", errors.New("~ has no meaning because the home folder is not set\nWrite the path in full")
+	case source == File && !filepath.IsAbs(path):
+		// A client's working folder is arbitrary, so the file's own folder is the base.
+		return filepath.Join(filepath.Dir(s.file.path), path), nil
+	}
+	return filepath.Abs(path)
+}
+
+func parseSwitch(value string) (string, error) {
+	switch strings.ToLower(value) {
+	case "true", "1", "yes", "on":
+		return "true", nil
+	case "false", "0", "no", "off":
+		return "false", nil
+	}
+	return "", errors.New("it is neither true nor false\nWrite one of those")
+}
