@@ -185,5 +185,6 @@ func (r *answerReader) unusable(problem string) *rpc.Fault {
 func (r *answerReader) tooLarge() *rpc.Fault {
 	fault := r.unusable(fmt.Sprintf("it is over the limit of %d MiB", rpc.MaxAnswer>>20))
 	fault.Next = nextAfter(r.reads, "Ask for less, such as read_conversation with a later `after`")
+	fault.TooLarge = true
 	return fault
 }

@@ -27,6 +27,8 @@ type Fault struct {
 	// Gateway marks an answer that is not the node's own: a reverse proxy, a rate limit,
 	// a sign-in page or another server gave it. It says nothing about the node's token.
 	Gateway bool
+	// TooLarge marks an answer that was over the limit.
+	TooLarge bool
 	// Withdrawn marks a message that was cancelled before it was sent, which is nobody's failure.
 	Withdrawn bool
 }

@@ -1,0 +1,144 @@
+package conversation
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"clarkcant/internal/timeline"
+)
+
+const (
+	// approvalWait is how long a call stays for the person's decision. Its client may not have told them yet.
+	approvalWait = 45 * time.Second
+	// quickLook bounds a look that would only add to what there is to report.
+	quickLook = 2 * time.Second
+)
+
+// ErrNoTurn is Collect's error under OwnOnly, for a conversation that we have not written to.
+var ErrNoTurn = errors.New("this client has sent nothing to that conversation")
+
+// Expected is what the client can still wait for, besides our running turn.
+type Expected int
+
+const (
+	Nothing Expected = iota
+	// DeferredResult is that of a turn of ours.
+	DeferredResult
+	// CarryingOn is a turn that the host began, as after an approval.
+	CarryingOn
+	// Approval is the person's decision.
+	Approval
+	// OtherTurn is someone else's.
+	OtherTurn
+)
+
+// Collect waits until there is something that the client has not seen, or nothing
+// more to expect, or ctx ends. It sends Clark nothing. In a conversation that we
+// have not written to, it takes the newest message of our origin for ours.
+func (e *Engine) Collect(ctx context.Context, conversation string) Report {
+	c := e.hold(conversation)
+	defer c.release()
+	if !c.prepareToCollect() {
+		return Report{Conversation: conversation, Err: ErrNoTurn}
+	}
+
+	began := time.Now()
+	var failure error
+	for pace, looked := (Backoff{Longest: waitingPause}), false; ; looked = true {
+		c.mu.Lock()
+		t := c.turn
+		running := t != nil && t.unfinished()
+		hasNews := c.hasNewsLocked()
+		over := looked && (ctx.Err() != nil || c.collectedLocked(began, failure))
+		if t != nil && (running || over) {
+			t.waiters++
+			c.watchLocked(t)
+		}
+		c.mu.Unlock()
+
+		switch {
+		case running:
+			return c.report(ctx, t, c.await(ctx, t))
+		case over:
+			return c.report(ctx, t, failure)
+		case looked && !pace.Wait(ctx):
+			continue
+		}
+		if err := c.lookToCollect(ctx, hasNews); ctx.Err() == nil || !looked {
+			failure = err
+		}
+	}
+}
+
+func (c *thread) prepareToCollect() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.turn == nil && !c.collecting {
+		// What a stop or a held-back message read was taken for history, so read it again.
+		c.position, c.caughtUp, c.prompts, c.cards = Newest, false, nil, nil
+	}
+	c.collecting = true
+	return c.turn != nil || !c.options.OwnOnly
+}
+
+func (c *thread) lookToCollect(ctx context.Context, hasNews bool) error {
+	if hasNews {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, quickLook)
+		defer cancel()
+	}
+	return c.look(ctx, true)
+}
+
+func (c *thread) hasNewsLocked() bool {
+	return (c.turn != nil && !c.seenLocked(c.turn)) || len(c.unanswered) > 0 || slices.ContainsFunc(c.items, c.isNewsLocked)
+}
+
+// collectedLocked reports whether a Collect that began at that time has waited enough.
+func (c *thread) collectedLocked(began time.Time, failure error) bool {
+	expected, _ := c.expectedLocked()
+	waited := time.Since(began)
+	switch {
+	case c.turn != nil && !c.seenLocked(c.turn), Lasting(failure):
+		return true
+	case c.hasNewsLocked() && expected != CarryingOn: // a receipt is followed by what it is for
+		return true
+	case failure != nil:
+		return !c.limited() && waited >= downLimit // the node may be restarting
+	case expected == Approval:
+		return waited >= approvalWait
+	}
+	return expected == Nothing || (expected == OtherTurn && c.turn != nil) || (!c.limited() && waited >= LongWait)
+}
+
+func (c *thread) expectedLocked() (_ Expected, since time.Time) {
+	running := c.busyLocked()
+	switch {
+	case running != nil && running.byHost:
+		return CarryingOn, running.At
+	case len(c.deferred) > 0:
+		return DeferredResult, c.deferred[0].began
+	case slices.ContainsFunc(c.cards, func(card timeline.Block) bool { return card.Type == timeline.ApprovalCard && !card.Expired(time.Now()) }):
+		return Approval, time.Time{}
+	case running != nil:
+		return OtherTurn, running.At
+	}
+	return Nothing, time.Time{}
+}
+
+// MarkShown notes that the client has read a page for itself. It returns a function that takes that back.
+func (e *Engine) MarkShown(conversation string, page Page) (takeBack func()) {
+	c := e.hold(conversation)
+	defer c.release()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	added := spans{}.with(span{page.Start, page.End}).without(c.shown...)
+	c.shown = c.shown.with(added...)
+	return func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		c.shown = c.shown.without(added...)
+	}
+}

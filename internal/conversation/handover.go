@@ -1,0 +1,108 @@
+package conversation
+
+import (
+	"slices"
+	"time"
+
+	"clarkcant/internal/timeline"
+)
+
+// handOverLocked makes a report, and marks what it holds as seen. t may be nil.
+func (c *thread) handOverLocked(t *turn, page fetched, failure error) Report {
+	report := Report{Conversation: c.id, Err: failure, Release: page.Release, Open: timeline.OpenCards([]timeline.Message{{Blocks: c.cards}}, time.Now())}
+	report.Expected, report.Since = c.expectedLocked()
+	wanted, isNews := c.wantedLocked(t)
+	var given spans
+	var toldOf *turn
+	if t != nil {
+		t.waiters--
+		if !c.seenLocked(t) {
+			if given = c.tellOfTurnLocked(&report, t, &page); t.client == told {
+				toldOf = t
+			}
+		}
+		t.dropLargeBodyIfUnwanted()
+	}
+
+	room := maxReport
+	if report.Turn != nil {
+		room -= max(len(report.Turn.Body)/2, len(timeline.Reply(report.Turn.Reply)))
+	}
+	for _, stored := range wanted {
+		if report.Turn != nil && slices.Contains(t.replyAt, stored.Position) {
+			continue
+		}
+		message, found := page.messageOf(stored)
+		entry := stored.Entry
+		entry.Message = message
+		switch size := len(message.Text()); {
+		case !isNews:
+			if found && size <= room {
+				report.Delivered = &entry
+			}
+		case found && size <= room:
+			room -= size
+			report.Stored, given = append(report.Stored, entry), given.with(only(stored.Position))
+		case found || failure == nil || Lasting(failure):
+			c.others = c.others.with(only(stored.Position))
+			c.items = slices.DeleteFunc(c.items, func(other *item) bool { return other == stored })
+		}
+	}
+	for _, earlier := range c.unanswered {
+		report.Unanswered = append(report.Unanswered, earlier.view())
+	}
+	counted, unanswered := c.others.without(c.shown...), c.unanswered
+	if len(counted) > 0 && !c.options.OwnOnly {
+		report.Unread = Unread{Count: counted.count(), After: counted[0].start}
+	}
+	c.others, c.unanswered = nil, nil
+	if len(given) > 0 {
+		c.shown = c.shown.with(given...)
+		c.trimLocked()
+	}
+
+	report.TakeBack = func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.shown, c.others, c.unanswered = c.shown.without(given...), c.others.with(counted...), append(unanswered, c.unanswered...)
+		if toldOf != nil {
+			toldOf.client = leftWaiting
+			for _, position := range toldOf.replyAt {
+				c.shown = c.shown.without(only(position))
+			}
+		}
+	}
+	return report
+}
+
+// tellOfTurnLocked puts t into the report, and returns the positions of the reply that went with it.
+func (c *thread) tellOfTurnLocked(report *Report, t *turn, page *fetched) (given spans) {
+	view := t.view()
+	report.Turn = &view
+	view.Reply = t.response.Reply
+	for _, stored := range c.items {
+		if message, found := page.messageOf(stored); slices.Contains(t.replyAt, stored.Position) {
+			if given = given.with(only(stored.Position)); found && t.response.Reply == nil {
+				view.Reply = append(view.Reply, message)
+			}
+		}
+	}
+	// A reply that could not be read just now is still to come, as far as the client can tell.
+	unread := t.state == Ended && t.err == nil && view.Reply == nil && t.response.Body == nil && report.Err != nil && !Lasting(report.Err)
+	if t.unfinished() || unread {
+		if view.State, view.Outcome = Running, NoOutcome; t.client == waits {
+			t.client = leftWaiting
+		}
+		return nil
+	}
+
+	view.Body, t.client = t.response.Body, told
+	if release, releasePage := t.response.Release, report.Release; release != nil && releasePage != nil {
+		report.Release = func() { release(); releasePage() }
+	} else if release != nil {
+		report.Release = release
+	}
+	t.response.Release, t.response.Reply = nil, nil
+	t.response.dropBody()
+	return given
+}

@@ -1,0 +1,91 @@
+package conversation
+
+import (
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"clarkcant/internal/rpc"
+)
+
+// lookLimit is how long the first try at reading the log may take. It is above
+// the time for which the transport waits for a node that is down.
+const lookLimit = 20 * time.Second
+
+var errSilent = &rpc.Fault{Code: rpc.OutcomeUnknown, Cause: "the node did not answer a read of the conversation", Next: "Try again"}
+
+// look reads what the log has gained, and draws the consequences. A read that
+// meets silence is tried again with twice the time, since the page may just be large.
+func (c *thread) look(ctx context.Context, adopt bool) error {
+	for limit := lookLimit; ; limit *= 2 {
+		began := time.Now()
+		bounded, cancel := context.WithTimeoutCause(ctx, limit, errSilent)
+		err := c.readOn(bounded, adopt)
+		cancel()
+		if fault, ok := errors.AsType[*rpc.Fault](err); ok && fault.TooLarge {
+			err = c.passOverLargePage(ctx, err)
+		}
+		if errors.Is(err, errSilent) && ctx.Err() == nil && limit < 4*lookLimit {
+			continue
+		}
+		if ctx.Err() == nil || err == nil {
+			c.mu.Lock()
+			c.judgeLocked(began, err)
+			c.mu.Unlock()
+		}
+		return err
+	}
+}
+
+// readOn reads to the end of the log. Past one page of backlog it goes straight
+// to the newest, unless the reply to our turn may lie between.
+func (c *thread) readOn(ctx context.Context, adopt bool) error {
+	c.mu.Lock()
+	query, mayJump := Query{After: c.position}, c.turn == nil || c.turn.state != Running
+	c.mu.Unlock()
+	for {
+		jump := false
+		for page, err := range Pages(ctx, c.node, c.id, query) {
+			if err == nil {
+				err = c.record(&page, adopt)
+			}
+			if err != nil {
+				return err
+			}
+			if jump = mayJump && !page.Last && page.Cursor != nil; jump {
+				break
+			}
+		}
+		if !jump {
+			return nil
+		}
+		query, mayJump = Query{After: Newest}, false
+	}
+}
+
+// passOverLargePage counts what is too large to read, so that it does not block
+// the conversation for ever. The last message still tells whether a turn is running.
+func (c *thread) passOverLargePage(ctx context.Context, tooLarge error) error {
+	// The node clamps the cursor to its newest message.
+	end, err := c.node.Read(ctx, c.id, Query{After: math.MaxInt32})
+	if end.release(); err != nil || end.Cursor == nil || end.Cursor.End >= math.MaxInt32 {
+		return tooLarge
+	}
+	last, err := readPage(ctx, c.node, c.id, Query{After: max(end.Cursor.End-1, 0)})
+	defer last.release()
+	if err != nil {
+		last.Start, last.End, last.Last = end.Cursor.End, end.Cursor.End, true
+	}
+	c.mu.Lock()
+	t := c.turn
+	switch {
+	case t != nil && t.state == Running && t.requestOpen():
+		c.mu.Unlock()
+		return tooLarge // the request may still bring the reply
+	case t != nil && t.state == Running:
+		c.endLocked(t, Failed, tooLarge)
+	}
+	c.mu.Unlock()
+	return c.record(&last, false)
+}

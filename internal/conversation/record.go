@@ -1,0 +1,165 @@
+package conversation
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"clarkcant/internal/timeline"
+)
+
+// keptBytes is how much stored text a thread holds for its client. The rest is read again when it is wanted.
+const keptBytes = 64 << 10
+
+// item is a stored message that the client is to be given.
+type item struct {
+	Entry
+	// size is that of the Message, or 0 if it is not held.
+	size int
+	// unrelated marks the host's messages that no turn of ours accounts for.
+	unrelated bool
+}
+
+func (i *item) dropMessage() { i.Message, i.size = timeline.Message{}, 0 }
+
+// record takes in the page's messages that are new to the thread. Looks may overlap.
+// With adopt, the newest message of our origin is taken for ours, as after a restart.
+func (c *thread) record(page *Page, adopt bool) error {
+	messages, err := page.Messages()
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.position != Newest && page.Start > c.position {
+		c.others = c.others.with(span{c.position, page.Start})
+		c.prompts.settle(page.Start) // their replies may be among what was passed over
+	}
+	for i, message := range messages {
+		if position := page.Start + i + 1; position > c.position {
+			entry := c.prompts.interpret(message, position)
+			c.prompts.settle(c.settled)
+			c.cards = timeline.OpenCards([]timeline.Message{{Blocks: c.cards}, message}, time.Now())
+			if entry.Kind == Said {
+				entry.Prompt.sameOrigin = message.Origin == "" || message.Origin == c.options.Origin
+				if adopt && !c.caughtUp && entry.Prompt.sameOrigin && (c.turn == nil || c.turn.adopted) {
+					c.adoptLocked(entry.Prompt)
+				}
+			}
+			c.fileLocked(entry, len(page.Raw[i]))
+		}
+	}
+	c.position = max(c.position, page.End)
+	if !c.caughtUp && c.turn == nil {
+		c.items, c.others = nil, nil // it was all there before we came
+	}
+	c.caughtUp = c.caughtUp || page.Last
+	c.trimLocked()
+	return nil
+}
+
+func (c *thread) adoptLocked(prompt *Prompt) {
+	t := newTurn(Message{Text: prompt.Quote}, prompt.Position-1)
+	t.adopted, t.state, t.request, t.prompt, t.client = true, Running, lost, prompt, leftWaiting
+	t.began, t.sentAt, prompt.ours = prompt.At, time.Now(), true
+	c.turn, c.items, c.others, c.deferred = t, nil, nil, nil
+}
+
+// fileLocked decides whether an entry is given to the client, counted or left out.
+func (c *thread) fileLocked(entry Entry, size int) {
+	t := c.turn
+	stored := &item{Entry: entry, size: size}
+	switch entry.Kind {
+	case Continuation:
+		return
+	case Said:
+		if t != nil && t.prompt == nil && c.isOurs(t, entry) {
+			t.prompt, entry.Prompt.ours = entry.Prompt, true
+			entry.Prompt.open = t.state == Running || !t.endedUnanswered()
+		}
+		if !entry.Prompt.ours {
+			c.others = c.others.with(only(entry.Position))
+		}
+		return
+	case Reply:
+		c.dropLoneQuestionsLocked(entry.Message)
+		if t != nil && t.prompt != nil && entry.Prompt == t.prompt {
+			c.repliedLocked(t, entry)
+		} else if !c.completeDeferredLocked(entry) && (entry.Prompt == nil || !entry.Prompt.ours) {
+			c.others = c.others.with(only(entry.Position))
+			return
+		}
+	case CarriedOn:
+		stored.unrelated = !c.spokeLastLocked()
+	case FromHost:
+		if t != nil && t.message.Question != "" && t.outcome != NotSent && !t.recorded && entry.Message.Closes(t.message.Question) {
+			t.recorded = true
+			return
+		}
+		stored.unrelated = !c.completeDeferredLocked(entry)
+	}
+	c.items = append(c.items, stored)
+}
+
+// isOurs recognises our message in the log. The node gives no id for it.
+func (c *thread) isOurs(t *turn, entry Entry) bool {
+	if !t.findable || entry.Position <= t.before || !entry.Prompt.sameOrigin {
+		return false
+	}
+	if t.message.Question != "" {
+		return t.recorded // the node stores the record of an answer, and then the answer in words of its own
+	}
+	// If the text held a secret, only its start comes back as it was.
+	stored := words(entry.Message)
+	start, _, redacted := strings.Cut(stored, "[redacted]")
+	return stored == t.message.Text || (redacted && strings.HasPrefix(t.message.Text, start))
+}
+
+func (c *thread) spokeLastLocked() bool {
+	for _, prompt := range slices.Backward(c.prompts) {
+		if !prompt.byHost {
+			return prompt.ours
+		}
+	}
+	return false
+}
+
+func (c *thread) dropLoneQuestionsLocked(reply timeline.Message) {
+	c.items = slices.DeleteFunc(c.items, func(stored *item) bool {
+		id := loneQuestion(stored.Message)
+		return id != "" && slices.ContainsFunc(reply.Blocks, func(block timeline.Block) bool { return block.QuestionID == id })
+	})
+}
+
+// trimLocked bounds the items. Past a page of them, they are only counted.
+func (c *thread) trimLocked() {
+	const keptSeen = 8 // for a delivery that is taken back, and to quote the last reply
+	seen, unseen, bytes := 0, 0, 0
+	for _, stored := range c.items {
+		if c.shown.has(stored.Position) {
+			seen++
+		}
+	}
+	c.items = slices.DeleteFunc(c.items, func(stored *item) bool {
+		isReply := c.turn != nil && slices.Contains(c.turn.replyAt, stored.Position)
+		if c.shown.has(stored.Position) {
+			stored.dropMessage()
+			seen--
+			return seen >= keptSeen && !isReply
+		}
+		if unseen++; unseen > pageSize && !isReply {
+			c.others = c.others.with(only(stored.Position))
+			return true
+		}
+		if bytes+stored.size > keptBytes {
+			stored.dropMessage()
+		}
+		bytes += stored.size
+		return false
+	})
+	c.others = c.others.without(c.shown...)
+	// What lies before every item is dealt with, and need not be told apart any more.
+	if len(c.items) > 0 && len(c.shown) > 0 && c.shown[0].end < c.items[0].Position {
+		c.shown = c.shown.without(span{0, c.items[0].Position - 1})
+	}
+}

@@ -1,0 +1,197 @@
+package conversation
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// behindLimit is how long a message waits for someone else's turn when nothing else bounds that.
+const behindLimit = 5 * time.Minute
+
+// Why a message was held back.
+var (
+	ErrOwnTurnRunning   = errors.New("Clark is still working on the previous message in this conversation, and a new one would cut that off")
+	ErrOtherTurnRunning = errors.New("Clark is replying to someone else in this conversation, and a new message would cut that off")
+	ErrAlreadyRunning   = errors.New("Clark is already working on this very message, sent before a restart or from another window")
+	ErrTooManyTurns     = errors.New("Clark is already working on too many messages from this client")
+)
+
+// Send takes a message to a conversation, or to a new one if that is "", and waits
+// until its turn has ended or is deferred. If ctx ends first, a message that was
+// sent is reported as Running and goes on. The Report has a Turn, unless a Collect
+// that waited at the same time has taken it.
+//
+// With JoinsRepeats, a message that repeats one whose end the client has not seen joins that turn,
+// and is not sent.
+func (e *Engine) Send(ctx context.Context, conversation string, message Message) Report {
+	maySend, withdraw := context.WithCancelCause(ctx)
+	defer withdraw(nil)
+	if message.MaySend != nil {
+		if message.MaySend.Err() != nil {
+			return notSent(conversation, context.Cause(message.MaySend))
+		}
+		defer context.AfterFunc(message.MaySend, func() { withdraw(context.Cause(message.MaySend)) })()
+	}
+
+	c, created, err := e.threadFor(maySend, conversation, message)
+	if err != nil {
+		return notSent(conversation, err)
+	}
+	defer c.release()
+	t, joined, err := c.begin(maySend, message, created)
+	if err != nil {
+		return notSent(c.id, err)
+	}
+
+	failure := c.await(ctx, t)
+	// Running may be said only of a message that was sent, so settle that first.
+	select {
+	case <-t.sent:
+	case <-t.finished:
+	}
+	report := c.report(ctx, t, failure)
+	if report.Turn != nil {
+		report.Turn.Joined = joined
+	}
+	return report
+}
+
+func notSent(conversation string, err error) Report {
+	return Report{Conversation: conversation, Turn: &Turn{State: Ended, Outcome: NotSent, Err: err}}
+}
+
+// threadFor holds the thread that a message belongs in. With no conversation named,
+// that is the one which the same message opened, if this repeats it, or else a new one.
+func (e *Engine) threadFor(ctx context.Context, conversation string, message Message) (_ *thread, created bool, _ error) {
+	if conversation != "" {
+		return e.hold(conversation), false, nil
+	}
+	if c := e.openedBy(message); c != nil {
+		// Only the log tells whether the client has read the reply meanwhile.
+		_ = c.look(ctx, false)
+		e.mu.Lock()
+		same := c.repeatsLocked(message) || c.turn.neverRan()
+		e.mu.Unlock()
+		if same {
+			return c, false, nil
+		}
+		c.release()
+	}
+	conversation, err := e.node.Create(ctx, message.Title)
+	if err != nil {
+		return nil, false, err
+	}
+	c := e.hold(conversation)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	c.position, c.caughtUp = max(c.position, 0), true
+	return c, true, nil
+}
+
+func (e *Engine) openedBy(message Message) *thread {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for element := e.byUse.Back(); element != nil; element = element.Prev() {
+		if c := element.Value.(*thread); c.turn != nil && c.turn.created && c.turn.message.Title == message.Title && c.repeatsLocked(message) {
+			c.users++
+			return c
+		}
+	}
+	return nil
+}
+
+func (t *turn) neverRan() bool { return t.outcome == NotSent || errors.Is(t.err, ErrNeverArrived) }
+
+// repeatsLocked reports whether the client is asking again for an outcome that it never got.
+func (c *thread) repeatsLocked(message Message) bool {
+	t := c.turn
+	return c.options.JoinsRepeats && t != nil && !t.adopted && t.client == leftWaiting && !t.neverRan() && !c.seenLocked(t) &&
+		t.message.Text == message.Text && t.message.Question == message.Question
+}
+
+// seenLocked reports whether the client knows how the turn ended, from us or from reading the conversation.
+func (c *thread) seenLocked(t *turn) bool {
+	return t.client == told || (len(t.replyAt) > 0 && c.shown.has(t.replyAt[len(t.replyAt)-1]))
+}
+
+// begin starts the message's turn as soon as the log allows it, or finds the
+// turn that it repeats. It counts the caller among that turn's waiters.
+func (c *thread) begin(maySend context.Context, message Message, created bool) (_ *turn, joined bool, _ error) {
+	began := time.Now()
+	var behind error
+	for pace := (Backoff{Longest: waitingPause}); ; {
+		var failure error
+		if !created {
+			failure = c.look(maySend, false)
+		}
+		c.mu.Lock()
+		t, obstacle := c.turn, c.obstacleLocked(message)
+		joined = c.repeatsLocked(message)
+		switch {
+		case joined:
+			t.waiters++
+			c.watchLocked(t)
+		case obstacle == nil && (failure == nil || errors.Is(failure, ErrNoLog)):
+			t = c.startLocked(maySend, message, created)
+		default:
+			t = nil
+		}
+		c.mu.Unlock()
+
+		switch {
+		case t != nil:
+			return t, joined, nil
+		case errors.Is(obstacle, ErrOtherTurnRunning):
+			behind = obstacle
+		case obstacle != nil:
+			return nil, false, obstacle
+		}
+		if failure != nil && maySend.Err() == nil && (behind == nil || Lasting(failure)) {
+			return nil, false, failure
+		}
+		if !pace.Wait(maySend) || (!c.limited() && time.Since(began) >= behindLimit) {
+			return nil, false, errors.Join(behind, context.Cause(maySend))
+		}
+	}
+}
+
+// obstacleLocked says why a new message may not go now. Only ErrOtherTurnRunning is worth waiting out.
+func (c *thread) obstacleLocked(message Message) error {
+	t, running := c.turn, c.busyLocked()
+	switch {
+	case c.openTurns >= MaxOpenTurns:
+		return ErrTooManyTurns
+	case !c.options.Interrupts:
+		return nil
+	case t != nil && t.unfinished() && t.client == stoppedIt:
+		return ErrOtherTurnRunning // it is about to end
+	case t != nil && t.unfinished():
+		return ErrOwnTurnRunning
+	case running == nil || message.Question != "":
+		return nil // an answer never cuts off a turn
+	case t == nil && running.sameOrigin && running.Quote == quote(message.Text):
+		return ErrAlreadyRunning
+	}
+	return ErrOtherTurnRunning
+}
+
+func (c *thread) startLocked(maySend context.Context, message Message, created bool) *turn {
+	if previous := c.turn; previous != nil {
+		// A reply that the client has not seen stays among the items. Without one, it is told that there is none.
+		if previous.client == leftWaiting && previous.err != nil && previous.message.Text != message.Text {
+			c.unanswered = append(c.unanswered, previous)
+		}
+		if previous.response.dropBody(); previous.unfinished() {
+			c.endLocked(previous, NoOutcome, nil) // the node queues the new message behind it
+		}
+	}
+	t := newTurn(Message{Text: message.Text, Question: message.Question, Title: message.Title}, max(c.position, 0))
+	ctx, closeRequest := context.WithCancel(c.life)
+	t.created, t.closeRequest, t.waiters = created, closeRequest, 1
+	c.turn = t
+	c.openTurns++
+	c.users++
+	go c.run(ctx, maySend, t, message)
+	return t
+}
