@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 
@@ -24,10 +23,7 @@ func (a *app) notef(format string, args ...any) {
 	fmt.Fprint(a.stderr, "clarkcant: "+ui.EscapeControls(fmt.Sprintf(format, args...))+"\n")
 }
 
-// printJSON writes value on stdout, indented by two spaces. A json.RawMessage keeps its order and numbers.
+// printJSON writes value on stdout, indented.
 func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(ui.NewScreen(a.stdout, a.env.Getenv))
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	return ui.NewScreen(a.stdout, a.env.Getenv).PrintJSON(value)
 }

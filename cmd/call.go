@@ -2,8 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 
@@ -11,8 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/input"
+	"clarkcant/internal/mcpclient"
 	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/rest"
 	"clarkcant/internal/tools"
 	"clarkcant/internal/ui"
 )
@@ -25,85 +24,103 @@ func (a *app) callCommand() *cobra.Command {
 
 Values are typed by the tool's schema; an array takes commas, its key several times,
 or JSON. The arguments may also be one JSON object, which "-" reads from stdin.
-A result marked isError exits 1. "clarkcant tools" lists the tools.`,
+A result marked isError exits 1, as does a turn that fails.
+"clarkcant tools" lists the tools.`,
 		Example: `  clarkcant call ask_clark text="What is on my list today?"
-  clarkcant call read_conversation conversationId=conv_1a2b3c4d_m5x after=10 --json
+  clarkcant call read_conversation conversationId=last after=10 --json
   echo '{"title": "Release notes"}' | clarkcant call create_conversation -`,
 		ValidArgsFunction: a.completeCall,
-		RunE:              a.call,
+		RunE:              a.runOnNode(a.call),
 	}
 }
 
-func (a *app) call(cmd *cobra.Command, args []string) (err error) {
+func (a *app) call(cmd *cobra.Command, node rest.Node, args []string) (err error) {
 	if len(args) == 0 {
-		return usagef(`call needs a tool's name; "clarkcant tools" lists them`)
+		return usagef("call needs a tool's name\n\"clarkcant tools\" lists them")
 	}
 	ctx, name, words := cmd.Context(), args[0], args[1:]
 	asJSON := len(words) > 0 && (words[0] == "-" || strings.HasPrefix(strings.TrimSpace(words[0]), "{"))
 	if asJSON {
 		if len(words) > 1 {
-			return usagef("give the arguments as one quoted JSON object or as key=value words, not both")
+			return usagef("the arguments are both JSON and words\nGive one quoted JSON object, or only key=value words")
 		}
 		if words[0], err = a.wordsOrStdin(ctx, "the arguments", words); err != nil {
 			return err
 		}
 	}
-	return a.withTools(ctx, cmd, func(mcp *session, listed toolList) error {
-		tool, err := listed.find(name)
-		if err != nil {
-			return err
-		}
-		var arguments jsontext.Value
-		if schema := input.ReadSchema(tool.InputSchema); asJSON {
-			arguments, err = schema.FromJSON(words[0])
-		} else {
-			arguments, err = schema.FromPairs(words)
-		}
-		if err != nil {
-			return usagef("%s: %v", name, err)
-		}
-		result, err := a.callTool(ctx, mcp, name, arguments)
-		if err != nil {
-			return err
-		}
-		return a.printResult(result)
-	})
+	client, listed, err := openTools(ctx, node)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	tool, err := findTool(listed, name)
+	if err != nil {
+		return err
+	}
+	var arguments jsontext.Value
+	if schema := input.ReadSchema(tool.InputSchema); asJSON {
+		arguments, err = schema.FromJSON(words[0])
+	} else {
+		arguments, err = schema.FromPairs(words)
+	}
+	if err != nil {
+		return usagef("%s: %v", name, err)
+	}
+	return a.callTool(cmd, node, client, name, arguments)
 }
 
-func (a *app) callTool(ctx context.Context, mcp *session, name string, arguments jsontext.Value) ([]byte, error) {
+func (a *app) callTool(cmd *cobra.Command, node rest.Node, client *mcpclient.Client, name string, arguments jsontext.Value) error {
+	ctx, fields := cmd.Context(), rawjson.ObjectOf(arguments)
+	named := rawjson.String(fields.Get("conversationId"))
+	conversation, err := a.resolveConversation(node, named)
+	if err != nil {
+		return err
+	}
+	if conversation != named {
+		arguments = fields.With("conversationId", rawjson.Quote(conversation)).JSON()
+	}
+
 	startsTurn := tools.EffectOf(name) == tools.StartsTurn
 	working := ui.Spinner{On: ui.NewScreen(a.stderr, a.env.Getenv)}
 	if startsTurn {
 		working.Start()
 	}
-	result, err := mcp.call(ctx, "tools/call", json.RawMessage(rawjson.Object{}.With("name", rawjson.Quote(name)).With("arguments", arguments).JSON()))
+	result, err := client.CallTool(ctx, name, arguments)
 	working.Stop()
-	if err != nil && ctx.Err() != nil && startsTurn {
-		a.notef(`Clark may still be replying; "clarkcant stop <conversation>" stops that`)
+	if err != nil {
+		if ctx.Err() != nil && startsTurn {
+			a.notef("Clark may still be replying\nTo stop that: %s", suggest(cmd, "stop", cmp.Or(conversation, "CONVERSATION")))
+		}
+		return err
 	}
-	return result, err
-}
-
-func (a *app) printResult(body []byte) error {
-	result := rawjson.ObjectOf(body)
-	var texts []string
-	for _, raw := range rawjson.Items(result.Get("content"), rpc.MaxAnswer) {
-		item := rawjson.ObjectOf(raw)
-		if kind := rawjson.String(item.Get("type")); kind == "text" {
-			texts = append(texts, rawjson.String(item.Get("text")))
-		} else if !a.json {
-			a.notef("the result also holds content of type %s; --json shows it", kind)
+	if err := a.printResult(result); err != nil {
+		return err
+	}
+	text := result.Text()
+	switch notFound := strings.HasPrefix(text, rest.NotFound+":"); {
+	case !result.IsError:
+	case notFound && conversation != "":
+		return rest.NoConversation(conversation)
+	case notFound && name == tools.ActOnNotice:
+		return rest.NoNotice(rawjson.String(fields.Get("noticeId")))
+	default:
+		return errors.New(cmp.Or(text, "the tool failed, and did not say why"))
+	}
+	if startsTurn || name == tools.CreateConversation {
+		if conversation = cmp.Or(rawjson.String(result.Structured.Get("conversationId")), conversation); conversation != "" {
+			a.rememberConversation(node, conversation)
 		}
 	}
-	text := strings.Join(texts, "\n")
-	failed := result.Get("isError").Kind() == 't'
-	err := a.showReply(body, func(out ui.Screen) {
-		if text != "" && !failed {
+	return nil
+}
+
+func (a *app) printResult(result mcpclient.Result) error {
+	return a.showReply(result.Raw, func(out ui.Screen) {
+		for _, kind := range result.OtherTypes {
+			a.notef("the result also holds content of type %s; --json shows it", kind)
+		}
+		if text := result.Text(); text != "" && !result.IsError {
 			out.Printf("%s\n", strings.TrimSuffix(text, "\n"))
 		}
 	})
-	if err == nil && failed {
-		return errors.New(cmp.Or(text, "the tool failed, and did not say why"))
-	}
-	return err
 }

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -21,13 +22,15 @@ const completeWithin = time.Second
 // candidates gathers the completions of a word.
 type candidates struct {
 	prefix string
-	list   []cobra.Completion
+	// given holds the words already on the line, which are not offered again.
+	given []string
+	list  []cobra.Completion
 }
 
 // add skips what is not one plain word: the node's text is untrusted, and some
 // shells' completion scripts expand what they are given.
 func (c *candidates) add(word, description string) {
-	if strings.HasPrefix(word, c.prefix) && input.ShellWord(word) == word {
+	if strings.HasPrefix(word, c.prefix) && input.ShellWord(word) == word && !slices.Contains(c.given, word) {
 		c.list = append(c.list, cobra.CompletionWithDesc(word, ui.EscapeControls(ui.OneLine(description))))
 	}
 }
@@ -56,15 +59,49 @@ func firstArgument(complete cobra.CompletionFunc) cobra.CompletionFunc {
 
 func (a *app) completeConversations(cmd *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	return a.completeFromNode(cmd, prefix, func(ctx context.Context, node rest.Node, found *candidates) {
-		found.addConversations(ctx, node, "")
+		a.addConversations(ctx, node, found, "")
 	})
 }
 
-func (c *candidates) addConversations(ctx context.Context, node rest.Node, key string) {
-	list, _ := node.Conversations(ctx)
-	for _, conversation := range list.Value.Conversations {
-		c.add(key+conversation.ConversationID, conversation.Title)
+func (a *app) addConversations(ctx context.Context, node rest.Node, found *candidates, key string) {
+	if id, err := a.resolveConversation(node, lastConversation); err == nil {
+		found.add(key+lastConversation, id)
 	}
+	list, _ := node.Conversations(ctx)
+	wanted := slices.DeleteFunc(list.Value.Conversations, func(conversation rest.Conversation) bool {
+		return !strings.HasPrefix(key+conversation.ConversationID, found.prefix)
+	})
+	node.Label(ctx, wanted)
+	for _, conversation := range wanted {
+		found.add(key+conversation.ConversationID, conversation.Title)
+	}
+}
+
+func (a *app) completeWork(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return a.completeFromNode(cmd, prefix, func(ctx context.Context, node rest.Node, found *candidates) {
+		found.given = args
+		list, _ := node.Work(ctx, "", false)
+		for _, work := range list.Value.Work {
+			found.add(work.WorkID, work.Title)
+		}
+	})
+}
+
+// completeAPI offers the methods, then the paths that have no id in them.
+func completeAPI(_ *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	found := candidates{prefix: prefix}
+	switch len(args) {
+	case 0:
+		found.list = []string{http.MethodGet, http.MethodPost}
+	case 1:
+		for _, path := range rest.CommonPaths(strings.ToUpper(args[0])) {
+			if !strings.HasPrefix(prefix, "/") {
+				path = path[1:]
+			}
+			found.add(path, "")
+		}
+	}
+	return found.list, cobra.ShellCompDirectiveNoFileComp
 }
 
 // addNotices adds the notices that offer action, or all of them if it is "".
@@ -95,27 +132,32 @@ func (a *app) completeAnswer(cmd *cobra.Command, args []string, prefix string) (
 }
 
 func (a *app) completeInbox(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	switch {
-	case len(args) == 0:
+	if len(args) == 0 {
 		return tools.NoticeActions, cobra.ShellCompDirectiveNoFileComp
-	case len(args) == 1:
-		return a.completeFromNode(cmd, prefix, func(ctx context.Context, node rest.Node, found *candidates) {
-			found.addNotices(ctx, node, "", args[0])
-		})
-	case len(args) == 2 && args[0] == "snooze":
-		return []string{"30m", "2h", "tomorrow", "1w"}, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 	}
-	return nil, cobra.ShellCompDirectiveNoFileComp
+	action, notices := args[0], args[1:]
+	if slices.ContainsFunc(notices, input.IsTime) {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return a.completeFromNode(cmd, prefix, func(ctx context.Context, node rest.Node, found *candidates) {
+		found.given = notices
+		if action == "snooze" && len(notices) > 0 {
+			for _, when := range []string{"30m", "2h", "tomorrow", "1w"} {
+				found.add(when, "")
+			}
+		}
+		found.addNotices(ctx, node, "", action)
+	})
 }
 
 // completeCall offers a tool's name, then its keys, then a key's values.
 func (a *app) completeCall(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	list, directive := a.completeFromNode(cmd, prefix, func(ctx context.Context, node rest.Node, found *candidates) {
-		for _, tool := range a.toolsToComplete(ctx, cmd) {
+		for _, tool := range toolsToComplete(ctx, node) {
 			if len(args) == 0 {
 				found.add(tool.Name, tool.Title)
 			} else if tool.Name == args[0] {
-				found.addArguments(ctx, node, input.ReadSchema(tool.InputSchema), args[1:])
+				a.addArguments(ctx, node, found, input.ReadSchema(tool.InputSchema), args[1:])
 			}
 		}
 	})
@@ -126,38 +168,33 @@ func (a *app) completeCall(cmd *cobra.Command, args []string, prefix string) ([]
 }
 
 // toolsToComplete returns the node's tools, or those that we know if it does not answer.
-func (a *app) toolsToComplete(ctx context.Context, cmd *cobra.Command) []tools.Tool {
-	var offered []tools.Tool
-	err := a.withTools(ctx, cmd, func(_ *session, listed toolList) error {
-		for _, tool := range listed {
-			offered = append(offered, tool.Tool)
-		}
-		return nil
-	})
+func toolsToComplete(ctx context.Context, node rest.Node) []tools.Tool {
+	client, listed, err := openTools(ctx, node)
 	if err != nil {
 		return tools.Node
 	}
-	return offered
+	client.Close()
+	return plainTools(listed)
 }
 
-func (c *candidates) addArguments(ctx context.Context, node rest.Node, schema input.Schema, given []string) {
+func (a *app) addArguments(ctx context.Context, node rest.Node, found *candidates, schema input.Schema, given []string) {
 	for _, argument := range schema.Arguments {
 		key := argument.Name + "="
 		switch {
-		case !strings.HasPrefix(c.prefix, key):
+		case !strings.HasPrefix(found.prefix, key):
 			if !slices.ContainsFunc(given, func(pair string) bool { return strings.HasPrefix(pair, key) }) {
-				c.add(key, argument.Description)
+				found.add(key, argument.Description)
 			}
 		case argument.Name == "conversationId":
-			c.addConversations(ctx, node, key)
+			a.addConversations(ctx, node, found, key)
 		case argument.Name == "noticeId":
-			c.addNotices(ctx, node, key, "")
+			found.addNotices(ctx, node, key, "")
 		case argument.Type == "boolean":
-			c.add(key+"true", "")
-			c.add(key+"false", "")
+			found.add(key+"true", "")
+			found.add(key+"false", "")
 		default:
 			for _, value := range argument.Enum {
-				c.add(key+value, "")
+				found.add(key+value, "")
 			}
 		}
 	}

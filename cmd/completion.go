@@ -16,7 +16,7 @@ func (a *app) completionCommand() *cobra.Command {
 		Use:   "completion <" + strings.Join(shells, " | ") + ">",
 		Short: "Print a shell's completion script",
 		Long: `Print a shell's completion script. It completes commands and flags, and from the node
-tool names, argument keys, conversation ids and notice ids.
+tool names, argument keys, and the ids of conversations, notices and work.
 
 Put the line for your shell in its start-up file. Bash needs the bash-completion
 package, and zsh needs compinit to have run.`,

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/rest"
-	"clarkcant/internal/tools"
 	"clarkcant/internal/ui"
 )
 
@@ -25,14 +24,11 @@ func (a *app) conversations(cmd *cobra.Command, node rest.Node, _ []string) erro
 	}
 	return a.showReply(list.Body, func(out ui.Screen) {
 		if len(list.Value.Conversations) == 0 {
-			a.notef("no conversations yet. To start one: %s", suggest(cmd, "ask", "hello"))
+			a.notef("no conversations yet\nTo start one: %s", suggest(cmd, "ask", "hello"))
 		}
-		for _, conversation := range list.Value.Conversations {
-			out.Paintf(ui.Cyan, "%s", ui.OneLine(conversation.ConversationID))
-			if title := tools.Trim(ui.OneLine(conversation.Title)); title != "" {
-				out.Printf("  %s", title)
-			}
-			out.Printf("\n")
+		if out.Terminal {
+			node.Label(cmd.Context(), list.Value.Conversations)
 		}
+		ui.PrintConversations(out, list.Value.Conversations)
 	})
 }

@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"runtime"
@@ -13,6 +12,7 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install/doctor"
 	"clarkcant/internal/install/setup"
+	"clarkcant/internal/mcpclient"
 	"clarkcant/internal/ui"
 )
 
@@ -97,20 +97,21 @@ func (a *app) doctorShow(check doctor.Check) {
 }
 
 func (a *app) doctorHandshake(ctx context.Context, settings *discovery.Settings) (seen doctor.Handshake, err error) {
-	session, err := a.openSession(ctx, settings)
+	node := a.client(settings)
+	defer node.Close()
+	client, err := mcpclient.Open(ctx, node, currentVersion())
 	if err != nil {
 		return seen, err
 	}
-	defer session.close()
-	result, err := session.call(ctx, "tools/list", nil)
+	defer client.Close()
+	listed, err := client.Tools(ctx)
 	if err != nil {
 		return seen, err
 	}
-	var list struct{ Tools []json.RawMessage }
-	if json.Unmarshal(result, &list) != nil || len(list.Tools) == 0 {
+	if len(listed) == 0 {
 		return seen, errors.New("the node lists no tools")
 	}
 	start := time.Now()
-	_, err = session.call(ctx, "ping", nil)
-	return doctor.Handshake{ProtocolVersion: session.protocolVersion, Tools: len(list.Tools), RoundTrip: time.Since(start)}, err
+	err = client.Ping(ctx)
+	return doctor.Handshake{ProtocolVersion: client.ProtocolVersion, Tools: len(listed), RoundTrip: time.Since(start)}, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"syscall"
 
 	"clarkcant/discovery"
@@ -67,23 +66,14 @@ func (a *app) finish(ctx context.Context, err error) int {
 	if signalled, ok := errors.AsType[interrupted](context.Cause(ctx)); ok {
 		return exitSignal + int(signalled.signal)
 	}
-	if late, ok := errors.AsType[timedOut](context.Cause(ctx)); ok && err != nil {
+	if late, ok := errors.AsType[timedOut](context.Cause(ctx)); ok {
 		err = late
 	}
-	_, reported := errors.AsType[exitWith](err)
-	// A reader that left, such as `head`, has what it wanted.
-	readerLeft := errors.Is(err, syscall.EPIPE) || errors.Is(err, stdio.ErrReaderGone)
-	if err != nil && !reported && !readerLeft {
+	if _, reported := errors.AsType[exitWith](err); err != nil && !reported && !stdio.IsClosedPipe(err) {
 		a.report(err)
 	}
 	return statusOf(err)
 }
 
 // report writes err on stderr: what went wrong, and the fix on the next line.
-func (a *app) report(err error) {
-	text := err.Error()
-	if fault, ok := errors.AsType[*rpc.Fault](err); ok && fault.Next != "" {
-		text = strings.Replace(text, fault.Error(), fault.Cause+"\n"+fault.Next, 1)
-	}
-	a.notef("%s", text)
-}
+func (a *app) report(err error) { a.notef("%v", err) }

@@ -6,13 +6,14 @@ import (
 	"github.com/spf13/cobra"
 )
 
-const instructionsElsewhere = `"instructions check" is not part of this program. It checks project files offline, and lives in ` +
-	`the TypeScript CLI (package @clarkcant/cli) of the ClarkCant repository, digitopvn/clarkcant; run it from a checkout of that`
+const instructionsElsewhere = `"instructions check" is not part of this program
+Run it with the TypeScript CLI (@clarkcant/cli), from a checkout of digitopvn/clarkcant`
 
 func (a *app) instructionsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:                "instructions check [path]",
 		Short:              "Say where upstream's checker of instruction files lives",
+		Hidden:             true,
 		Long:               instructionsElsewhere + ".",
 		Example:            `  clarkcant instructions check`,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},

@@ -14,8 +14,8 @@ func (a *app) newCommand() *cobra.Command {
 	return a.shellCommand(&cobra.Command{
 		Use:   "new [title...]",
 		Short: "Start an empty conversation and print its id",
-		Example: `  id=$(clarkcant new Release notes)
-  clarkcant ask -c "$id" "Draft them"`,
+		Example: `  clarkcant new Release notes
+  clarkcant ask -c last "Draft them"`,
 	}, a.newConversation)
 }
 
@@ -28,5 +28,6 @@ func (a *app) newConversation(cmd *cobra.Command, node rest.Node, args []string)
 	if err != nil {
 		return err
 	}
+	a.rememberConversation(node, created.Value.ConversationID)
 	return a.showReply(created.Body, func(out ui.Screen) { out.Printf("%s\n", created.Value.ConversationID) })
 }

@@ -3,24 +3,25 @@ package cmd
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/stdio"
 )
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "clarkcant",
-		Short: "Reach your ClarkCant node from MCP clients and the shell",
-		Long: `Reach your ClarkCant node from MCP clients and the shell.
+		Short: "Talk to Clark, your ClarkCant node, from the shell and from MCP clients",
+		Long: `Talk to Clark, your ClarkCant node, from the shell and from MCP clients.
 
-Each setting comes from its flag, else CLARKCANT_<NAME>, else clarkcant/config.toml
-in your config folder. Exit status: 0 fine, 1 failure, 2 usage, 3 node unreachable, 4 token.`,
-		Example: `  clarkcant install claude-desktop
-  clarkcant ask "what is on my list today?"`,
+"last" stands for the conversation that you last used from the shell.
+Exit status: 0 fine, 1 failure, 2 usage, 3 node unreachable, 4 token, 124 --timeout.`,
+		Example: `  clarkcant ask "What is on my list today?"
+  git diff | clarkcant ask "Review this"
+  clarkcant install claude-desktop`,
 		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -29,15 +30,15 @@ in your config folder. Exit status: 0 fine, 1 failure, 2 usage, 3 node unreachab
 	discovery.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	root.PersistentFlags().Var(&a.timeout, "timeout", "give up after this `time`, such as 30s or 5m, and exit 124")
-	root.AddCommand(
-		a.mcpCommand(),
-		a.installCommand(), a.uninstallCommand(), a.doctorCommand(),
-		a.askCommand(), a.answerCommand(), a.readCommand(), a.conversationsCommand(), a.newCommand(), a.stopCommand(),
-		a.inboxCommand(), a.statusCommand(), a.discoverCommand(), a.toolsCommand(), a.callCommand(), a.apiCommand(), a.instructionsCommand(), a.completionCommand(),
-		a.nodeCommand(), a.sandboxCommand(),
-		a.versionCommand(),
-	)
 	_ = root.RegisterFlagCompletionFunc(discovery.KeyNode, a.completeNodes) // the flag exists
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Talk", a.askCommand(), a.answerCommand(), a.newCommand(), a.stopCommand())
+	addGroup(root, "Look", a.readCommand(), a.conversationsCommand(), a.searchCommand(), a.inboxCommand(), a.workCommand(), a.statusCommand())
+	addGroup(root, "Set up", a.installCommand(), a.uninstallCommand(), a.doctorCommand(),
+		a.nodeCommand(), a.sandboxCommand(), a.completionCommand(), a.versionCommand())
+	addGroup(root, "Low level", a.mcpCommand(), a.toolsCommand(), a.callCommand(), a.apiCommand(), a.discoverCommand(), a.instructionsCommand())
+	root.SetHelpCommandGroupID("Set up")
+	tidyHelp(root)
 	root.SetGlobalNormalizationFunc(upstreamSpelling)
 	return root
 }
@@ -61,28 +62,21 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root.SetErr(a.stderr)
 	// Cobra's errors have no type, so any that comes before a command starts is one of usage.
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) {
+	root.PersistentPreRunE = func(cmd *cobra.Command, words []string) error {
+		if err := checkSwitchInText(cmd, words, args); err != nil {
+			return err
+		}
 		started = true
 		a.timeout.start(cancel)
+		return nil
 	}
 	command, err := root.ExecuteContextC(ctx)
-	if err != nil && !started {
-		err = usagef("%v\nRun '%s --help' for usage.", withoutValues(err, args), command.CommandPath())
+	switch {
+	case err != nil && !started:
+		err = explainUsage(command, err, args)
+	case stdio.IsClosedPipe(err) && command.Name() != "mcp":
+		// A reader that left, such as `head`, has what it wanted. An MCP client that left has not.
+		err = nil
 	}
 	return a.finish(ctx, err)
-}
-
-// withoutValues keeps a misplaced token or header out of cobra's complaint about it.
-func withoutValues(err error, args []string) string {
-	const longestName = 20
-	complaint, _, _ := strings.Cut(err.Error(), "' in -")
-	if complaint != err.Error() {
-		complaint += "'; a long flag takes two dashes"
-	}
-	for _, arg := range args {
-		if len(arg) > longestName && !strings.HasPrefix(arg, "-") {
-			complaint = strings.ReplaceAll(complaint, arg, "...")
-		}
-	}
-	return complaint
 }

@@ -4,22 +4,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/rest"
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/stdio"
 )
 
-// shellRun is the work of a command that calls the node's REST routes.
+// shellRun is the work of a command that calls the node.
 type shellRun func(cmd *cobra.Command, node rest.Node, args []string) error
 
 // shellCommand gives command its node, and the options that the upstream CLI
 // accepts with every command.
 func (a *app) shellCommand(command *cobra.Command, run shellRun) *cobra.Command {
-	command.RunE = func(cmd *cobra.Command, args []string) error {
-		node, err := a.restNode(cmd)
-		if err != nil {
-			return err
-		}
-		defer node.Client.Close()
-		return run(cmd, node, args)
-	}
+	command.RunE = a.runOnNode(run)
 	if command.ValidArgsFunction == nil {
 		command.ValidArgsFunction = cobra.NoFileCompletions
 	}
@@ -34,6 +29,23 @@ func (a *app) shellCommand(command *cobra.Command, run shellRun) *cobra.Command 
 		_ = command.RegisterFlagCompletionFunc(name, a.completeConversations) // the flags exist
 	}
 	return command
+}
+
+// showConversationFlag lists --conversation in the help of a command that uses it.
+func showConversationFlag(command *cobra.Command, usage string) {
+	flag := command.Flags().Lookup("conversation")
+	flag.Hidden, flag.Usage = false, usage+" (short: -c)"
+}
+
+func (a *app) runOnNode(run shellRun) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		node, err := a.restNode(cmd)
+		if err != nil {
+			return err
+		}
+		defer node.Client.Close()
+		return run(cmd, node, args)
+	}
 }
 
 func (a *app) restNode(cmd *cobra.Command) (rest.Node, error) {
@@ -53,6 +65,42 @@ func conversationFlag(cmd *cobra.Command) (id string, given bool) {
 		}
 	}
 	return "", false
+}
+
+// onlyConversation returns the conversation that -c narrows a list to, or "". The node
+// answers a wrong id with an empty list, so the id is checked first.
+func (a *app) onlyConversation(cmd *cobra.Command, node rest.Node) (string, error) {
+	name, given := conversationFlag(cmd)
+	if !given {
+		return "", nil
+	}
+	id, err := a.resolveConversation(node, name)
+	if err == nil {
+		_, err = node.FirstMessage(cmd.Context(), id)
+	}
+	return id, err
+}
+
+// forEachID acts once on each id. It goes on past one that the node refuses, and then fails at the end.
+func (a *app) forEachID(ids []string, act func(id string) error) (failure error) {
+	if err := rest.CheckIDs(ids...); err != nil {
+		return err
+	}
+	done := map[string]bool{}
+	for _, id := range ids {
+		if done[id] {
+			continue
+		}
+		done[id] = true
+		switch err := act(id); {
+		case rpc.IsFault(err, rpc.Refused):
+			a.report(err)
+			failure = exitWith(exitFailure)
+		case err != nil && !stdio.IsClosedPipe(err): // the rest is still wanted when nobody reads about it
+			return err
+		}
+	}
+	return failure
 }
 
 // takeConversation returns the flag's id, or else takes the first argument for it.

@@ -28,17 +28,6 @@ func (a *app) status(cmd *cobra.Command, node rest.Node, _ []string) error {
 		return err
 	}
 	return a.showReply(rawjson.Object{}.With("health", health).With("node", identity.Body).JSON(), func(out ui.Screen) {
-		model := "none configured"
-		if m := identity.Value.Model; m != nil {
-			model = m.Provider + "/" + m.ID
-		}
-		for _, row := range [][2]string{
-			{"node", identity.Value.Label + " (" + identity.Value.NodeID + ")"},
-			{"url", node.Address},
-			{"model", model},
-		} {
-			out.Paintf(ui.Dim, "%-9s", row[0])
-			out.Printf("%s\n", ui.OneLine(row[1]))
-		}
+		ui.PrintStatus(out, identity.Value, node.Address)
 	})
 }

@@ -11,8 +11,8 @@ func (a *app) stopCommand() *cobra.Command {
 	return a.shellCommand(&cobra.Command{
 		Use:   "stop [conversation]",
 		Short: "Stop one reply, or everything that runs on the node",
-		Example: `  clarkcant stop conv_1a2b3c4d_m5x   # one reply; what is written so far is kept
-  clarkcant stop                     # every reply, task, job and command`,
+		Example: `  clarkcant stop last   # one reply; what is written so far is kept
+  clarkcant stop        # every reply, task, job and command`,
 		ValidArgsFunction: firstArgument(a.completeConversations),
 	}, a.stop)
 }
@@ -20,7 +20,7 @@ func (a *app) stopCommand() *cobra.Command {
 func (a *app) stop(cmd *cobra.Command, node rest.Node, args []string) error {
 	conversation, surplus, given := takeConversation(cmd, args)
 	if len(surplus) > 0 {
-		return usagef("stop takes one conversation, or none to stop everything")
+		return usagef("stop takes one conversation\nName just one, or none to stop everything")
 	}
 	if !given {
 		body, err := node.StopAll(cmd.Context())
@@ -28,6 +28,10 @@ func (a *app) stop(cmd *cobra.Command, node rest.Node, args []string) error {
 			return err
 		}
 		return a.showReply(body, func(out ui.Screen) { out.Printf("Stopped all running work.\n") })
+	}
+	conversation, err := a.resolveConversation(node, conversation)
+	if err != nil {
+		return err
 	}
 	reply, err := node.StopReply(cmd.Context(), conversation)
 	if err != nil {

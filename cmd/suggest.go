@@ -7,6 +7,7 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/input"
+	"clarkcant/internal/ui"
 )
 
 // suggest writes a command for the user to paste. It repeats the flags that lead
@@ -25,4 +26,9 @@ func suggest(cmd *cobra.Command, words ...string) string {
 		line += " " + input.ShellWord(word)
 	}
 	return line
+}
+
+// suggester is suggest for the views.
+func suggester(cmd *cobra.Command) ui.Suggest {
+	return func(words ...string) string { return suggest(cmd, words...) }
 }

@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"clarkcant/internal/input"
@@ -26,10 +27,15 @@ func (t *timeout) String() string {
 
 func (t *timeout) Type() string { return "time" }
 
+// windUpWithin is how long a command that has timed out may take to stop its reply and tidy up.
+const windUpWithin = 5 * time.Second
+
 // start ends the command's context once the time has passed.
 func (t *timeout) start(cancel context.CancelCauseFunc) {
 	if limit := time.Duration(*t); limit > 0 {
 		time.AfterFunc(limit, func() { cancel(timedOut(limit)) })
+		// No context ends a write to a full pipe.
+		time.AfterFunc(limit+windUpWithin, func() { os.Exit(exitTimeout) })
 	}
 }
 

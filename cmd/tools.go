@@ -1,19 +1,15 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/input"
+	"clarkcant/internal/mcpclient"
 	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/rest"
 	"clarkcant/internal/tools"
 	"clarkcant/internal/ui"
 )
@@ -26,118 +22,59 @@ func (a *app) toolsCommand() *cobra.Command {
   clarkcant tools ask_clark`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: firstArgument(a.completeCall),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withTools(cmd.Context(), cmd, func(_ *session, listed toolList) error {
-				if len(args) == 0 {
-					return a.showReply(listed.json(), listed.print)
-				}
-				tool, err := listed.find(args[0])
-				if err != nil {
-					return err
-				}
-				return a.showReply(tool.raw, tool.describe)
-			})
-		},
+		RunE:              a.runOnNode(a.tools),
 	}
 }
 
-// listedTool is a tool, and its entry as the node wrote it.
-type listedTool struct {
-	tools.Tool
-	raw jsontext.Value
-}
-
-type toolList []listedTool
-
-// withTools runs use in a session of the bridge, with every page of the node's tools.
-func (a *app) withTools(ctx context.Context, cmd *cobra.Command, use func(*session, toolList) error) error {
-	settings, err := a.settings(cmd)
+func (a *app) tools(cmd *cobra.Command, node rest.Node, args []string) error {
+	client, listed, err := openTools(cmd.Context(), node)
 	if err != nil {
 		return err
 	}
-	mcp, err := a.openSession(ctx, settings)
-	if err != nil {
-		return err
-	}
-	defer mcp.close()
-
-	var listed toolList
-	var params rawjson.Object
-	for seen := map[string]bool{"": true}; ; {
-		result, err := mcp.call(ctx, "tools/list", json.RawMessage(params.JSON()))
+	defer client.Close()
+	if len(args) > 0 {
+		tool, err := findTool(listed, args[0])
 		if err != nil {
 			return err
 		}
-		page := rawjson.ObjectOf(jsontext.Value(result))
-		for _, raw := range rawjson.Items(page.Get("tools"), rpc.MaxAnswer) {
-			tool := listedTool{raw: raw}
-			if err := json.Unmarshal(raw, &tool.Tool); err != nil {
-				return fmt.Errorf("the node lists a tool of an unexpected shape: %w", err)
-			}
-			listed = append(listed, tool)
-		}
-		cursor := rawjson.String(page.Get("nextCursor"))
-		if seen[cursor] {
-			return use(mcp, listed)
-		}
-		seen[cursor], params = true, params.With("cursor", rawjson.Quote(cursor))
+		return a.showReply(tool.Raw, func(out ui.Screen) { ui.DescribeTool(out, tool.Tool, suggester(cmd)) })
 	}
+	var entries []jsontext.Value
+	for _, tool := range listed {
+		entries = append(entries, tool.Raw)
+	}
+	body := rawjson.Object{}.With("tools", rawjson.Array(entries)).JSON()
+	return a.showReply(body, func(out ui.Screen) { ui.PrintTools(out, plainTools(listed)) })
 }
 
-func (l toolList) find(name string) (listedTool, error) {
+// openTools opens an MCP session with node and lists its tools. The caller closes the client.
+func openTools(ctx context.Context, node rest.Node) (*mcpclient.Client, []mcpclient.Tool, error) {
+	client, err := mcpclient.Open(ctx, node.Client, currentVersion())
+	if err != nil {
+		return nil, nil, err
+	}
+	listed, err := client.Tools(ctx)
+	if err != nil {
+		client.Close()
+		return nil, nil, err
+	}
+	return client, listed, nil
+}
+
+func findTool(listed []mcpclient.Tool, name string) (mcpclient.Tool, error) {
 	var names []string
-	for _, tool := range l {
+	for _, tool := range listed {
+		if tool.Name == name {
+			return tool, nil
+		}
 		names = append(names, tool.Name)
 	}
-	if i := slices.Index(names, name); i >= 0 {
-		return l[i], nil
-	}
-	return listedTool{}, usageError{input.Unknown("tool", name, names)}
+	return mcpclient.Tool{}, usageError{input.Unknown("tool", name, names)}
 }
 
-func (l toolList) json() []byte {
-	var entries []jsontext.Value
-	for _, tool := range l {
-		entries = append(entries, tool.raw)
+func plainTools(listed []mcpclient.Tool) (plain []tools.Tool) {
+	for _, tool := range listed {
+		plain = append(plain, tool.Tool)
 	}
-	return rawjson.Object{}.With("tools", rawjson.Array(entries)).JSON()
-}
-
-func (l toolList) print(out ui.Screen) {
-	width := 0
-	for _, tool := range l {
-		width = max(width, len(tool.Name))
-	}
-	for _, tool := range l {
-		out.Paintf(ui.Cyan, "%-*s", width, ui.OneLine(tool.Name))
-		out.Printf("  %s\n", ui.OneLine(cmp.Or(tool.Title, tool.Description)))
-	}
-}
-
-func (t listedTool) describe(out ui.Screen) {
-	out.Paintf(ui.Bold, "%s", t.Name)
-	out.Printf("  %s\n\n%s\n\n", t.Title, t.Description)
-	arguments := input.ReadSchema(t.InputSchema).Arguments
-	usage := "clarkcant call " + input.ShellWord(t.Name)
-	for _, argument := range arguments {
-		traits := []string{cmp.Or(argument.Type, "JSON")}
-		if argument.Items.Type != "" {
-			traits[0] += " of " + argument.Items.Type
-		}
-		if argument.MaxLength > 0 {
-			traits = append(traits, fmt.Sprintf("up to %d characters", argument.MaxLength))
-		}
-		if argument.Required {
-			traits = append(traits, "required")
-			usage += " " + input.ShellWord(argument.Name) + "=..."
-		}
-		out.Paintf(ui.Cyan, "  %s", argument.Name)
-		out.Printf("  (%s)\n", strings.Join(traits, ", "))
-		printDetail(out, "", argument.Description)
-		printDetail(out, "one of: ", strings.Join(argument.Enum, ", "))
-	}
-	if len(arguments) == 0 {
-		out.Printf("  It takes no arguments.\n")
-	}
-	out.Printf("\n%s\n", usage)
+	return plain
 }

@@ -17,7 +17,7 @@ import (
 // Fits refuses text that is over one of the node's limits, where the node would cut it.
 func Fits(what, text string, limit int) error {
 	if length := tools.Length(text); length > limit {
-		return fmt.Errorf("%s has %d characters and the node takes %d; shorten it", what, length, limit)
+		return fmt.Errorf("%s has %d characters and the node takes %d\nShorten it", what, length, limit)
 	}
 	return nil
 }
@@ -30,7 +30,7 @@ func JSON(text string) (jsontext.Value, error) {
 			line := 1 + strings.Count(text[:min(int(syntax.ByteOffset), len(text))], "\n")
 			err = fmt.Errorf("line %d: %w", line, syntax.Err)
 		}
-		return nil, fmt.Errorf("not JSON (%w); check the quotes, which a shell may remove", err)
+		return nil, fmt.Errorf("not JSON (%w)\nCheck the quotes, which a shell may remove", err)
 	}
 	return value, nil
 }
@@ -46,7 +46,7 @@ func Unknown(kind, name string, known []string) error {
 			nearest, least = candidate, d
 		}
 	}
-	return fmt.Errorf("unknown %s %.80q; did you mean %q? Choose from: %s", kind, name, nearest, strings.Join(known, ", "))
+	return fmt.Errorf("unknown %s %.80q; did you mean %q?\nChoose from: %s", kind, name, nearest, strings.Join(known, ", "))
 }
 
 // distance counts edits, and takes a part of a name ("ask", "id") for a near miss.

@@ -12,20 +12,27 @@ const maxSnooze = 30 * day
 // SnoozeUntil reads a length of time, a date or a time of day. What names no
 // time zone is in now's.
 func SnoozeUntil(when string, now time.Time) (time.Time, error) {
-	until, ok := readTime(strings.Join(strings.Fields(when), " "), now)
+	until, ok := readTime(when, now)
 	switch {
 	case !ok:
-		return time.Time{}, fmt.Errorf("cannot read %q as a time; write a length (45m, 2h, 3d), a time of day (17:30, 9am), a date (%s) or a date and a time",
+		return time.Time{}, fmt.Errorf("cannot read %q as a time\nWrite a length (45m, 2h, 3d), a time of day (17:30, 9am), a date (%s) or a date and a time",
 			when, now.Add(day).Format(time.DateOnly))
 	case !until.After(now):
-		return time.Time{}, fmt.Errorf("%q is not in the future", when)
+		return time.Time{}, fmt.Errorf("%q is not in the future\nGive a later time", when)
 	case until.Sub(now) > maxSnooze:
-		return time.Time{}, fmt.Errorf("%q is more than 30 days ahead, the longest that the node snoozes", when)
+		return time.Time{}, fmt.Errorf("%q is more than 30 days ahead\nThe node snoozes for no longer; give an earlier time", when)
 	}
 	return until, nil
 }
 
+// IsTime reports whether SnoozeUntil can read when, even if it is out of range.
+func IsTime(when string) bool {
+	_, ok := readTime(when, time.Now())
+	return ok
+}
+
 func readTime(when string, now time.Time) (time.Time, bool) {
+	when = strings.Join(strings.Fields(when), " ")
 	if length, ok := readLength(strings.ToLower(when)); ok {
 		return now.Add(length), true
 	}

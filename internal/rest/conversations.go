@@ -12,7 +12,7 @@ import (
 
 // Conversation is one entry of the list of conversations.
 type Conversation struct {
-	ConversationID, Title string
+	ConversationID, Title, UpdatedAt string
 }
 
 // Conversations is the body of GET /conversations.

@@ -12,7 +12,7 @@ import (
 	"clarkcant/internal/tools"
 )
 
-// ErrPersonOnly marks a request that is not known to be open to machines.
+// ErrPersonOnly marks a request that may be a person's decision.
 var ErrPersonOnly = errors.New("403 PERSON_ONLY")
 
 // ErrNotID marks a word that cannot name a conversation, question or notice.
@@ -26,10 +26,26 @@ var openWrites = []string{
 	"/conversations/*/messages/stream",
 	"/conversations/*/questions/*/answer",
 	"/conversations/*/questions/*/cancel",
+	"/conversations/*/questions/*/ask-again",
 	"/conversations/*/stop",
+	"/background-sessions",
+	"/work/*/cancel",
+	"/tasks/*/cancel",
+	searchPath,
 	"/stop",
 	"/attachments",
 	"/mcp",
+}
+
+// CommonPaths returns the best-known paths that take method and have no id in them.
+func CommonPaths(method string) []string {
+	switch method {
+	case http.MethodGet:
+		return []string{"/node", "/conversations", "/inbox", "/inbox/summary", "/work", "/background-sessions", healthPath, "/openapi.json"}
+	case http.MethodPost:
+		return slices.DeleteFunc(slices.Clone(openWrites), func(path string) bool { return strings.Contains(path, "*") })
+	}
+	return nil
 }
 
 // Route is a request that a machine may make, spelt exactly as it will be sent.
@@ -41,7 +57,7 @@ type Route struct {
 func OpenRoute(method, target string) (Route, error) {
 	method = strings.ToUpper(method)
 	if flaw := flawIn(target); flaw != "" {
-		return Route{}, fmt.Errorf("the path %q %s, so it could resolve to another route; nothing was sent. Write the path out plainly", target, flaw)
+		return Route{}, fmt.Errorf("the path %q %s, so it could lead to another route\nNothing was sent. Write the path out plainly", target, flaw)
 	}
 	target = escapeTarget(target)
 	path, _, _ := strings.Cut(target, "?")
@@ -54,7 +70,7 @@ func OpenRoute(method, target string) (Route, error) {
 }
 
 func personOnly(method, path string) error {
-	return fmt.Errorf("%w: %s %s is not a route known to be open to machines; nothing was sent. Do this in the ClarkCant app", ErrPersonOnly, method, path)
+	return fmt.Errorf("%w: %s %s may be a decision for a person, so nothing was sent\nDo this in the ClarkCant app", ErrPersonOnly, method, path)
 }
 
 // isPublic reports whether the node answers without a token.
@@ -132,16 +148,25 @@ func matches(pattern, path string) bool {
 	})
 }
 
-// pathTo fills each %s of format with an id, encoded so that it stays one segment.
-func pathTo(format string, ids ...string) (string, error) {
-	segments := make([]any, len(ids))
-	for i, id := range ids {
-		// No encoding protects these: URL parsers and proxies drop or resolve them.
+// CheckIDs refuses an id that no encoding protects: URL parsers and proxies drop or resolve it.
+func CheckIDs(ids ...string) error {
+	for _, id := range ids {
 		for part := range strings.SplitSeq(strings.ReplaceAll(id, `\`, "/"), "/") {
 			if part == "" || isDots(part) {
-				return "", fmt.Errorf("%q is %w; nothing was sent. \"clarkcant conversations\" and \"clarkcant inbox\" list the ids", id, ErrNotID)
+				return fmt.Errorf("%.80q is %w, so nothing was sent\n\"clarkcant conversations\", \"clarkcant inbox\" and \"clarkcant work\" list the ids", id, ErrNotID)
 			}
 		}
+	}
+	return nil
+}
+
+// pathTo fills each %s of format with an id, encoded so that it stays one segment.
+func pathTo(format string, ids ...string) (string, error) {
+	if err := CheckIDs(ids...); err != nil {
+		return "", err
+	}
+	segments := make([]any, len(ids))
+	for i, id := range ids {
 		segments[i] = url.PathEscape(id)
 	}
 	return fmt.Sprintf(format, segments...), nil

@@ -1,14 +1,19 @@
 package rest
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"clarkcant/internal/rawjson"
+	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
 )
 
@@ -22,10 +27,11 @@ type Inbox struct {
 
 // Waiting is a question or an approval.
 type Waiting struct {
-	Kind, ConversationID, ExpiresAt string
-	QuestionID, Prompt              string
-	ApprovalID, Description         string
-	Command                         string
+	Kind, ConversationID    string
+	RequestedAt, ExpiresAt  string
+	QuestionID, Prompt      string
+	ApprovalID, Description string
+	Command                 string
 }
 
 // Notice is something that the node wants the person to know.
@@ -61,6 +67,17 @@ func (i Inbox) SnoozedNotices() []Notice {
 	return reply.Value
 }
 
+// Empty reports whether there is nothing to show.
+func (i Inbox) Empty() bool { return len(i.Waiting)+len(i.Notices)+len(i.SnoozedNotices()) == 0 }
+
+// Has reports whether the notice is listed, snoozed or not.
+func (i Inbox) Has(id string) bool {
+	return slices.ContainsFunc(slices.Concat(i.Notices, i.SnoozedNotices()), func(notice Notice) bool { return notice.NoticeID == id })
+}
+
+// ID returns the question's or the approval's id.
+func (w Waiting) ID() string { return cmp.Or(w.QuestionID, w.ApprovalID) }
+
 // MachineActions returns the actions on offer that a machine may take now.
 func (n Notice) MachineActions() []string {
 	var actions []string
@@ -91,5 +108,12 @@ func (n Node) Act(ctx context.Context, notice, action string, until time.Time) (
 	if !until.IsZero() {
 		body = body.With("until", rawjson.Quote(until.UTC().Format("2006-01-02T15:04:05.000Z")))
 	}
-	return decode[Acted](n.post(ctx, path, body.JSON()))
+	acted, err := decode[Acted](n.post(ctx, path, body.JSON()))
+	if fault, ok := errors.AsType[*rpc.Fault](err); ok && fault.Code == rpc.Refused && fault.NodeCode != NotFound {
+		fault.Cause = fmt.Sprintf("%s %s: %s", action, notice, fault.Cause)
+		if strings.HasPrefix(fault.NodeCode, "ACTION_") {
+			fault.Next = `"clarkcant inbox" shows the actions that each notice offers now`
+		}
+	}
+	return acted, err
 }

@@ -85,7 +85,7 @@ func (n Node) open(ctx context.Context, request transport.Request) (*http.Respon
 	response, err := n.do(ctx, request)
 	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
 		defer response.Body.Close()
-		return nil, n.Client.Refusal(response)
+		return nil, nameMissing(n.Client.Refusal(response), request.Path)
 	}
 	return response, err
 }

@@ -2,15 +2,8 @@ package rest
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/url"
-
-	"clarkcant/internal/rpc"
 )
-
-// ErrNoRoute marks a node that lacks a route which is outside the stable API.
-var ErrNoRoute = errors.New("this node has no route for")
 
 // Work is one piece of work that runs apart from any turn: a background request, a task, a command.
 type Work struct {
@@ -47,7 +40,7 @@ func (n Node) Work(ctx context.Context, conversation string, withFinished bool) 
 	}
 	target.RawQuery = query.Encode()
 	reply, err := decode[WorkList](n.get(ctx, target.String()))
-	return reply, explainNoRoute(err, "listing background work")
+	return reply, explainNoRoute(err, "a list of its background work")
 }
 
 // CancelWork stops one piece of work, or takes it out of the queue.
@@ -57,13 +50,5 @@ func (n Node) CancelWork(ctx context.Context, id string) (Reply[Cancelled], erro
 		return Reply[Cancelled]{}, err
 	}
 	reply, err := decode[Cancelled](n.post(ctx, path, []byte("{}")))
-	return reply, explainNoRoute(err, "stopping background work")
-}
-
-// explainNoRoute turns the node's answer to an unknown route into ErrNoRoute.
-func explainNoRoute(err error, purpose string) error {
-	if err == nil || rpc.AsFault(err).NodeCode != "NOT_FOUND" {
-		return err
-	}
-	return fmt.Errorf("%w %s\nUpdate the node: run \"git pull\" and its setup again in its checkout", ErrNoRoute, purpose)
+	return reply, explainNoRoute(err, "a way to stop one piece of work")
 }

@@ -8,6 +8,8 @@ import (
 // Spinner shows on a terminal that Clark is working. Stop it before writing anything else.
 type Spinner struct {
 	On Screen
+	// Label says what is going on. It is called from another goroutine; nil means "Clark is working".
+	Label func() string
 	// Closing quit ends it; gone closes once its line is erased.
 	quit, gone chan struct{}
 }
@@ -38,7 +40,7 @@ func (s *Spinner) spin() {
 		select {
 		case <-frames.C:
 			fmt.Fprint(s.On.Out, eraseLine)
-			s.On.Paintf(Dim, "%c Clark is working (%s)", `|/-\`[drawn%4], time.Since(started).Truncate(time.Second))
+			s.On.Paintf(Dim, "%s", s.frame(drawn, time.Since(started)))
 		case <-s.quit:
 			if drawn > 0 {
 				fmt.Fprint(s.On.Out, eraseLine)
@@ -46,4 +48,17 @@ func (s *Spinner) spin() {
 			return
 		}
 	}
+}
+
+// frame fits the window, because only the last line of one that wraps can be erased.
+func (s *Spinner) frame(number int, elapsed time.Duration) string {
+	label := "Clark is working"
+	if s.Label != nil {
+		label = EscapeControls(OneLine(s.Label()))
+	}
+	line := fmt.Sprintf("%c %s (%s)", `|/-\`[number%4], label, elapsed.Truncate(time.Second))
+	if s.On.Width > 0 {
+		return shorten(line, s.On.Width-1)
+	}
+	return line
 }

@@ -16,6 +16,7 @@ import (
 type Style string
 
 const (
+	Plain  Style = ""
 	Bold   Style = "1"
 	Dim    Style = "2"
 	Red    Style = "31"
@@ -24,19 +25,25 @@ const (
 	Cyan   Style = "36"
 )
 
-// Screen writes text that may come from the node. On a terminal it makes control
-// characters harmless; a pipe or file gets the text unchanged.
+// Screen writes text that may come from the node. On a terminal it spells out control
+// characters; a pipe or file gets the text unchanged.
 type Screen struct {
 	Out      io.Writer
 	Terminal bool
-	animate  bool // the terminal can redraw a line
-	colour   bool
+	// Width is the window's, in columns, or 0 if that is not known.
+	Width   int
+	animate bool // the terminal can redraw a line
+	colour  bool
 }
 
 func NewScreen(out io.Writer, getenv func(string) string) Screen {
-	terminal := IsTerminal(out)
-	animate := terminal && getenv("TERM") != "dumb" && acceptsEscapes(out.(*os.File))
-	return Screen{Out: out, Terminal: terminal, animate: animate, colour: animate && getenv("NO_COLOR") == ""}
+	if !IsTerminal(out) {
+		return Screen{Out: out}
+	}
+	file := out.(*os.File)
+	width, _, _ := term.GetSize(int(file.Fd()))
+	animate := getenv("TERM") != "dumb" && acceptsEscapes(file)
+	return Screen{Out: out, Terminal: true, Width: max(width, 0), animate: animate, colour: animate && getenv("NO_COLOR") == ""}
 }
 
 func IsTerminal(stream any) bool {
@@ -60,12 +67,12 @@ func (s Screen) Printf(format string, args ...any) {
 }
 
 // Paintf is Printf in a style, where colour is wanted.
-func (s Screen) Paintf(look Style, format string, args ...any) {
-	if !s.colour {
+func (s Screen) Paintf(style Style, format string, args ...any) {
+	if !s.colour || style == Plain {
 		s.Printf(format, args...)
 		return
 	}
-	fmt.Fprintf(s.Out, "\x1b[%sm%s\x1b[0m", look, EscapeControls(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(s.Out, "\x1b[%sm%s\x1b[0m", style, EscapeControls(fmt.Sprintf(format, args...)))
 }
 
 // EscapeControls spells out the characters that would move the cursor, start an escape

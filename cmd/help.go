@@ -1,0 +1,69 @@
+package cmd
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// addGroup adds commands to root under a heading of its help.
+func addGroup(root *cobra.Command, heading string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: heading, Title: heading + ":"})
+	for _, command := range commands {
+		command.GroupID = heading
+	}
+	root.AddCommand(commands...)
+}
+
+// everydayFlags are the root's flags that every command's help lists. The others say how to reach a node.
+var everydayFlags = []string{"help", "version", "json", "timeout", "node"}
+
+// connectingCommands are those whose job is to set up a connection, so their help lists every flag.
+var connectingCommands = []string{"install", "doctor", "mcp", "node"}
+
+// tidyHelp moves the connection flags to a help topic of their own. It wraps cobra's
+// own layout: a template of ours would link text/template, which adds 2 MB.
+func tidyHelp(root *cobra.Command) {
+	topic := &cobra.Command{Use: "connection", Short: "The flags that say where the node is and how to reach it"}
+	root.AddCommand(topic)
+	printHelp := root.HelpFunc()
+	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		connection := connectionFlags(root)
+		switch {
+		case cmd == topic:
+			cmd.Printf(`Every command takes these flags. Each setting comes from its flag, else from
+CLARKCANT_<NAME>, else from clarkcant/config.toml in your config folder.
+"clarkcant doctor" shows the ones in force.
+
+%s`, connection.FlagUsages())
+		case slices.Contains(connectingCommands, topCommand(cmd).Name()):
+			printHelp(cmd, args)
+		default:
+			// They are hidden only now, because completion leaves out hidden flags.
+			connection.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+			printHelp(cmd, args)
+			if cmd != root {
+				cmd.Println("\nFor --url, --token-file and the like, run \"clarkcant help connection\".")
+			}
+		}
+	})
+}
+
+func connectionFlags(root *cobra.Command) *pflag.FlagSet {
+	connection := pflag.NewFlagSet("connection", pflag.ContinueOnError)
+	root.PersistentFlags().VisitAll(func(flag *pflag.Flag) {
+		if !slices.Contains(everydayFlags, flag.Name) {
+			connection.AddFlag(flag)
+		}
+	})
+	return connection
+}
+
+// topCommand returns the root's own subcommand that cmd is, or is under.
+func topCommand(cmd *cobra.Command) *cobra.Command {
+	for cmd.HasParent() && cmd.Parent().HasParent() {
+		cmd = cmd.Parent()
+	}
+	return cmd
+}

@@ -1,0 +1,63 @@
+package cmd
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"clarkcant/internal/input"
+	"clarkcant/internal/rest"
+	"clarkcant/internal/tools"
+	"clarkcant/internal/ui"
+)
+
+func (a *app) searchCommand() *cobra.Command {
+	command := a.shellCommand(&cobra.Command{
+		Use:   "search <words...>",
+		Short: "Find words in Clark's replies",
+		Long: `Find Clark's replies that have any of the words, best match first, in all conversations,
+however old. The node does not search your own messages, and knows no phrases.`,
+		Example: `  clarkcant search release notes
+  clarkcant search -c last invoice
+  clarkcant read "$(clarkcant search invoice --limit 1 | cut -f1)"`,
+	}, a.search)
+	command.Flags().Int("limit", 10, "print at most `N` matches, up to 50")
+	showConversationFlag(command, "search only the conversation with this `id`, or last")
+	return command
+}
+
+func (a *app) search(cmd *cobra.Command, node rest.Node, args []string) (err error) {
+	query := rest.Query{Words: tools.Trim(strings.Join(args, " "))}
+	query.Limit, _ = cmd.Flags().GetInt("limit")
+	switch count := len(strings.Fields(query.Words)); {
+	case count == 0:
+		return usagef("search needs words to look for\nFor example: %s", suggest(cmd, "search", "release", "notes"))
+	case count > rest.MaxQueryWords:
+		return usagef("the search has %d words, and the node uses only %d\nKeep the rarest ones", count, rest.MaxQueryWords)
+	case query.Limit < 1 || query.Limit > rest.MaxMatches:
+		return usagef("--limit %d is out of range\nGive a number from 1 to %d, the most that the node returns", query.Limit, rest.MaxMatches)
+	}
+	if err := input.Fits("the search", query.Words, rest.MaxQuery); err != nil {
+		return usageError{err}
+	}
+	if query.Conversation, err = a.onlyConversation(cmd, node); err != nil {
+		return err
+	}
+
+	matches, err := node.Search(cmd.Context(), query)
+	if err != nil {
+		return err
+	}
+	if err := a.showReply(matches.Body, func(out ui.Screen) { ui.PrintMatches(out, matches.Value.Results) }); err != nil || a.json {
+		return err
+	}
+	switch {
+	case len(matches.Value.Results) == 0:
+		a.notef("nothing found; the node searches Clark's replies, not your own messages")
+	case matches.Value.Truncated && !cmd.Flag("limit").Changed:
+		a.notef("there are more matches; --limit %d shows more", rest.MaxMatches)
+	case matches.Value.Truncated && query.Limit == rest.MaxMatches:
+		a.notef("there are more matches than the node returns; use rarer words, or -c")
+	}
+	return nil
+}

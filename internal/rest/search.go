@@ -1,0 +1,43 @@
+package rest
+
+import (
+	"context"
+	"encoding/json"
+)
+
+const searchPath = "/search/sessions"
+
+// The node's limits on a search. It drops what is past them without a word.
+const (
+	MaxQuery      = 500
+	MaxQueryWords = 12
+	MaxMatches    = 50
+)
+
+// Query is a search of what Clark has written.
+type Query struct {
+	Words string `json:"query"`
+	Limit int    `json:"limit"`
+	// Conversation, unless it is "", is the only one searched.
+	Conversation string `json:"conversationId,omitempty"`
+}
+
+// Matches is the answer to a search, best first.
+type Matches struct {
+	Results []Match
+	// Truncated says that more matched than the limit.
+	Truncated bool
+}
+
+// Match is one place where a search found a word.
+type Match struct {
+	Snippet    string
+	Provenance struct{ ConversationID, TaskID, CreatedAt string }
+}
+
+// Search finds the replies and host messages that have any of the words.
+func (n Node) Search(ctx context.Context, query Query) (Reply[Matches], error) {
+	body, _ := json.Marshal(query) // strings and a number cannot fail
+	reply, err := decode[Matches](n.post(ctx, searchPath, body))
+	return reply, explainNoRoute(err, "search")
+}
