@@ -93,7 +93,7 @@ func splitSnooze(cmd *cobra.Command, node rest.Node, words []string) (notices []
 		return nil, until, usagef("snooze needs a notice and a time\nFor example: %s", suggest(cmd, "inbox", "snooze", "notice_1", "2h"))
 	}
 	count := 1
-	if !input.IsTime(strings.Join(words[1:], " ")) {
+	if len(words) > 2 && !input.IsTime(strings.Join(words[1:], " ")) {
 		// Only the inbox can tell a further notice from part of a time that we cannot read, as in "monday 9am".
 		inbox, err := node.Inbox(cmd.Context())
 		if err != nil {
