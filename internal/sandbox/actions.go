@@ -21,6 +21,7 @@ type actionDone struct {
 	SnoozedUntil string `json:"snoozedUntil,omitempty"`
 	WorkID       string `json:"workId,omitempty"`
 	State        string `json:"state,omitempty"`
+	Position     int    `json:"position,omitempty"`
 	Version      string `json:"version,omitempty"`
 	QuestionID   string `json:"questionId,omitempty"`
 }
@@ -43,7 +44,7 @@ func (n *Node) actOnNotice(id, action string, body fields) (*actionDone, error) 
 	if err := n.notices[i].allows(action, until); err != nil {
 		return nil, err
 	}
-	return n.applyLocked(n.notices[i], action, until), nil
+	return n.applyLocked(n.notices[i], action, until)
 }
 
 // readActionBody checks the body and returns its until, or the zero time.
@@ -98,7 +99,7 @@ func (t *notice) allows(action string, until time.Time) error {
 	return nil
 }
 
-func (n *Node) applyLocked(t *notice, action string, until time.Time) *actionDone {
+func (n *Node) applyLocked(t *notice, action string, until time.Time) (*actionDone, error) {
 	done := &actionDone{NoticeID: t.ID, Action: action, Outcome: "done"}
 	switch action {
 	case "mark-read":
@@ -121,16 +122,20 @@ func (n *Node) applyLocked(t *notice, action string, until time.Time) *actionDon
 		n.skipped = append(n.skipped, skippedVersion{t.version})
 		done.Version = t.version
 	case "retry":
-		t.offers = nil
-		done.WorkID, done.State = n.startJobLocked(&job{conversation: n.homeLocked(t), text: t.work}, time.Second), "running"
+		j, err := n.startBackgroundLocked(n.homeLocked(t), t.work)
+		if err != nil {
+			return nil, err
+		}
+		t.offers, done.WorkID, done.State, done.Position = nil, j.id, j.state, n.positionLocked(j)
 	case "ask-again":
-		t.offers = nil
-		c := n.homeLocked(t)
-		card := n.askLocked(c, t.question.QuestionType, t.question.Prompt, instant(time.Now()))
-		n.storeHostLocked(c, card)
-		done.QuestionID = card.QuestionID
+		t.question.conversation = n.homeLocked(t)
+		id, err := n.askAgainLocked(t.question)
+		if err != nil {
+			return nil, err
+		}
+		t.offers, done.QuestionID = nil, id
 	}
-	return done
+	return done, nil
 }
 
 // homeLocked returns a notice's conversation. A practice notice gets one only

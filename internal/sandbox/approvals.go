@@ -16,7 +16,8 @@ type approval struct {
 func (a *approval) pending() bool { return !a.decided && a.ExpiresAt > instant(time.Now()) }
 
 // requestApprovalLocked asks for an approval, which no route can give, and returns its card.
-func (n *Node) requestApprovalLocked(c *conversation, description string) timeline.Block {
+// Unless givenAfter is zero, a pretend person gives it after that time.
+func (n *Node) requestApprovalLocked(c *conversation, description string, givenAfter time.Duration) timeline.Block {
 	a := &approval{waitingItem: waitingItem{
 		Kind: "command-approval", ConversationID: c.ID,
 		RequestedAt: instant(time.Now()), ExpiresAt: instant(time.Now().Add(waitingLife)),
@@ -24,10 +25,25 @@ func (n *Node) requestApprovalLocked(c *conversation, description string) timeli
 		OperationDigest: fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(description))),
 	}}
 	n.approvals = append(n.approvals, a)
+	if givenAfter > 0 {
+		n.approveLaterLocked(a, givenAfter)
+	}
 	return timeline.Block{
 		Type: timeline.ApprovalCard, ApprovalID: a.ApprovalID, OperationDescription: description,
 		OperationDigest: a.OperationDigest, Decision: "pending", ExpiresAt: a.ExpiresAt,
 	}
+}
+
+func (n *Node) approveLaterLocked(a *approval, delay time.Duration) {
+	life := n.life
+	n.work.Go(func() {
+		pause(life, delay)
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		if life.Err() == nil && a.pending() {
+			n.approveLocked(a, readScript(a.Description))
+		}
+	})
 }
 
 // decideLocked stores the receipt of a decision; the card is never edited.

@@ -32,6 +32,7 @@ type notice struct {
 	ReadAt         string         `json:"readAt,omitempty"`
 	SnoozedUntil   string         `json:"snoozedUntil,omitempty"`
 	ConversationID string         `json:"conversationId,omitempty"`
+	Subject        subject        `json:"subject,omitzero"`
 	Actions        []noticeAction `json:"actions"`
 
 	// offers are the actions peculiar to this notice.
@@ -40,8 +41,16 @@ type notice struct {
 	suppressed bool
 	// What retry, ask-again and skip-version act on.
 	work     string
-	question timeline.Block
+	question *question
 	version  string
+}
+
+// subject names the work or the task that a notice is about.
+type subject struct {
+	Kind           string `json:"kind"`
+	WorkID         string `json:"workId,omitempty"`
+	TaskID         string `json:"taskId,omitempty"`
+	ConversationID string `json:"conversationId"`
 }
 
 type noticeAction struct {
@@ -74,7 +83,8 @@ func practiceNotices() []*notice {
 		{
 			ID: "notice_question", SourceKind: "system", Category: "message", Severity: "info",
 			Title: "A practice question expired", Body: "Clark can ask it again.",
-			offers: []string{"ask-again"}, question: timeline.Block{QuestionType: timeline.Confirm},
+			offers:   []string{"ask-again"},
+			question: &question{card: timeline.Block{QuestionID: "question_practice", QuestionType: timeline.Confirm}, decision: "expired"},
 		},
 		{
 			ID: "notice_update", SourceKind: "package", Category: "update", Severity: "info",

@@ -1,51 +1,163 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
+	"net/http"
 	"slices"
+	"strings"
 	"time"
+
+	"clarkcant/internal/tools"
 )
+
+// The node's limits on background work.
+const (
+	maxRunning   = 3
+	maxQueued    = 10
+	maxJobTime   = 20 * time.Minute
+	keepFinished = 10 * time.Minute
+	maxFinished  = 20
+	maxJobTitle  = 120
+	maxNotice    = 500
+)
+
+// The kinds and states of a job.
+const (
+	backgroundJob = "background"
+	taskJob       = "task"
+
+	jobQueued  = "queued"
+	jobRunning = "running"
+	jobDone    = "done"
+	jobFailed  = "failed"
+	jobStopped = "stopped"
+)
+
+const queueFull = "The background queue is full, so the request was not started."
 
 // job is a task or a background session: work that stores its result later.
 type job struct {
-	id           string
-	conversation *conversation
-	text         string
-	isTask       bool
-	stop         context.CancelFunc
+	id, kind, state string
+	conversation    *conversation
+	text            string
+	started, ended  time.Time
+	// stop is nil until the job runs.
+	stop context.CancelFunc
 }
 
-// startJobLocked starts a job and returns its id.
-func (n *Node) startJobLocked(j *job, delay time.Duration) string {
-	if j.isTask {
-		j.id = n.newIDLocked("task")
-	} else {
-		j.id = n.newIDLocked("work")
-	}
-	if n.closed {
-		return j.id
-	}
-	ctx, stop := context.WithCancel(n.life)
-	j.stop = stop
+func (j *job) active() bool { return j.ended.IsZero() }
+
+func (j *job) title() string {
+	return tools.Cut(strings.Join(strings.Fields(j.text), " "), maxJobTitle)
+}
+
+// addJobLocked adds a job that is not yet running.
+func (n *Node) addJobLocked(c *conversation, kind, text string) *job {
+	prefix := map[string]string{backgroundJob: "work", taskJob: "task"}[kind]
+	j := &job{id: n.newIDLocked(prefix), kind: kind, state: jobQueued, conversation: c, text: text, started: time.Now()}
 	n.jobs = append(n.jobs, j)
-	n.work.Go(func() {
-		defer stop()
-		pause(ctx, delay)
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		if ctx.Err() == nil {
-			n.finishJobLocked(j)
-		}
-	})
-	return j.id
+	return j
 }
 
-func (n *Node) finishJobLocked(j *job) {
-	n.jobs = slices.DeleteFunc(n.jobs, func(other *job) bool { return other == j })
-	if j.isTask {
-		n.storeHostLocked(j.conversation, textBlock("Task "+j.id+" finished.\n"+scriptedReply(j.text)))
+// startBackgroundLocked starts background work, or queues it while three are running.
+func (n *Node) startBackgroundLocked(c *conversation, text string) (*job, error) {
+	if len(n.backgroundLocked(jobQueued)) >= maxQueued {
+		return nil, refuse(http.StatusTooManyRequests, "BACKGROUND_BUSY", queueFull)
+	}
+	j := n.addJobLocked(c, backgroundJob, text)
+	n.runQueuedLocked()
+	return j, nil
+}
+
+// backgroundLocked returns the background work in one state, oldest first.
+func (n *Node) backgroundLocked(state string) []*job {
+	return slices.DeleteFunc(slices.Clone(n.jobs), func(j *job) bool { return j.kind != backgroundJob || j.state != state })
+}
+
+// positionLocked returns a job's place in the queue, from 1, or 0 if it is not there.
+func (n *Node) positionLocked(j *job) int {
+	return slices.Index(n.backgroundLocked(jobQueued), j) + 1
+}
+
+func (n *Node) runQueuedLocked() {
+	if queue := n.backgroundLocked(jobQueued); len(queue) > 0 && len(n.backgroundLocked(jobRunning)) < maxRunning {
+		n.runJobLocked(queue[0])
+	}
+}
+
+func (n *Node) runJobLocked(j *job) {
+	if n.closed {
 		return
 	}
-	n.storeHostLocked(j.conversation, textBlock(scriptedReply(j.text)))
-	n.notifyLocked(j.conversation, notice{SourceKind: "background", Category: "result", Severity: "success", Title: "Background work finished"})
+	duration, ending := readJobScript(j.text)
+	if j.kind == backgroundJob && duration > maxJobTime {
+		duration, ending = maxJobTime, actFail
+	}
+	ctx, stop := context.WithCancel(n.life)
+	j.state, j.stop = jobRunning, stop
+	n.work.Go(func() {
+		defer stop()
+		pause(ctx, duration)
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		switch {
+		case ctx.Err() != nil:
+		case ending == actFail:
+			n.endJobLocked(j, jobFailed, "The sandbox was told to fail, or the work ran out of time.")
+		case ending == actSilent:
+			n.endJobLocked(j, jobDone, "")
+		default:
+			n.endJobLocked(j, jobDone, scriptedReply(j.text))
+		}
+	})
+}
+
+// readJobScript returns how long a job with this text takes, and the act that ends it.
+func readJobScript(text string) (time.Duration, act) {
+	s := readScript(text)
+	if s.act == actBackground || s.act == actDispatch {
+		return s.delay + s.later, readScript(s.rest).act
+	}
+	return cmp.Or(s.delay, time.Second), s.act
+}
+
+// endJobLocked stores the job's result, if it has one, and then its notice.
+func (n *Node) endJobLocked(j *job, state, result string) {
+	if j.stop != nil {
+		j.stop()
+	}
+	j.state, j.ended = state, time.Now()
+	ending := map[string]struct{ verb, severity string }{
+		jobDone: {"finished", "success"}, jobFailed: {"failed", "error"}, jobStopped: {"was stopped", "warning"},
+	}[state]
+	added := notice{Category: "result", Severity: ending.severity}
+	if j.kind == taskJob {
+		result = strings.TrimSpace("Task " + j.id + " " + ending.verb + ".\n" + result)
+		added.SourceKind, added.Title = "worker", "A task "+ending.verb
+		added.Subject = subject{Kind: "task", TaskID: j.id, ConversationID: j.conversation.ID}
+	} else {
+		added.SourceKind, added.Title = "background", "Background work "+ending.verb
+		added.Subject = subject{Kind: "background-work", WorkID: j.id, ConversationID: j.conversation.ID}
+		if state != jobDone {
+			added.offers, added.work = []string{"retry"}, j.text
+		}
+	}
+	if result != "" {
+		n.storeHostLocked(j.conversation, textBlock(result))
+	}
+	added.Body = tools.Cut(result, maxNotice)
+	n.notifyLocked(j.conversation, added)
+	n.forgetFinishedLocked()
+	n.runQueuedLocked()
+}
+
+// forgetFinishedLocked drops the finished jobs that the node no longer lists.
+func (n *Node) forgetFinishedLocked() {
+	finished := slices.DeleteFunc(slices.Clone(n.jobs), (*job).active)
+	slices.SortStableFunc(finished, func(a, b *job) int { return a.ended.Compare(b.ended) })
+	surplus := finished[:max(0, len(finished)-maxFinished)]
+	n.jobs = slices.DeleteFunc(n.jobs, func(j *job) bool {
+		return !j.active() && (time.Since(j.ended) >= keepFinished || slices.Contains(surplus, j))
+	})
 }

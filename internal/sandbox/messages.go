@@ -10,13 +10,16 @@ import (
 
 // incoming is a message on its way to Clark.
 type incoming struct {
-	text   string
-	origin string
+	text        string
+	origin      string
+	attachments []*attachment
 	// interrupts marks the plain route, which stops a running turn. A streamed
 	// message is steered into a turn of the same origin, and waits for any other.
 	interrupts bool
 	// byHost marks a message that the node writes in the person's place.
 	byHost bool
+	// isAnswer marks the note that follows the answer to a question.
+	isAnswer bool
 	// stamp is the message's time, if it is not a new one.
 	stamp string
 	// listener gets the turn's events as they happen; nil means that nobody listens.
@@ -31,6 +34,9 @@ type outcome struct {
 	replies []timeline.Message
 	// jobID names the task or the background session, if there is one.
 	jobID string
+	// state and position tell whether background work runs or is queued.
+	state    string
+	position int
 }
 
 // send gives Clark a message and waits for its outcome. The turn goes on when ctx ends.
@@ -55,28 +61,24 @@ func (n *Node) accept(c *conversation, message incoming) (*turn, error) {
 	if n.closed {
 		return nil, errGone
 	}
-	switch s.act {
-	case actHostCommand:
-		answer := n.storeHostLocked(c, textBlock("The sandbox host handled "+s.rest+"; Clark did not see it."))
+	// A message with files is never steered or sent to the background.
+	bare := len(message.attachments) == 0
+	switch {
+	case s.act == actHostCommand:
+		answer := n.storeHostLocked(c, n.runCommandLocked(c, s.command, s.rest)...)
 		return endedTurn(outcome{replies: []timeline.Message{answer}}), nil
-	case actRefuse:
-		cause := n.storeHostLocked(c, textBlock(queueFull))
-		return endedTurn(outcome{resolution: timeline.BackgroundRefused, replies: []timeline.Message{cause}}), nil
-	case actBackground:
-		id := n.startJobLocked(&job{conversation: c, text: message.text}, s.later)
-		return endedTurn(outcome{resolution: timeline.Background, jobID: id}), nil
-	case actSteer:
-		if c.runningTurn() == nil {
-			// Only a running turn can take a message in, so one is made up.
-			n.startTurnLocked(c, incoming{text: "An earlier message", origin: message.origin}, script{delay: s.later})
-		}
+	case bare && (s.act == actBackground || s.act == actRefuse):
+		return endedTurn(n.sendToBackgroundLocked(c, message.text, s.act == actRefuse)), nil
+	case bare && s.act == actSteer && c.runningTurn() == nil:
+		// Only a running turn can take a message in, so one is made up.
+		n.startTurnLocked(c, incoming{text: "An earlier message", origin: message.origin}, script{delay: s.later})
 	}
 
 	running := c.runningTurn()
 	switch {
 	case message.interrupts && s.act != actSteer:
 		c.stopTurns()
-	case running != nil && running.message.origin == message.origin:
+	case bare && running != nil && running.message.origin == message.origin:
 		if !message.interrupts {
 			n.storeUserLocked(c, message)
 		}
@@ -86,11 +88,22 @@ func (n *Node) accept(c *conversation, message incoming) (*turn, error) {
 	return n.startTurnLocked(c, message, s), nil
 }
 
-const queueFull = "The background queue is full, so the request was not started."
+// sendToBackgroundLocked starts background work, or stores why it cannot.
+func (n *Node) sendToBackgroundLocked(c *conversation, text string, refused bool) outcome {
+	if !refused {
+		if j, err := n.startBackgroundLocked(c, text); err == nil {
+			return outcome{resolution: timeline.Background, jobID: j.id, state: j.state, position: n.positionLocked(j)}
+		}
+	}
+	return outcome{resolution: timeline.BackgroundRefused, replies: []timeline.Message{n.storeHostLocked(c, textBlock(queueFull))}}
+}
 
 // storeUserLocked stores the user's message.
 func (n *Node) storeUserLocked(c *conversation, message incoming) timeline.Message {
 	stored := timeline.Message{Role: timeline.User, Origin: message.origin, CreatedAt: message.stamp, Blocks: []timeline.Block{textBlock(message.text)}}
+	for _, a := range message.attachments {
+		stored.Blocks = append(stored.Blocks, a.block())
+	}
 	if message.byHost {
 		stored.HostWritten = []byte(`{"kind":"host-continuation","version":1}`)
 	}
@@ -137,6 +150,7 @@ type acceptedBody struct {
 	MessageIDs []string `json:"messageIds,omitempty"`
 	SessionID  string   `json:"sessionId,omitempty"`
 	State      string   `json:"state,omitempty"`
+	Position   int      `json:"position,omitempty"`
 }
 
 func (n *Node) turnBody(c *conversation, o outcome) turnBody {
@@ -149,7 +163,7 @@ func (n *Node) messageBody(c *conversation, o outcome) any {
 	case "":
 		return acceptedBody{Accepted: true, MessageID: o.replies[0].MessageID}
 	case timeline.Background:
-		return acceptedBody{Accepted: true, Resolution: o.resolution, SessionID: o.jobID, State: "running"}
+		return acceptedBody{Accepted: true, Resolution: o.resolution, SessionID: o.jobID, State: o.state, Position: o.position}
 	case timeline.Steered, timeline.BackgroundRefused:
 		return acceptedBody{Accepted: true, Resolution: o.resolution, MessageIDs: o.messageIDs()}
 	}

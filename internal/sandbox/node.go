@@ -33,6 +33,8 @@ type Options struct {
 	// RestampReplies gives a reply the time when it was stored, instead of the
 	// time of the message that it answers. The node does not promise the latter.
 	RestampReplies bool
+	// AttachmentQuota is how many bytes of attachments are kept; zero is the node's 1 GiB.
+	AttachmentQuota int
 }
 
 // Node is the practice node, an http.Handler.
@@ -59,6 +61,10 @@ type Node struct {
 	approvals     []*approval
 	notices       []*notice
 	skipped       []skippedVersion
+	attachments   map[string]*attachment
+	attachedBytes int
+	// unindexed holds the ids of the replies that a search does not find.
+	unindexed map[string]bool
 }
 
 // errGone ends the work and the requests that a restart or Close cut off.
@@ -74,6 +80,8 @@ func New(options Options) *Node {
 		started:       time.Now(),
 		serials:       map[string]int{},
 		conversations: map[string]*conversation{},
+		attachments:   map[string]*attachment{},
+		unindexed:     map[string]bool{},
 		notices:       practiceNotices(),
 	}
 	n.life, n.end = context.WithCancelCause(context.Background())

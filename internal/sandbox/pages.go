@@ -66,6 +66,7 @@ func (n *Node) timeline(c *conversation, query url.Values) (*page, error) {
 
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	n.expireQuestionsLocked()
 	stored := int64(len(c.messages))
 	start, end := min(after, stored), min(after+limit, stored)
 	if latest {
@@ -102,7 +103,7 @@ func (n *Node) pageLocked(c *conversation, start, end int) *page {
 		ActiveTaskIDs:  []string{},
 	}
 	for _, j := range n.jobs {
-		if j.conversation == c && j.isTask {
+		if j.conversation == c && j.kind == taskJob && j.active() {
 			p.ActiveTaskIDs = append(p.ActiveTaskIDs, j.id)
 		}
 	}

@@ -29,11 +29,10 @@ type question struct {
 }
 
 // askLocked opens a question and returns its card.
-func (n *Node) askLocked(c *conversation, questionType, prompt, stamp string) timeline.Block {
-	now := time.Now()
+func (n *Node) askLocked(c *conversation, questionType, prompt string, asked time.Time, stamp string) timeline.Block {
 	card := timeline.Block{
 		Type: timeline.QuestionCard, QuestionID: n.newIDLocked("question"), QuestionType: questionType,
-		Status: "waiting", ExpiresAt: instant(now.Add(waitingLife)),
+		Status: "waiting", ExpiresAt: instant(asked.Add(waitingLife)),
 	}
 	switch questionType {
 	case timeline.TextQuestion:
@@ -44,7 +43,7 @@ func (n *Node) askLocked(c *conversation, questionType, prompt, stamp string) ti
 		card.Prompt = cmp.Or(prompt, "Which colour?")
 		card.Options = []timeline.Option{{ID: "red", Label: "Red"}, {ID: "green", Label: "Green"}, {ID: "blue", Label: "Sky blue"}}
 	}
-	n.questions = append(n.questions, &question{card: card, conversation: c, asked: now, stamp: stamp})
+	n.questions = append(n.questions, &question{card: card, conversation: c, asked: asked, stamp: stamp})
 	return card
 }
 
@@ -56,7 +55,7 @@ func (n *Node) expireQuestionsLocked() {
 			n.closeLocked(q, "expired")
 			n.notifyLocked(q.conversation, notice{
 				SourceKind: "system", Category: "message", Severity: "info",
-				Title: "A question expired", offers: []string{"ask-again"}, question: q.card,
+				Title: "A question expired", offers: []string{"ask-again"}, question: q,
 			})
 		}
 	}
@@ -82,9 +81,10 @@ func (n *Node) closeLocked(q *question, decision string) timeline.Message {
 }
 
 type questionClosed struct {
-	OK       bool   `json:"ok"`
-	Note     string `json:"note,omitempty"`
-	Timeline *page  `json:"timeline"`
+	OK         bool   `json:"ok"`
+	Note       string `json:"note,omitempty"`
+	QuestionID string `json:"questionId,omitempty"`
+	Timeline   *page  `json:"timeline"`
 }
 
 // answerQuestion returns once the follow-up turn has ended.
@@ -96,7 +96,7 @@ func (n *Node) answerQuestion(ctx context.Context, c *conversation, id string, b
 	if _, err := followUp.wait(ctx); err != nil {
 		return nil, err
 	}
-	return &questionClosed{true, followUp.message.text, n.latestPage(c)}, nil
+	return &questionClosed{OK: true, Note: followUp.message.text, Timeline: n.latestPage(c)}, nil
 }
 
 func (n *Node) acceptAnswer(c *conversation, id string, body fields, origin string) (*turn, error) {
@@ -107,7 +107,7 @@ func (n *Node) acceptAnswer(c *conversation, id string, body fields, origin stri
 	case n.closed:
 		return nil, errGone
 	case q == nil:
-		return nil, refuse(http.StatusNotFound, "QUESTION_NOT_FOUND", "no such question in this conversation")
+		return nil, noQuestion()
 	case q.decision != "":
 		return nil, refuse(http.StatusConflict, "QUESTION_CLOSED", "the question was answered or cancelled, or has expired")
 	}
@@ -118,7 +118,7 @@ func (n *Node) acceptAnswer(c *conversation, id string, body fields, origin stri
 	record := n.closeLocked(q, "answered")
 	// The answer scripts the follow-up, or else the prompt does.
 	s := cmp.Or(readScript(answer), readScript(q.card.Prompt))
-	return n.startTurnLocked(c, incoming{text: "My answer: " + answer, origin: origin, stamp: record.CreatedAt}, s), nil
+	return n.startTurnLocked(c, incoming{text: "My answer: " + answer, origin: origin, isAnswer: true, stamp: record.CreatedAt}, s), nil
 }
 
 // readAnswer puts an answer into words, or says what the question needs instead.
@@ -155,6 +155,34 @@ func readAnswer(card timeline.Block, body fields) (answer, needs string) {
 		labels = append(labels, card.Options[i].Label)
 	}
 	return strings.Join(labels, ", "), ""
+}
+
+// askAgainLocked repeats an expired question, once, and returns the new one's id.
+func (n *Node) askAgainLocked(q *question) (string, error) {
+	switch {
+	case q == nil:
+		return "", noQuestion()
+	case q.decision != "expired":
+		return "", refuse(http.StatusConflict, "QUESTION_CLOSED", "only an expired question can be asked again, and only once")
+	}
+	n.closeLocked(q, "asked-again")
+	card := n.askLocked(q.conversation, q.card.QuestionType, q.card.Prompt, time.Now(), instant(time.Now()))
+	n.storeHostLocked(q.conversation, card)
+	return card.QuestionID, nil
+}
+
+func (n *Node) askAgain(c *conversation, id string) (*questionClosed, error) {
+	n.mu.Lock()
+	newID, err := n.askAgainLocked(n.questionLocked(c, id))
+	n.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	return &questionClosed{OK: true, QuestionID: newID, Timeline: n.latestPage(c)}, nil
+}
+
+func noQuestion() error {
+	return refuse(http.StatusNotFound, "QUESTION_NOT_FOUND", "no such question in this conversation")
 }
 
 func (n *Node) cancelQuestion(c *conversation, id string) (*questionClosed, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"clarkcant/internal/timeline"
 )
@@ -24,13 +25,15 @@ func (n *Node) finishLocked(c *conversation, t *turn) (outcome, error) {
 		result.resolution = timeline.ModelFailed
 		reply.Blocks = []timeline.Block{systemCard("connection", "blocked", "The model did not answer", s.failure())}
 	case s.act == actPark:
-		result = outcome{resolution: timeline.TaskParked, jobID: n.newIDLocked("task")}
+		result = outcome{resolution: timeline.TaskParked, jobID: n.addJobLocked(c, taskJob, t.message.text).id}
 		reply.Blocks = []timeline.Block{
 			textBlock("The message is parked as a task."),
 			systemCard("capability", "blocked", "No model is set up", "The sandbox was told to act as a node with no model."),
 		}
 	case s.act == actDispatch:
-		result = outcome{resolution: timeline.TaskDispatched, jobID: n.startJobLocked(&job{conversation: c, text: t.message.text, isTask: true}, s.later)}
+		task := n.addJobLocked(c, taskJob, t.message.text)
+		n.runJobLocked(task)
+		result = outcome{resolution: timeline.TaskDispatched, jobID: task.id}
 		reply.Blocks = []timeline.Block{textBlock("The message was handed to a task.")}
 	default:
 		reply.Blocks = n.completeLocked(c, t, reply.Blocks)
@@ -43,6 +46,9 @@ func (n *Node) finishLocked(c *conversation, t *turn) (outcome, error) {
 	}
 	c.updateOrder, c.UpdatedAt = t.updateOrder, t.message.stamp
 	result.replies = []timeline.Message{n.storeLocked(c, reply)}
+	if t.message.isAnswer {
+		n.unindexed[result.replies[0].MessageID] = true
+	}
 	return result, nil
 }
 
@@ -53,13 +59,27 @@ func (n *Node) completeLocked(c *conversation, t *turn, blocks []timeline.Block)
 	}
 	switch s := t.script; s.act {
 	case actQuestion:
-		card := n.askLocked(c, s.questionType, s.rest, t.message.stamp)
+		asked := time.Now()
+		if s.expired {
+			asked = asked.Add(-waitingLife)
+		}
+		card := n.askLocked(c, s.questionType, s.rest, asked, t.message.stamp)
 		if n.options.DoubleCards {
 			n.storeHostLocked(c, card)
 		}
 		blocks = append(blocks, card)
 	case actApproval:
-		blocks = append(blocks, n.requestApprovalLocked(c, cmp.Or(s.rest, "Run a practice command")))
+		blocks = append(blocks, n.requestApprovalLocked(c, cmp.Or(s.rest, "Run a practice command"), s.later))
+	case actView:
+		view := timeline.Block{Type: "surface"}
+		view.Snapshot.TextAlternative = cmp.Or(s.rest, "A bar chart: red 3, green 5, blue 2")
+		blocks = append(blocks, view)
+	case actForm:
+		blocks = append(blocks, timeline.Block{Type: "form-card", Owner: "host", Title: cmp.Or(s.rest, "Practice form")})
+	case actCredential:
+		blocks = append(blocks, timeline.Block{Type: "credential-card", Owner: "host", Purpose: cmp.Or(s.rest, "Sign in to a practice service")})
+	case actReason:
+		blocks = slices.Insert(blocks, 0, timeline.Block{Type: timeline.Reasoning, Content: reasoning})
 	case actTool:
 		activity := timeline.Block{Type: timeline.ToolActivity, ToolCallID: toolCallID, Name: toolName, Label: toolLabel, Status: "done"}
 		blocks = slices.Insert(blocks, 0, activity)

@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"crypto/subtle"
+	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"path"
@@ -47,6 +49,62 @@ func (n *Node) route(w http.ResponseWriter, r *http.Request) error {
 		return n.routeConversation(w, r, segments[1], segments[2:])
 	case segments[0] == "inbox":
 		return n.routeInbox(w, r, segments[1:])
+	case segments[0] == "attachments":
+		return n.routeAttachments(w, r, segments[1:])
+	case n.options.Older:
+		return noRoute()
+	}
+	return n.routeUnlisted(w, r, segments)
+}
+
+func (n *Node) routeAttachments(w http.ResponseWriter, r *http.Request, rest []string) error {
+	if r.Method == http.MethodGet && matches(rest, "*/content") {
+		return n.download(w, rest[0])
+	}
+	if r.Method != http.MethodPost || len(rest) > 0 {
+		return noRoute()
+	}
+	whole := r.Body
+	r.Body = http.MaxBytesReader(nil, whole, maxUploadBody)
+	body, err := readFields(r)
+	if errors.As(err, new(*http.MaxBytesError)) {
+		// The node answers only once the whole body has arrived.
+		_, _ = io.Copy(io.Discard, whole)
+		writeNested(w, http.StatusRequestEntityTooLarge, "PAYLOAD_TOO_LARGE", "the body is too large")
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return answerWithStatus(w, http.StatusCreated)(n.upload(body))
+}
+
+// routeUnlisted serves the routes that are outside the node's stable API.
+func (n *Node) routeUnlisted(w http.ResponseWriter, r *http.Request, segments []string) error {
+	is := func(method, pattern string) bool { return r.Method == method && matches(segments, pattern) }
+	switch {
+	case is(http.MethodGet, "work"):
+		return answerWith(w)(n.listWork(r.URL.Query()), nil)
+	case is(http.MethodPost, "work/*/cancel"):
+		return answerWith(w)(n.cancelWork(segments[1]))
+	case is(http.MethodPost, "tasks/*/cancel"):
+		return answerWith(w)(n.cancelTask(segments[1]))
+	case is(http.MethodGet, "background-sessions"):
+		return answerWith(w)(n.listSessions(), nil)
+	case is(http.MethodPost, "background-sessions"):
+		body, err := readFields(r)
+		if err != nil {
+			return err
+		}
+		return answerWithStatus(w, http.StatusAccepted)(n.startSession(body))
+	case is(http.MethodGet, "search/sessions"):
+		return answerWith(w)(n.search(searchRequest{query: r.URL.Query().Get("q"), limit: defaultResults}))
+	case is(http.MethodPost, "search/sessions"):
+		body, err := readFields(r)
+		if err != nil {
+			return err
+		}
+		return answerWith(w)(n.searchByBody(body))
 	}
 	return noRoute()
 }
@@ -91,6 +149,9 @@ func (n *Node) routeConversation(w http.ResponseWriter, r *http.Request, id stri
 		return err
 	}
 	message := incoming{text: body.text("text"), origin: originOf(r)}
+	if message.attachments, err = n.attachmentsOf(c, body); err != nil {
+		return err
+	}
 	switch {
 	case matches(rest, "messages"):
 		message.interrupts = true
@@ -105,6 +166,8 @@ func (n *Node) routeConversation(w http.ResponseWriter, r *http.Request, id stri
 		return answerWith(w)(n.stopReply(c), nil)
 	case matches(rest, "questions/*/answer"):
 		return answerWith(w)(n.answerQuestion(r.Context(), c, rest[1], body, message.origin))
+	case matches(rest, "questions/*/ask-again"):
+		return answerWith(w)(n.askAgain(c, rest[1]))
 	case matches(rest, "questions/*/cancel"):
 		return answerWith(w)(n.cancelQuestion(c, rest[1]))
 	}
@@ -138,9 +201,13 @@ func (n *Node) routeInbox(w http.ResponseWriter, r *http.Request, rest []string)
 
 // answerWith returns a function that turns a route's results into a 200 answer.
 func answerWith(w http.ResponseWriter) func(body any, err error) error {
+	return answerWithStatus(w, http.StatusOK)
+}
+
+func answerWithStatus(w http.ResponseWriter, status int) func(body any, err error) error {
 	return func(body any, err error) error {
 		if err == nil {
-			writeJSON(w, http.StatusOK, body)
+			writeJSON(w, status, body)
 		}
 		return err
 	}

@@ -17,12 +17,17 @@ const (
 	actReply       act = ""
 	actHostCommand act = "/"
 
-	actQuestion act = "question" // question [text|confirm|single|multi] [prompt]
-	actApproval act = "approval"
-	actTool     act = "tool"
-	actBig      act = "big" // big BYTES
-	actFail     act = "fail"
-	actCrash    act = "crash"
+	actQuestion   act = "question" // question [expired] [text|confirm|single|multi] [prompt]
+	actApproval   act = "approval" // approval [DURATION] [description]
+	actTool       act = "tool"
+	actReason     act = "reason"
+	actView       act = "view"
+	actForm       act = "form"
+	actCredential act = "credential"
+	actDrip       act = "drip" // drip DURATION
+	actBig        act = "big"  // big BYTES
+	actFail       act = "fail"
+	actCrash      act = "crash"
 
 	actPark     act = "park"
 	actDispatch act = "dispatch" // dispatch DURATION
@@ -31,6 +36,9 @@ const (
 	actRefuse     act = "refuse"
 	actSteer      act = "steer"      // steer DURATION
 	actBackground act = "background" // background DURATION
+
+	// actSilent ends background work with no result.
+	actSilent act = "silent"
 )
 
 // maxBigReply bounds the memory that one message can ask for.
@@ -43,6 +51,8 @@ type script struct {
 	delay, later time.Duration
 	size         int
 	questionType string
+	expired      bool
+	command      string
 	// rest is the text after the script's words.
 	rest string
 }
@@ -62,7 +72,7 @@ func readScript(text string) script {
 			s.delay += delay
 			return s
 		}
-	case actDispatch, actSteer, actBackground:
+	case actDispatch, actSteer, actBackground, actDrip:
 		if hasDelay {
 			return script{act: asked, later: delay, rest: afterArgument}
 		}
@@ -71,20 +81,34 @@ func readScript(text string) script {
 			return script{act: asked, size: size}
 		}
 	case actQuestion:
-		types := map[string]string{
-			"text": timeline.TextQuestion, "confirm": timeline.Confirm,
-			"single": timeline.SingleChoice, "multi": timeline.MultiChoice,
+		return readQuestion(rest)
+	case actApproval:
+		if hasDelay {
+			return script{act: asked, later: max(delay, time.Millisecond), rest: afterArgument}
 		}
-		if questionType, named := types[argument]; named {
-			return script{act: asked, questionType: questionType, rest: afterArgument}
-		}
-		return script{act: asked, questionType: timeline.SingleChoice, rest: rest}
-	case actApproval, actTool, actFail, actCrash, actPark, actRefuse:
 		return script{act: asked, rest: rest}
-	case "/new", "/sessions", "/login", "/logout", "/thinking", "/background", "/settings", "/report", "/changelog":
-		return script{act: actHostCommand, rest: word}
+	case actTool, actReason, actView, actForm, actCredential, actFail, actCrash, actPark, actRefuse, actSilent:
+		return script{act: asked, rest: rest}
+	case "/new", "/sessions", "/login", "/logout", "/thinking", "/background", "/settings", "/report", "/changelog", "/develop", "/model":
+		return script{act: actHostCommand, command: word, rest: rest}
 	}
 	return script{}
+}
+
+// readQuestion reads the words after "question".
+func readQuestion(text string) script {
+	s := script{act: actQuestion, questionType: timeline.SingleChoice, rest: text}
+	if word, rest := nextWord(s.rest); word == "expired" {
+		s.expired, s.rest = true, rest
+	}
+	types := map[string]string{
+		"text": timeline.TextQuestion, "confirm": timeline.Confirm,
+		"single": timeline.SingleChoice, "multi": timeline.MultiChoice,
+	}
+	if word, rest := nextWord(s.rest); types[word] != "" {
+		s.questionType, s.rest = types[word], rest
+	}
+	return s
 }
 
 // failure returns why the scripted model fails, or "" if it does not.

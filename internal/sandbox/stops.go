@@ -1,5 +1,7 @@
 package sandbox
 
+import "slices"
+
 // stopTurns stops the running turn and those that wait, and counts them. It
 // needs the node's lock.
 func (c *conversation) stopTurns() (stopped int) {
@@ -42,18 +44,17 @@ func (n *Node) stopAll() allStopped {
 	for _, c := range n.conversations {
 		result.Stopped.Turns += c.stopTurns()
 	}
-	for _, j := range n.jobs {
-		j.stop()
-		if j.isTask {
-			result.Stopped.Tasks++
+	// The newest go first, so that no queued job starts in a stopped one's place.
+	for _, j := range slices.Backward(slices.Clone(n.jobs)) {
+		switch parked := j.kind == taskJob && j.state == jobQueued; {
+		case !j.active() || parked:
 			continue
+		case j.kind == taskJob:
+			result.Stopped.Tasks++
+		default:
+			result.Stopped.Background++
 		}
-		result.Stopped.Background++
-		n.notifyLocked(j.conversation, notice{
-			SourceKind: "background", Category: "result", Severity: "warning",
-			Title: "Background work was stopped", offers: []string{"retry"}, work: j.text,
-		})
+		n.endJobLocked(j, jobStopped, "")
 	}
-	n.jobs = nil
 	return result
 }

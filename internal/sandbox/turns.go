@@ -58,6 +58,10 @@ func (c *conversation) runningTurn() *turn {
 // is stored at once, even if its turn must wait.
 func (n *Node) startTurnLocked(c *conversation, message incoming, s script) *turn {
 	message.stamp = n.storeUserLocked(c, message).CreatedAt
+	if n.options.Older && len(c.messages) > olderFileWindow {
+		// An older node looks for a message's files only at the start of the conversation.
+		message.attachments = nil
+	}
 	t := &turn{message: message, script: s, updateOrder: n.nextUpdateLocked(), done: make(chan struct{})}
 	t.ctx, t.stop = context.WithCancel(n.life)
 	life := n.life
@@ -98,14 +102,35 @@ func (t *turn) write() {
 	case silent:
 	case s.act == actBig:
 		t.say(filler(s.size))
+	case s.act == actDrip:
+		t.drip(t.replyText(), s.later)
+	case s.act == actReason:
+		t.emit("reasoning", delta{reasoning})
+		t.say(t.replyText())
 	case s.act == actTool:
 		t.emit("tool-start", toolStart{ToolCallID: toolCallID, Name: toolName, Label: toolLabel})
 		t.emit("tool-end", toolEnd{ToolCallID: toolCallID, Status: "done", Result: "nothing"})
 		fallthrough
 	default:
-		t.say(scriptedReply(t.message.text))
+		t.say(t.replyText())
 	}
 }
+
+func (t *turn) replyText() string {
+	return scriptedReply(t.message.text) + describeAttachments(t.message.attachments)
+}
+
+// drip writes text three characters at a time, spread over the duration.
+func (t *turn) drip(text string, duration time.Duration) {
+	pieces := slices.Collect(slices.Chunk([]rune(text), 3))
+	began := time.Now()
+	for i, piece := range pieces {
+		t.say(string(piece))
+		pause(t.ctx, duration/time.Duration(len(pieces))*time.Duration(i+1)-time.Since(began))
+	}
+}
+
+const reasoning = "The script says what comes next."
 
 // The tool that the scripted Clark pretends to use.
 const (

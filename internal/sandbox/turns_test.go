@@ -18,6 +18,11 @@ func TestEveryResolution(t *testing.T) {
 		{"slow down", 200, "resolution=model taskId=<nil> messageIds.#=1", "scripted", 2, 2},
 		{"tool", 200, "timeline.messages.1.blocks.0.type=tool-activity", "[tool look_around", 2, 2},
 		{"approval", 200, "timeline.messages.1.blocks.1.type=approval-card", "[approval ", 2, 2},
+		{"approval 2s", 200, "timeline.messages.1.blocks.1.decision=pending", "[approval ", 2, 5},
+		{"view", 200, "timeline.messages.1.blocks.1.type=surface", "A bar chart", 2, 2},
+		{"form Address", 200, "timeline.messages.1.blocks.1.type=form-card", "[form-card] Address", 2, 2},
+		{"credential Mail", 200, "timeline.messages.1.blocks.1.purpose=Mail", "[credential-card]", 2, 2},
+		{"/background slow 2s", 200, "accepted=true", "no text", 1, 2},
 		{"slow 1m fail", 200, "resolution=model-failed timeline.messages.1.blocks.0.status=blocked", "[system-card] The model", 2, 2},
 		{"big 99999999999", 200, "resolution=model-failed timeline.messages.1.blocks.0.detail~most", "[system-card]", 2, 2},
 		{"park", 202, "resolution=task-parked taskId=task_1 timeline.messages.1.blocks.1.subject=capability", "parked", 2, 2},
@@ -93,6 +98,7 @@ func TestStreamEvents(t *testing.T) {
 	try(t, Options{}, func(t trial) {
 		for text, want := range map[string]string{
 			"hi": "delta delta done", "tool": "tool-start tool-end delta delta done", "fail": "done", "crash": "error", "/new": "delta done",
+			"reason": "reasoning delta delta done", "form": "delta delta done", "drip 1s": strings.Repeat("delta ", 24) + "done",
 		} {
 			var names []string
 			for line := range strings.Lines(t.do("POST /conversations/$C/messages/stream", `{"text":"`+text+`"}`).Body.String()) {
@@ -120,8 +126,8 @@ func TestStopping(t *testing.T) {
 		t.say("steer 1m")
 		t.do("POST /stop", "").want(200, "stopped.turns=1", "stopped.background=1", "stopped.tasks=1")
 		time.Sleep(time.Hour)
-		t.do("GET /conversations/$C/timeline", "").want(200, "messages.#=6")
-		t.do("GET /inbox", "").want(200, "notices.0.actions.0.id=retry")
+		t.do("GET /conversations/$C/timeline", "").want(200, "messages.#=7")
+		t.do("GET /inbox", "").want(200, "notices.0.actions.0.id=retry", "notices.1.subject.kind=task")
 	})
 }
 

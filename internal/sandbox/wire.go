@@ -103,7 +103,12 @@ func writeError(w http.ResponseWriter, r *http.Request, err error) {
 	if errors.Is(err, errGone) {
 		hangUp(r)
 	}
-	writeJSON(w, http.StatusInternalServerError, map[string]refusal{"error": {Code: "INTERNAL_ERROR", Message: err.Error()}})
+	writeNested(w, http.StatusInternalServerError, "INTERNAL_ERROR", err.Error())
+}
+
+// writeNested answers in the shape of the node's HTTP layer, which differs from its routes'.
+func writeNested(w http.ResponseWriter, status int, code, message string) {
+	writeJSON(w, status, map[string]refusal{"error": {Code: code, Message: message}})
 }
 
 // hangUp drops the request's connection. It returns only when ServeHTTP was

@@ -1,0 +1,115 @@
+package sandbox
+
+import (
+	"testing"
+	"time"
+)
+
+func TestBackgroundWorkIsQueuedListedAndCancelled(t *testing.T) {
+	try(t, Options{}, func(t trial) {
+		begin := func() answer {
+			return t.do("POST /background-sessions", `{"conversationId":"$C","text":"slow 1m  count\nsheep"}`)
+		}
+		for range 12 {
+			begin().want(202)
+		}
+		t.say("background 1m").want(202, "state=queued", "position=10", "sessionId=work_13")
+		begin().want(429, "code=BACKGROUND_BUSY")
+		t.say("background 1m").want(202, "resolution=background-refused")
+		t.do("GET /background-sessions", "").want(200, "running=3", "queued=10", "sessions.0.status=queued")
+
+		t.do("POST /work/work_13/cancel", "").want(200, "outcome=dequeued")
+		t.do("POST /work/work_1/cancel", "").want(200, "outcome=stopped")
+		t.do("POST /work/work_1/cancel", "").want(200, "outcome=already-ended")
+		t.do("POST /work/none/cancel", "").want(404, "code=WORK_NOT_FOUND")
+		t.do("GET /work", "").want(200, "work.#=11", "work.0.position=8", "work.8.workId=work_4", "work.8.state=running", "work.8.title=slow 1m count sheep")
+		t.do("GET /work?conversationId=other", "").want(200, "work.#=0")
+
+		time.Sleep(5 * time.Minute)
+		t.do("GET /work", "").want(200, "work.#=0")
+		t.do("GET /work?includeFinished=1&conversationId=$C", "").want(200, "work.#=13", "work.0.state=stopped", "work.1.state=done")
+		time.Sleep(10 * time.Minute)
+		t.do("GET /work?includeFinished=1", "").want(200, "work.#=0")
+	})
+}
+
+func TestNoticesNameTheirWork(t *testing.T) {
+	for _, c := range []struct {
+		text   string
+		stored int
+		facts  []string
+	}{
+		{"background 1s", 1, []string{"notices.0.subject.kind=background-work", "notices.0.subject.workId=work_1", "notices.0.body~You said"}},
+		{"background 1s silent", 0, []string{"notices.0.severity=success", "notices.0.body=<nil>"}},
+		{"background 1s fail", 1, []string{"notices.0.severity=error", "notices.0.actions.0.id=retry"}},
+		{"background 21m", 1, []string{"notices.0.severity=error"}},
+		{"dispatch 1s", 3, []string{"notices.0.subject.kind=task", "notices.0.subject.taskId=task_1"}},
+	} {
+		try(t, Options{}, func(t trial) {
+			t.say(c.text)
+			time.Sleep(time.Hour)
+			t.do("GET /inbox", "").want(200, append(c.facts, "notices.0.subject.conversationId="+t.id)...)
+			if got := len(t.node.Messages(t.id)); got != c.stored {
+				t.Errorf("%s stored %d messages, want %d", c.text, got, c.stored)
+			}
+		})
+	}
+}
+
+func TestTasksAreActiveUntilCancelled(t *testing.T) {
+	try(t, Options{}, func(t trial) {
+		t.say("park")
+		t.say("dispatch 1m").want(202, "timeline.activeTaskIds.#=2")
+		t.do("POST /tasks/task_1/cancel", "").want(200, "confirmed=true")
+		t.do("POST /tasks/task_1/cancel", "").want(409)
+		t.do("POST /work/task_2/cancel", "").want(200, "outcome=stopped")
+		t.do("GET /conversations/$C/timeline", "").want(200, "activeTaskIds.#=0")
+	})
+}
+
+func TestSearch(t *testing.T) {
+	try(t, Options{}, func(t trial) {
+		for range 11 {
+			t.node.HostSays(t.id, "pears")
+		}
+		t.node.HostSays(t.id, "1 2 3 4 5 6 Apples, pears 9 10 11 12 13 14 15")
+		t.say("fail plums")
+		t.say("question text")
+		t.do("POST /conversations/$C/questions/question_1/answer", `{"text":"plums"}`).want(200)
+
+		t.do("GET /search/sessions?q=apples+pears&limit=1", "").want(200, "results.#=10", "truncated=true", "results.0.ref=msg_12",
+			"results.0.snippet=3 4 5 6 [Apples], [pears] 9 10 11 12 13 14", "results.0.provenance.conversationId="+t.id)
+		t.do("GET /search/sessions?q=plums", "").want(200, "results.#=0")
+		t.do("GET /search/sessions?q=+", "").want(400)
+		t.do("POST /search/sessions", `{"query":"pears","limit":50,"conversationId":"$C"}`).want(200, "results.#=12", "truncated=false")
+		t.do("POST /search/sessions", `{"query":"pears","conversationId":"other"}`).want(200, "results.#=0")
+	})
+}
+
+func TestAnOlderNodeLacksTheUnlistedRoutes(t *testing.T) {
+	try(t, Options{Older: true}, func(t trial) {
+		for _, route := range []string{"GET /work", "POST /work/a/cancel", "POST /tasks/a/cancel", "GET /background-sessions", "GET /search/sessions?q=a"} {
+			t.do(route, "").want(404, "code=NOT_FOUND")
+		}
+	})
+}
+
+func TestCommandCards(t *testing.T) {
+	try(t, Options{}, func(t trial) {
+		t.say("/model")
+		t.say("/develop")
+		t.do("GET /conversations/$C/timeline", "").want(200, "messages.#=2", "messages.0.blocks.1.type=command-card",
+			"messages.0.blocks.1.rows.0.current=true", "messages.1.blocks.1.empty~No widget")
+	})
+}
+
+func TestAskingAgain(t *testing.T) {
+	try(t, Options{}, func(t trial) {
+		t.say("question expired text Name?").want(200, "timeline.messages.2.blocks.0.args.decision=expired")
+		t.do("POST /conversations/$C/questions/question_1/ask-again", "").want(200, "questionId=question_2",
+			"timeline.messages.3.blocks.0.args.decision=asked-again", "timeline.messages.4.blocks.0.prompt=Name?")
+		t.do("POST /conversations/$C/questions/question_1/ask-again", "").want(409)
+		t.do("POST /conversations/$C/questions/question_2/ask-again", "").want(409)
+		t.do("POST /conversations/$C/questions/none/ask-again", "").want(404, "code=QUESTION_NOT_FOUND")
+	})
+}
