@@ -112,12 +112,20 @@ func (c *conversation) nextStamp() string {
 
 // storeLocked completes a message, appends it and returns it.
 func (n *Node) storeLocked(c *conversation, message timeline.Message) timeline.Message {
+	return n.storeReplyLocked(c, message, "")
+}
+
+// storeReplyLocked stores a message that answers the user's message with that id.
+func (n *Node) storeReplyLocked(c *conversation, message timeline.Message, answers string) timeline.Message {
 	message.MessageID = n.newIDLocked("msg")
 	message.ConversationID = c.ID
 	message.AuthorNodeID = nodeID
 	message.Delivery = "accepted"
 	if message.CreatedAt == "" {
 		message.CreatedAt = c.nextStamp()
+	}
+	if n.options.BeforeStore != nil {
+		n.options.BeforeStore(&message, answers)
 	}
 	c.messages = append(c.messages, message)
 	return message

@@ -35,6 +35,9 @@ type Options struct {
 	RestampReplies bool
 	// AttachmentQuota is how many bytes of attachments are kept; zero is the node's 1 GiB.
 	AttachmentQuota int
+	// BeforeStore lets a test see and edit each message. For a turn's reply, answers
+	// is the id of the user's message. It must not call the node.
+	BeforeStore func(message *timeline.Message, answers string)
 }
 
 // Node is the practice node, an http.Handler.

@@ -45,7 +45,7 @@ func (n *Node) finishLocked(c *conversation, t *turn) (outcome, error) {
 		reply.TaskID = *id
 	}
 	c.updateOrder, c.UpdatedAt = t.updateOrder, t.message.stamp
-	result.replies = []timeline.Message{n.storeLocked(c, reply)}
+	result.replies = []timeline.Message{n.storeReplyLocked(c, reply, t.messageID)}
 	if t.message.isAnswer {
 		n.unindexed[result.replies[0].MessageID] = true
 	}

@@ -10,8 +10,9 @@ import (
 
 // turn is Clark's work on one message.
 type turn struct {
-	message incoming
-	script  script
+	message   incoming
+	messageID string
+	script    script
 	// updateOrder is the conversation's place in the list once the reply is stored.
 	updateOrder int
 	// steered holds the later messages that the turn took in.
@@ -57,12 +58,13 @@ func (c *conversation) runningTurn() *turn {
 // startTurnLocked queues a turn behind the conversation's others. The message
 // is stored at once, even if its turn must wait.
 func (n *Node) startTurnLocked(c *conversation, message incoming, s script) *turn {
-	message.stamp = n.storeUserLocked(c, message).CreatedAt
+	stored := n.storeUserLocked(c, message)
+	message.stamp = stored.CreatedAt
 	if n.options.Older && len(c.messages) > olderFileWindow {
 		// An older node looks for a message's files only at the start of the conversation.
 		message.attachments = nil
 	}
-	t := &turn{message: message, script: s, updateOrder: n.nextUpdateLocked(), done: make(chan struct{})}
+	t := &turn{message: message, messageID: stored.MessageID, script: s, updateOrder: n.nextUpdateLocked(), done: make(chan struct{})}
 	t.ctx, t.stop = context.WithCancel(n.life)
 	life := n.life
 	var previous *turn

@@ -114,15 +114,21 @@ func (s *Session) Send(lines ...string) { s.Write(strings.Join(lines, "\n") + "\
 // Next returns the next line, and fails the test if none comes.
 func (s *Session) Next() Line {
 	s.t.Helper()
+	line, ok := s.NextWithin(24 * time.Hour)
+	if !ok {
+		s.t.Fatalf("no further line came; the log:\n%s", s.Log())
+	}
+	return line
+}
+
+// NextWithin returns the next line, if one comes in time.
+func (s *Session) NextWithin(patience time.Duration) (Line, bool) {
 	select {
 	case line, ok := <-s.lines:
-		if ok {
-			return line
-		}
-	case <-time.After(24 * time.Hour):
+		return line, ok
+	case <-time.After(patience):
+		return Line{}, false
 	}
-	s.t.Fatalf("no further line came; the log:\n%s", s.Log())
-	return Line{}
 }
 
 // Finish closes the input, and returns the lines not yet taken and Run's error.
