@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -70,6 +71,11 @@ type Node struct {
 	unindexed map[string]bool
 }
 
+const tokenPrefix = "sandbox_"
+
+// IsToken reports whether a sandbox made the token, even one that has since stopped.
+func IsToken(token string) bool { return strings.HasPrefix(token, tokenPrefix) }
+
 // errGone ends the work and the requests that a restart or Close cut off.
 var errGone = errors.New("the node stopped")
 
@@ -77,7 +83,7 @@ var errGone = errors.New("the node stopped")
 func New(options Options) *Node {
 	secret := make([]byte, 32)
 	rand.Read(secret)
-	options.Token = cmp.Or(options.Token, hex.EncodeToString(secret))
+	options.Token = cmp.Or(options.Token, tokenPrefix+hex.EncodeToString(secret))
 	n := &Node{
 		options:       options,
 		started:       time.Now(),
