@@ -64,6 +64,9 @@ func (r *answerReader) read(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	message, problem := r.parse(body)
+	if problem == isWebPage {
+		return nil, r.client.webPage(r.response.StatusCode, r.reads)
+	}
 	if problem == "" && !message.IsResponse() {
 		problem = "it is not a JSON-RPC response"
 	} else if problem == "" && !message.Answers(r.call.ID) {
@@ -87,6 +90,8 @@ func (r *answerReader) refused() ([]byte, error) {
 	return nil, fault
 }
 
+const isWebPage = "it is a web page"
+
 // parse reads one message from the node, or says why data is not one.
 func (r *answerReader) parse(data []byte) (_ rpc.Message, problem string) {
 	data = bytes.TrimLeft(bytes.TrimPrefix(r.client.RedactData(data), []byte("\uFEFF")), rawjson.Space)
@@ -98,7 +103,7 @@ func (r *answerReader) parse(data []byte) (_ rpc.Message, problem string) {
 	case len(data) == 0:
 		problem = "it is empty"
 	case data[0] == '<':
-		problem = "it is a web page"
+		problem = isWebPage
 	case rawjson.Unfinished(err):
 		problem = "it is cut off"
 	case err != nil:

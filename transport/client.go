@@ -1,23 +1,19 @@
 // Package transport makes HTTP exchanges with the node: Client for any route,
 // and MCP on top of it for JSON-RPC messages.
 //
-// It keeps its own HTTP/1.1 connections and lets net/http only write requests
-// and parse responses. So nothing is resent or redirected behind its back, and
-// it knows for certain when a message was not sent.
+// Plain http to this machine goes over connections of our own (direct.go), and
+// everything else through net/http's Transport (remote.go). Neither follows a
+// redirect or resends what may have run, and both know when nothing was sent.
 package transport
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync/atomic"
-
-	"clarkcant/internal/rpc"
 )
 
 // Client talks to one node. It is safe for concurrent use once its fields are set.
@@ -37,9 +33,11 @@ type Client struct {
 	Token func(refused string) (string, error)
 	// TokenOrigin says in errors where the token came from.
 	TokenOrigin string
+	// TokenFix, if set, replaces the usual advice for a missing or refused token.
+	TokenFix string
 
 	// InputClosed is closed when no more messages will come, which shortens the
-	// wait for a node that is down. If it is nil, nothing waits.
+	// wait for a node that is down. If it is nil, nothing waits for one.
 	InputClosed <-chan struct{}
 
 	// Dial opens connections. Nil means the real network.
@@ -48,8 +46,9 @@ type Client struct {
 	Proxy func(*http.Request) (*url.URL, error)
 
 	pool       pool
+	remote     remote
 	outage     outage
-	creations  spacer
+	creations  throttle
 	credential atomic.Pointer[credential]
 }
 
@@ -80,8 +79,19 @@ func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 	})
 }
 
-// Close closes the idle connections, and any in use as they finish.
-func (c *Client) Close() { c.pool.close() }
+// Close closes the idle connections.
+func (c *Client) Close() {
+	if c.isDirect() {
+		c.pool.close()
+	} else {
+		c.transport().CloseIdleConnections()
+	}
+}
+
+// isDirect reports whether requests are plain http that stays on this machine.
+func (c *Client) isDirect() bool { return c.URL.Scheme == "http" && c.onThisMachine() }
+
+func (c *Client) onThisMachine() bool { return c.Local || c.Socket != "" }
 
 func methodReads(method string) bool {
 	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
@@ -91,108 +101,4 @@ func methodReads(method string) bool {
 func (c *Client) target(route string) *url.URL {
 	path, query, _ := strings.Cut(route, "?")
 	return &url.URL{Scheme: c.URL.Scheme, Host: c.URL.Host, Opaque: c.URL.EscapedPath() + path, RawQuery: query}
-}
-
-// exchange is one request and the rules for sending it.
-type exchange struct {
-	method string
-	target *url.URL
-	header *headerSet
-	body   []byte
-
-	public   bool
-	reads    bool // it changes nothing on the node
-	creates  bool // it creates a conversation
-	maySend  context.Context
-	listener rpc.Listener // may be nil
-}
-
-// roundTrip sends x. After a 401, which ran nothing, it goes once more if the token has changed.
-func (c *Client) roundTrip(ctx context.Context, x *exchange) (*http.Response, error) {
-	response, used, err := c.attempt(ctx, x)
-	if err != nil || response.StatusCode != http.StatusUnauthorized {
-		return response, err
-	}
-	if token, err := c.Token(used); err != nil || token == used {
-		return response, nil //nolint:nilerr // the 401 is the outcome
-	}
-	response.Body.Close()
-	response, _, err = c.attempt(ctx, x)
-	return response, err
-}
-
-func (c *Client) attempt(ctx context.Context, x *exchange) (_ *http.Response, token string, _ error) {
-	if err := calledBack(ctx, x.maySend); err != nil {
-		return nil, "", err
-	}
-	// A local node writes its token just before it listens, so a missing one is
-	// only final once the node is up. A remote one is not even dialled.
-	if !c.Local && !x.public {
-		if _, err := c.Token(""); err != nil {
-			return nil, "", c.noToken(err)
-		}
-	}
-	conn, err := c.connect(ctx, x.maySend)
-	if err != nil {
-		return nil, "", err
-	}
-	if token, err = c.Token(""); err != nil && !x.public {
-		c.pool.put(conn)
-		return nil, "", c.noToken(err)
-	}
-	response, err := c.send(ctx, conn, x, c.newRequest(x, token))
-	return response, token, err
-}
-
-func (c *Client) newRequest(x *exchange, token string) *http.Request {
-	request := &http.Request{
-		Method: x.method, URL: x.target, Host: c.Header.Get("Host"),
-		Header: x.header.with(c.credentialFor(token)),
-	}
-	if len(x.body) > 0 {
-		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(x.body)), int64(len(x.body))
-	}
-	return request
-}
-
-// send writes request on conn, unless it was called back meanwhile, and reads the response's head.
-func (c *Client) send(ctx context.Context, conn *conn, x *exchange, request *http.Request) (*http.Response, error) {
-	written := func() {}
-	if x.creates {
-		written = c.creations.enter(ctx, x.maySend)
-	}
-	if err := calledBack(ctx, x.maySend); err != nil {
-		written()
-		c.pool.put(conn)
-		return nil, err
-	}
-	unwatch := context.AfterFunc(ctx, conn.close)
-	conn.write(request)
-	written()
-	if x.listener != nil {
-		x.listener.Sent()
-	}
-
-	response, err := conn.readHead(request)
-	if err != nil {
-		unwatch()
-		conn.close()
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		return nil, c.lost(err, x.reads)
-	}
-	response.Body = &body{source: response.Body, conn: conn, pool: &c.pool, unwatch: unwatch, last: response.Close}
-	return response, nil
-}
-
-// calledBack returns why a message must no longer be sent, or nil.
-func calledBack(ctx, maySend context.Context) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	if maySend.Err() != nil {
-		return context.Cause(maySend)
-	}
-	return nil
 }

@@ -49,6 +49,9 @@ func (c *Client) credentialFor(token string) *credential {
 			next.addSecret(value, looksLikeCredential(name, value))
 		}
 	}
+	for _, password := range c.proxyPasswords() {
+		next.addSecret(password, true)
+	}
 	if token != "" {
 		next.header["Authorization"] = []string{"Bearer " + token}
 		next.addSecret(token, true)
@@ -80,7 +83,7 @@ func (c *Client) scrub(data []byte, chosen func(secret) bool) []byte {
 	return data
 }
 
-// Redact removes the token and header values from an error's text. One as short as "1" would garble it.
+// Redact removes the token, header values and the proxy's password from an error's text. One as short as "1" would garble it.
 func (c *Client) Redact(text string) string {
 	return string(c.scrub([]byte(text), func(s secret) bool { return len(s.text) >= 3 }))
 }

@@ -1,108 +1,54 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
-	"io"
 	"net"
 	"net/netip"
 	"net/url"
 	"syscall"
+	"time"
 )
 
-// finalError is a failure to connect that waiting will not cure.
-type finalError struct {
+// dialError is a failure to get a connection, so nothing was sent.
+type dialError struct {
 	cause error
+	// fix is set when waiting will not help.
 	fix   string
+	began time.Time
 }
 
-func (e *finalError) Error() string { return e.cause.Error() }
+func (e *dialError) Error() string { return e.cause.Error() }
 
-// dial opens a connection that is ready for a request.
-func (c *Client) dial(ctx context.Context) (*conn, error) {
-	proxy, err := c.proxyURL()
-	if err != nil {
-		return nil, err
+// newDialError explains why a dial under ctx failed.
+func newDialError(ctx context.Context, err error, began time.Time) *dialError {
+	if ctx.Err() != nil {
+		return &dialError{cause: context.Cause(ctx), began: began}
 	}
-	var socket net.Conn
-	switch {
-	case c.Socket != "":
-		socket, err = c.open(ctx, "unix", c.Socket)
-	case proxy != nil:
-		socket, err = c.open(ctx, "tcp", hostPort(proxy))
-	default:
-		socket, err = c.open(ctx, "tcp", hostPort(c.URL))
+	if known, ok := errors.AsType[*dialError](err); ok {
+		return &dialError{known.cause, known.fix, began}
 	}
-	if err != nil {
-		return nil, err
-	}
-
-	unwatch := context.AfterFunc(ctx, func() { socket.Close() })
-	stream := socket
-	if proxy != nil {
-		stream, err = c.passThrough(ctx, proxy, socket)
-	}
-	if err == nil && c.URL.Scheme == "https" {
-		stream, err = c.secure(ctx, stream, c.URL.Hostname())
-	}
-	if !unwatch() && err == nil {
-		err = context.Cause(ctx)
-	}
-	if err != nil {
-		socket.Close()
-		return nil, err
-	}
-	conn := newConn(socket, stream)
-	if proxy != nil && !c.tunnels(proxy) {
-		conn.proxy = proxy
-	}
-	return conn, nil
+	return &dialError{err, tlsFix(err), began}
 }
 
-func (c *Client) open(ctx context.Context, network, address string) (net.Conn, error) {
-	if c.Dial != nil {
-		return c.Dial(ctx, network, address)
-	}
-	var dialer net.Dialer
-	if c.Local {
-		// Keep-alive probes find nothing on loopback, and cost system calls on every dial.
-		dialer.KeepAlive = -1
-		dialer.Control = stayLocal
-	}
-	return dialer.DialContext(ctx, network, address)
-}
-
-// stayLocal stops "localhost" from resolving to another machine, which would get the local token.
-func stayLocal(network, address string, _ syscall.RawConn) error {
-	if ip, err := netip.ParseAddrPort(address); network != "unix" && (err != nil || !ip.Addr().IsLoopback()) {
-		return &finalError{errors.New("the name resolves to " + address + ", which is not this machine"), "Write 127.0.0.1 in the url"}
-	}
-	return nil
-}
-
-func (c *Client) secure(ctx context.Context, stream net.Conn, host string) (net.Conn, error) {
-	config := &tls.Config{}
-	if c.TLS != nil {
-		config = c.TLS.Clone()
-	}
-	config.ServerName, config.NextProtos = host, []string{"http/1.1"}
-	secured := tls.Client(stream, config)
-	err := secured.HandshakeContext(ctx)
-	_, broke := errors.AsType[*net.OpError](err)
+// tlsFix returns what cures a failed handshake, or "" if err is none that needs curing.
+func tlsFix(err error) string {
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
-	case err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) || (broke && !refusedCertificate(err)):
-		return secured, err
 	case notTLS:
-		return nil, &finalError{err, "That port does not speak https; write http:// in the url"}
+		return "That port does not speak https; write http:// in the url"
+	case untrusted:
+		return "Check the url; if a private authority signed the certificate, name it with --ca-file"
 	case refusedCertificate(err):
-		return nil, &finalError{err, clientCertificateFix}
+		return certificateFix
 	}
-	return nil, &finalError{err, "Check the url; if a private authority signed the certificate, name it with --ca-file"}
+	return ""
 }
 
-const clientCertificateFix = "The server ended the TLS handshake; if it wants a client certificate, give --cert-file and --key-file"
+const certificateFix = "If the server wants a client certificate, give --cert-file and --key-file"
 
 // refusedCertificate recognises the alerts with which a server ends a handshake.
 // Under TLS 1.3 they arrive only after the request was written, but before the server has read it.
@@ -120,14 +66,51 @@ func refusedCertificate(err error) bool {
 	return false
 }
 
-func hostPort(u *url.URL) string {
-	switch {
-	case u.Port() != "":
-		return u.Host
-	case u.Scheme == "https":
-		return u.Host + ":443"
-	case u.Scheme == "http":
-		return u.Host + ":80"
+// deadPeerLimit is how long a peer may acknowledge nothing before its connection is given up.
+const deadPeerLimit = 45 * time.Second
+
+func (c *Client) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if c.Socket != "" {
+		network, address = "unix", c.Socket
 	}
-	return u.Host + ":1080" // SOCKS
+	if c.Dial != nil {
+		return c.Dial(ctx, network, address)
+	}
+	dialer := net.Dialer{Control: limitRetransmission,
+		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: deadPeerLimit / 3, Interval: deadPeerLimit / 9, Count: 6}}
+	if c.onThisMachine() {
+		// Keep-alive probes find nothing here, and cost system calls on every dial.
+		dialer = net.Dialer{Control: stayLocal, KeepAlive: -1}
+	}
+	return dialer.DialContext(ctx, network, address)
+}
+
+// dialRemote has a limit of its own, because net/http lets a dial outlive the request that began it.
+func (c *Client) dialRemote(ctx context.Context, network, address string) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, waitWhileOpen+time.Second)
+	defer cancel()
+	return c.dial(ctx, network, address)
+}
+
+// stayLocal stops "localhost" from resolving to another machine, which would get the local token.
+func stayLocal(network, address string, _ syscall.RawConn) error {
+	if ip, err := netip.ParseAddrPort(address); network != "unix" && (err != nil || !ip.Addr().IsLoopback()) {
+		return &dialError{cause: errors.New("the name resolves to " + address + ", which is not this machine"), fix: "Write 127.0.0.1 in the url"}
+	}
+	return nil
+}
+
+func hostPort(u *url.URL) string { return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80")) }
+
+// openCheck returns a test, which does not block, of whether an idle connection is still
+// open. It finds one that a restarting node has closed before a message is lost on it.
+func openCheck(socket net.Conn) func() bool {
+	if withDescriptor, ok := socket.(syscall.Conn); ok {
+		if raw, err := withDescriptor.SyscallConn(); err == nil {
+			var open bool
+			check := func(fd uintptr) { open = nothingToRead(fd) }
+			return func() bool { return raw.Control(check) == nil && open }
+		}
+	}
+	return func() bool { return false } // a connection that cannot be checked is used once
 }

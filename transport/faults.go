@@ -2,12 +2,15 @@ package transport
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strings"
+	"unicode/utf8"
 
 	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
@@ -16,6 +19,10 @@ import (
 const (
 	mayHaveRun = "It may have run, so read the conversation (or list the conversations) before sending it again"
 	checkURL   = "Check that the url is a ClarkCant node's; `clarkcant doctor` tests it"
+
+	startLocal  = "Start the node in its checkout: `node apps/runtime/src/main.ts --data-dir ./.data` or `docker compose up -d`"
+	startRemote = "Check the url and the network. Start the node on its server with `docker compose up -d`"
+	otherWays   = "\n`clarkcant doctor` checks your settings, and `clarkcant chat --sandbox` works without a node"
 )
 
 // nextAfter is the advice for a request that reached the node and got no usable answer.
@@ -33,38 +40,66 @@ func (c *Client) place() string {
 	return c.URL.String()
 }
 
-func (c *Client) unreachable(err error) *rpc.Fault {
-	next := "Start the node, or set its address with --url or CLARKCANT_URL, then try again"
-	if final, ok := errors.AsType[*finalError](err); ok {
-		err, next = final.cause, final.fix
+func (c *Client) unreachable(failure *dialError) *rpc.Fault {
+	next := startRemote + otherWays
+	if c.onThisMachine() {
+		next = startLocal + otherWays
 	}
-	return &rpc.Fault{Code: rpc.NotSent, Next: next,
-		Cause: fmt.Sprintf("not sent: cannot reach the node at %s (%s)", c.place(), c.quote(err.Error()))}
+	if c.remote.lacksCertificate.Load() {
+		next = certificateFix
+	}
+	words := networkWords(failure.cause)
+	if proxy, _ := c.proxyFor(nil); proxy != nil && failedAtProxy(failure.cause) {
+		words, next = "the proxy at "+proxy.Host+": "+words, proxyFix
+	}
+	return &rpc.Fault{Code: rpc.NotSent, Next: cmp.Or(failure.fix, next),
+		Cause: fmt.Sprintf("not sent: cannot reach the node at %s (%s)", c.place(), c.quote(words))}
+}
+
+func failedAtProxy(err error) bool {
+	network, ok := errors.AsType[*net.OpError](err)
+	return ok && (network.Op == "proxyconnect" || strings.HasPrefix(network.Op, "socks"))
+}
+
+// networkWords returns a network error's cause, without the addresses and system calls around it.
+func networkWords(err error) string {
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return lookup.Err
+	}
+	if system, ok := errors.AsType[*os.SyscallError](err); ok {
+		return system.Err.Error()
+	}
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return networkWords(network.Err)
+	}
+	return strings.TrimPrefix(err.Error(), "tls: failed to verify certificate: x509: ")
 }
 
 func (c *Client) tokenFix() string {
-	fix := "Give this node's token in CLARKCANT_TOKEN or --token-file"
-	if c.Local {
-		fix += "; or, with no token set, point --data-dir (CLARKCANT_DATA_DIR) at its data folder, often .data in its checkout"
+	switch {
+	case c.TokenFix != "":
+		return c.TokenFix
+	case c.Local:
+		return "Point --data-dir at the node's data folder (often .data), or put its token in CLARKCANT_TOKEN, which comes first"
 	}
-	return fix
+	return "Give this node's token in CLARKCANT_TOKEN or --token-file"
 }
 
 func (c *Client) noToken(why error) *rpc.Fault {
 	return &rpc.Fault{Code: rpc.BadToken, Cause: fmt.Sprintf("not sent: no token (%v)", why), Next: c.tokenFix()}
 }
 
-// lost is the fault of a request that was written and got no response.
-func (c *Client) lost(err error, reads bool) *rpc.Fault {
-	if refusedCertificate(err) {
-		return c.unreachable(&finalError{err, clientCertificateFix})
+// lost is the error of a request that was written and got no response.
+func (c *Client) lost(ctx context.Context, err error, reads bool) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
-	words := err.Error()
-	if network, ok := errors.AsType[*net.OpError](err); ok {
-		words = network.Err.Error()
+	next := nextAfter(reads, "Check that the node is running, then try again")
+	if c.remote.lacksCertificate.Load() {
+		next += ".\n" + certificateFix // a reset can overtake the alert that would have said so
 	}
-	return &rpc.Fault{Code: rpc.OutcomeUnknown, Next: nextAfter(reads, "Check that the node is running, then try again"),
-		Cause: fmt.Sprintf("sent, but the connection to the node at %s was lost before it answered (%s)", c.place(), c.quote(words))}
+	return &rpc.Fault{Code: rpc.OutcomeUnknown, Next: next,
+		Cause: fmt.Sprintf("sent, but the connection to %s was lost before the answer (%s)", c.place(), c.quote(networkWords(err)))}
 }
 
 // maxRefusal is as much of an error's body as is read.
@@ -77,34 +112,34 @@ func (c *Client) Refusal(response *http.Response) *rpc.Fault {
 }
 
 func (c *Client) refusal(response *http.Response, body []byte, reads bool) *rpc.Fault {
-	status := response.StatusCode
-	code, words := nodeWords(body)
-	fault := &rpc.Fault{Code: rpc.Refused, Status: status, NodeCode: c.quote(code), Gateway: code == ""}
-	said := fmt.Sprintf("HTTP %d", status)
-	if fault.NodeCode != "" {
-		said += " " + fault.NodeCode
+	status, refusal := response.StatusCode, parseRefusal(body)
+	fault := &rpc.Fault{Code: rpc.Refused, Status: status, NodeCode: c.quote(refusal.code), Gateway: fromGateway(response, refusal)}
+	switch {
+	case status == http.StatusUnauthorized:
+		fault.Code = rpc.BadToken
+	case status >= http.StatusInternalServerError && !reads:
+		fault.Code = rpc.OutcomeUnknown
 	}
-	if words != "" {
-		said += ": " + c.quote(words)
+	said := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, fault.NodeCode))
+	if refusal.words != "" {
+		said += ": " + c.quote(refusal.words)
 	}
 
+	if fault.Gateway {
+		fault.Cause, fault.Next = c.explainGateway(response, said, reads)
+		return fault
+	}
 	fault.Cause = "the node refused the request (" + said + ")"
 	switch {
 	case status == http.StatusUnauthorized:
-		fault.Code, fault.Next = rpc.BadToken, c.tokenFix()
-		fault.Cause = fmt.Sprintf("the node refused the token from %s (%s)", c.TokenOrigin, said)
+		fault.Cause, fault.Next = "the node refused the token from "+c.TokenOrigin, c.tokenFix()
 	case status >= http.StatusInternalServerError:
 		fault.Cause, fault.Next = "the node failed ("+said+")", nextAfter(reads, "Look at the node's log, then try again")
-		if !reads {
-			fault.Code = rpc.OutcomeUnknown
-		}
-	case status < http.StatusBadRequest:
-		location, _, _ := strings.Cut(response.Header.Get("Location"), "?")
-		fault.Cause = fmt.Sprintf("the node's address redirects to %q (HTTP %d), and redirects are not followed", c.quote(location), status)
-		fault.Next = "If that is your node, make it the url"
-	case code == "PERSON_ONLY":
+	case status == http.StatusTooManyRequests:
+		fault.Next = "Nothing was changed; try again later"
+	case refusal.code == "PERSON_ONLY":
 		fault.Next = "That decision is the person's, in ClarkCant's own app"
-	case code == "" || code == "NOT_FOUND" || code == "METHOD_NOT_ALLOWED":
+	case refusal.code == "" || refusal.code == "NOT_FOUND" || refusal.code == "METHOD_NOT_ALLOWED":
 		fault.Next = checkURL
 	default:
 		fault.Next = "Nothing was changed; correct the request and try again"
@@ -112,18 +147,24 @@ func (c *Client) refusal(response *http.Response, body []byte, reads bool) *rpc.
 	return fault
 }
 
-// nodeWords reads the node's flat and nested error shapes, or a proxy's plain text.
-func nodeWords(body []byte) (code, words string) {
+// refusalBody is what the body of an error says.
+type refusalBody struct {
+	code, words string
+	jsonRPC     bool
+}
+
+// parseRefusal reads the node's flat and nested error shapes, or a gateway's plain text.
+func parseRefusal(body []byte) refusalBody {
 	fields := rawjson.ObjectOf(body)
 	if fields == nil {
-		if text := strings.TrimSpace(string(body)); !strings.HasPrefix(text, "<") {
-			return "", text
+		if text := strings.TrimSpace(string(body)); !strings.HasPrefix(text, "<") && utf8.ValidString(text) {
+			return refusalBody{words: text}
 		}
-		return "", ""
+		return refusalBody{}
 	}
-	nested := fields.Get("error")
+	nested, jsonRPC := fields.Get("error"), fields.Get("jsonrpc") != nil
 	if nested.Kind() == '{' {
 		fields = rawjson.ObjectOf(nested)
 	}
-	return rawjson.String(fields.Get("code")), cmp.Or(rawjson.String(fields.Get("message")), rawjson.String(nested))
+	return refusalBody{rawjson.String(fields.Get("code")), cmp.Or(rawjson.String(fields.Get("message")), rawjson.String(nested)), jsonRPC}
 }

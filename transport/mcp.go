@@ -58,6 +58,9 @@ func interrupted(err error) bool {
 		return true
 	}
 	fault := rpc.AsFault(err)
+	if fault.Gateway && fault.Status == http.StatusServiceUnavailable {
+		return false // it was tried again already, as a rate limit
+	}
 	return fault.Code == rpc.OutcomeUnknown || fault.Status >= http.StatusInternalServerError
 }
 

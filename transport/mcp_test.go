@@ -59,7 +59,7 @@ func TestFaults(t *testing.T) {
 		{"500", reply(500, json, `{"error":{"code":"INTERNAL_ERROR","message":"boom"}}`), rpc.OutcomeUnknown, `"data":{"status":500,"code":"INTERNAL_ERROR"}`, rpc.Refused},
 		{"bare 502", reply(502, "", ""), rpc.OutcomeUnknown, "It may have run", rpc.Refused},
 		{"500 as JSON-RPC", reply(500, json, `{"jsonrpc":"2.0","id":7,"error":{"code":-32603,"message":"boom"}}`), rpc.OutcomeUnknown, "boom", 0},
-		{"401", reply(401, json, `{"code":"UNAUTHENTICATED","message":"no"}`), rpc.BadToken, "refused the token from the test (HTTP 401 UNAUTHENTICATED: no)", 0},
+		{"401", reply(401, json, `{"code":"UNAUTHENTICATED","message":"no"}`), rpc.BadToken, "the node refused the token from the test", 0},
 		{"403", reply(403, json, `{"code":"PERSON_ONLY","message":"not you"}`), rpc.Refused, "PERSON_ONLY: not you", 0},
 		{"404 page", reply(404, "text/html", "<html>"), rpc.Refused, "Check that the url", 0},
 		{"echoed secrets", reply(400, "text/plain", "got "+h.Token+" and hush"), rpc.Refused, "got [redacted] and [redacted]", 0},

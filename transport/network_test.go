@@ -12,10 +12,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/rpc"
@@ -68,18 +70,63 @@ func TestConnectionsAreReusedUntilTheNodeClosesThem(t *testing.T) {
 	h.Equal(t, "after the node closed them", post(t, client, "/"), "/pre%20fix/ true ")
 }
 
+// Node.js closes an idle connection after about 5 s, and a POST that meets the close is lost.
+func TestALocalConnectionIsNotUsedAfterAPause(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.RemoteAddr) }))
+	defer server.Close()
+	client := clientFor(t, server.URL)
+	before := post(t, client, "/")
+	time.Sleep(time.Second)
+	after := post(t, client, "/")
+	h.Contains(t, after, "127.0.0.1:")
+	h.Equal(t, "the same connection", before == after, false)
+}
+
+// 0.0.0.0 stands for a name that resolves to another machine: it is no loopback address, yet leads only to this test's server.
+func TestALocalTokenStaysOnLoopback(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Go turns 0.0.0.0 into 127.0.0.1 here")
+	}
+	for _, server := range []*httptest.Server{httptest.NewServer(describe), httptest.NewTLSServer(describe)} {
+		client := clientFor(t, strings.Replace(server.URL, "127.0.0.1", "0.0.0.0", 1))
+		h.Contains(t, post(t, client, "/"), "-31001", "not this machine", "Write 127.0.0.1")
+		h.Equal(t, "seen to be off", client.LastDown().IsZero(), true)
+		server.Close()
+	}
+}
+
+func TestAClosedPortShowsThatTheNodeIsOff(t *testing.T) {
+	server := httptest.NewServer(describe)
+	server.Close()
+	client := clientFor(t, server.URL)
+	h.Contains(t, post(t, client, "/"), "-31001", "Start the node")
+	h.Equal(t, "seen to be off", client.LastDown().IsZero(), false)
+}
+
 func TestTLS(t *testing.T) {
+	for _, withHTTP2 := range []bool{false, true} {
+		t.Run(fmt.Sprint("HTTP2 ", withHTTP2), func(t *testing.T) { testTLS(t, withHTTP2) })
+	}
+}
+
+func testTLS(t *testing.T, withHTTP2 bool) {
 	server := httptest.NewUnstartedServer(describe)
+	server.EnableHTTP2 = withHTTP2
 	server.TLS = &tls.Config{ClientAuth: tls.RequireAnyClientCert}
 	server.Config.ErrorLog = quietLog
 	server.StartTLS()
 	defer server.Close()
-	client := clientFor(t, server.URL)
-	h.Contains(t, post(t, client, "/"), "-31001", "--ca-file")
-	client.TLS = trusting(server)
-	h.Contains(t, post(t, client, "/"), "-31001", "--cert-file")
-	client.TLS.Certificates = server.TLS.Certificates
-	h.Equal(t, "with both", post(t, client, "/"), "/ true ")
+	postWith := func(config *tls.Config) string {
+		client := clientFor(t, server.URL)
+		client.TLS = config
+		return post(t, client, "/a%2Fb?c")
+	}
+	h.Contains(t, postWith(nil), "-31001", "--ca-file")
+	config := trusting(server)
+	h.Contains(t, postWith(config), "--cert-file")
+	config.Certificates = server.TLS.Certificates
+	h.Equal(t, "with both", postWith(config), "/a%2Fb?c true ")
 
 	plain := httptest.NewServer(describe)
 	defer plain.Close()
@@ -143,6 +190,25 @@ func TestHTTPProxy(t *testing.T) {
 	local := clientFor(t, node.URL)
 	local.TLS, local.Proxy = trusting(node), func(*http.Request) (*url.URL, error) { return nil, errors.New("asked") }
 	h.Equal(t, "never for loopback", post(t, local, "/x"), "/x true ")
+}
+
+func TestAProxysPasswordIsASecret(t *testing.T) {
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "p@ss word or p%40ss%20word in "+r.Header.Get("Proxy-Authorization"), http.StatusProxyAuthRequired)
+	}))
+	client := remote(t, "http://example.com", strings.Replace(proxy.URL, "//", "//u:p%40ss%20word@", 1))
+	response, err := client.Do(t.Context(), transport.Request{Method: http.MethodGet, Path: "/"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	h.Contains(t, client.Refusal(response).Error(), "[redacted] or [redacted] in Basic [redacted])")
+	response.Body.Close()
+
+	proxy.Close()
+	client.Close()
+	failure := post(t, client, "/")
+	h.Contains(t, failure, "-31001", "the proxy at 127.0.0.1:", "HTTPS_PROXY")
+	h.Equal(t, "shows the password", strings.Contains(failure, "ss%20word"), false)
 }
 
 func TestSOCKSProxy(t *testing.T) {

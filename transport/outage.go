@@ -3,7 +3,9 @@ package transport
 import (
 	"context"
 	"errors"
+	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -11,17 +13,30 @@ import (
 const (
 	waitWhileOpen  = 15 * time.Second
 	waitOnceClosed = 2 * time.Second
-	redialEvery    = 50 * time.Millisecond
 )
 
-// outage is the time from a failed dial to the next one that succeeds.
+// failureHolds is how long a failed dial speaks for the node. After a longer gap
+// it may have been up in between, so the next failure begins a new outage.
+const failureHolds = time.Second
+
+// redialEvery is longer for another machine, where each try costs a name look-up or a proxy's time.
+func (c *Client) redialEvery() time.Duration {
+	if c.onThisMachine() {
+		return 50 * time.Millisecond
+	}
+	return 250 * time.Millisecond
+}
+
+// outage is an unbroken run of failed dials.
 type outage struct {
-	mu       sync.Mutex
-	began    time.Time // zero while the node is up
-	closedAt time.Time // when a dial first noticed the end of input
-	failure  error
-	failedAt time.Time
-	downAt   time.Time // when this machine last refused a connection to the node
+	mu        sync.Mutex
+	failure   *dialError // the latest dial's; nil if it succeeded
+	began     time.Time
+	failedAt  time.Time
+	closedAt  time.Time // when a dial first noticed the end of input
+	refusedAt time.Time
+	// behindGateway is set while direct answers come through a gateway on this machine.
+	behindGateway atomic.Bool
 }
 
 // Unreachable reports whether the latest attempt to connect failed.
@@ -31,53 +46,26 @@ func (c *Client) Unreachable() bool {
 	return c.outage.failure != nil
 }
 
-// LastDown returns when the node itself was last seen to be off, or the zero time.
-// A remote address that does not answer is no evidence: the network may be at fault.
+// LastDown returns when the node on this machine last refused a connection, or the zero
+// time. A gateway or a remote address that fails is no evidence: the node may be running.
 func (c *Client) LastDown() time.Time {
 	c.outage.mu.Lock()
 	defer c.outage.mu.Unlock()
-	return c.outage.downAt
+	return c.outage.refusedAt
 }
 
-func (o *outage) noteDown() {
+// noteAnswer looks for the headers that gateways add. The node sends neither.
+func (o *outage) noteAnswer(response *http.Response) {
+	if through := response.Header["Server"] != nil || response.Header["Via"] != nil; through != o.behindGateway.Load() {
+		o.behindGateway.Store(through)
+	}
+}
+
+func (o *outage) noteRefused() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.downAt = time.Now()
-}
-
-// connect returns a connection, waiting for the node if it is down. Nothing has been sent when it fails.
-func (c *Client) connect(ctx, maySend context.Context) (*conn, error) {
-	if conn := c.pool.take(); conn != nil {
-		return conn, nil
-	}
-	if err := c.outage.freshSilence(); err != nil {
-		return nil, c.unreachable(err)
-	}
-	for {
-		started := time.Now()
-		conn, err := c.dialPatiently(ctx, maySend)
-		if err == nil {
-			c.outage.end()
-			return conn, nil
-		}
-		if err := calledBack(ctx, maySend); err != nil {
-			return nil, err
-		}
-		if c.Local && !errors.Is(err, errSilent) {
-			c.outage.noteDown()
-		}
-		if _, final := errors.AsType[*finalError](err); final || c.InputClosed == nil {
-			return nil, c.unreachable(err)
-		}
-		left := c.outage.record(err, started, c.inputClosed())
-		if left <= 0 {
-			return nil, c.unreachable(err)
-		}
-		select {
-		case <-time.After(min(left, redialEvery)):
-		case <-ctx.Done():
-		case <-maySend.Done():
-		}
+	if !o.behindGateway.Load() {
+		o.refusedAt = time.Now()
 	}
 }
 
@@ -92,20 +80,18 @@ func (c *Client) inputClosed() bool {
 
 var errSilent = errors.New("it did not answer in time")
 
-// dialPatiently holds a host that never answers to the same limits as one that refuses.
-func (c *Client) dialPatiently(ctx, maySend context.Context) (*conn, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, waitWhileOpen, errSilent)
-	defer cancel()
+// limitDial returns a context that holds a host that never answers to the same limits as one that refuses.
+func (c *Client) limitDial(ctx, maySend context.Context) (_ context.Context, stop func()) {
 	ctx, giveUp := context.WithCancelCause(ctx)
-	defer giveUp(nil)
 	go func() {
 		closed, grace := c.InputClosed, (<-chan time.Time)(nil)
-		for {
+		for limit := time.After(waitWhileOpen); ; {
 			select {
 			case <-closed:
 				closed, grace = nil, time.After(waitOnceClosed)
 				c.outage.noteClosed()
 				continue
+			case <-limit:
 			case <-grace:
 			case <-maySend.Done():
 			case <-ctx.Done():
@@ -114,22 +100,21 @@ func (c *Client) dialPatiently(ctx, maySend context.Context) (*conn, error) {
 			return
 		}
 	}()
-	conn, err := c.dial(ctx)
-	if err != nil && ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	return conn, err
+	return ctx, func() { giveUp(nil) }
 }
 
 // record notes a dial that failed, and returns how much longer messages may wait.
-func (o *outage) record(failure error, started time.Time, inputClosed bool) time.Duration {
+func (o *outage) record(failure *dialError, inputClosed bool) time.Duration {
 	if inputClosed {
 		o.noteClosed()
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.began.IsZero() {
-		o.began = started
+	if failure == o.failure {
+		return 0 // it is recentSilence's, and no dial was made
+	}
+	if o.failure == nil || failure.began.Sub(o.failedAt) > failureHolds {
+		o.began = failure.began
 	}
 	o.failure, o.failedAt = failure, time.Now()
 	left := waitWhileOpen - time.Since(o.began)
@@ -147,12 +132,12 @@ func (o *outage) noteClosed() {
 	}
 }
 
-// freshSilence returns the last failure if a dial has only just timed out, so
+// recentSilence returns the last failure if a dial has only just timed out, so
 // that the messages queued behind it do not each wait as long again.
-func (o *outage) freshSilence() error {
+func (o *outage) recentSilence() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if errors.Is(o.failure, errSilent) && time.Since(o.failedAt) < time.Second {
+	if o.failure != nil && errors.Is(o.failure.cause, errSilent) && time.Since(o.failedAt) < failureHolds {
 		return o.failure
 	}
 	return nil
@@ -161,5 +146,5 @@ func (o *outage) freshSilence() error {
 func (o *outage) end() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.began, o.failure = time.Time{}, nil
+	o.failure = nil
 }

@@ -9,7 +9,7 @@ import (
 const splitToken = "abab0123456789abcdef0123456789ab"
 
 func pieceRedactor() *PieceRedactor {
-	client := &Client{}
+	client := &Client{Local: true}
 	client.credentialFor(splitToken)
 	return &PieceRedactor{Client: client}
 }

@@ -6,17 +6,17 @@ import (
 	"time"
 )
 
-// idleLimit is far below the 5 s after which Node.js closes an idle connection,
+// directIdleLimit is far below the 5 s after which Node.js closes an idle connection,
 // since a POST that meets that close is lost. Bursts reuse connections, and
 // calls at a person's pace dial afresh.
-const idleLimit = 250 * time.Millisecond
+const directIdleLimit = 250 * time.Millisecond
 
-// pool holds idle connections, oldest first. The cap on calls in flight bounds it.
+// pool holds idle direct connections, oldest first. The cap on calls in flight bounds it.
 type pool struct {
-	mu     sync.Mutex
-	idle   []*conn
-	reaper *time.Timer // non-nil while a sweep is due
-	closed bool
+	mu      sync.Mutex
+	idle    []*conn
+	sweeper *time.Timer // non-nil while a sweep is due
+	closed  bool
 }
 
 // take returns a connection that is safe to write on, or nil.
@@ -32,14 +32,14 @@ func (p *pool) take() *conn {
 		p.idle = slices.Delete(p.idle, last, last+1)
 		p.mu.Unlock()
 
-		if !conn.expired() && conn.reader.Buffered() == 0 && conn.quiet() {
+		if !conn.expired() && conn.reader.Buffered() == 0 && conn.stillOpen() {
 			return conn
 		}
 		conn.close()
 	}
 }
 
-func (c *conn) expired() bool { return time.Since(c.idleSince) >= idleLimit }
+func (c *conn) expired() bool { return time.Since(c.idleSince) >= directIdleLimit }
 
 func (p *pool) put(conn *conn) {
 	conn.idleSince = time.Now()
@@ -50,8 +50,8 @@ func (p *pool) put(conn *conn) {
 		return
 	}
 	p.idle = append(p.idle, conn)
-	if p.reaper == nil {
-		p.reaper = time.AfterFunc(idleLimit, p.sweep)
+	if p.sweeper == nil {
+		p.sweeper = time.AfterFunc(directIdleLimit, p.sweep)
 	}
 }
 
@@ -66,12 +66,12 @@ func (p *pool) sweep() {
 		}
 		return gone
 	})
-	if p.reaper != nil {
-		p.reaper.Stop()
-		p.reaper = nil
+	if p.sweeper != nil {
+		p.sweeper.Stop()
+		p.sweeper = nil
 	}
 	if len(p.idle) > 0 {
-		p.reaper = time.AfterFunc(idleLimit, p.sweep)
+		p.sweeper = time.AfterFunc(directIdleLimit, p.sweep)
 	}
 }
 

@@ -2,20 +2,19 @@ package transport
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
-	"maps"
-	"net"
 	"net/http"
 	"net/url"
-
-	socks "golang.org/x/net/proxy"
+	"strings"
 )
 
-const proxyFix = "Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
+const proxyFix = "Check the proxy's address and password (--proxy, HTTPS_PROXY or HTTP_PROXY), or name the node in NO_PROXY"
 
-func (c *Client) proxyURL() (*url.URL, error) {
-	if c.Local {
+// proxyFor returns the proxy on the way to the node, or nil. It is the same for every request.
+func (c *Client) proxyFor(*http.Request) (*url.URL, error) {
+	if c.onThisMachine() {
 		return nil, nil
 	}
 	pick := c.Proxy
@@ -25,68 +24,42 @@ func (c *Client) proxyURL() (*url.URL, error) {
 	proxy, err := pick(&http.Request{URL: c.URL})
 	if err != nil {
 		// Its own words could quote the proxy's password.
-		return nil, &finalError{errors.New("the proxy setting is not usable"), proxyFix}
+		return nil, &dialError{cause: errors.New("the proxy setting is not usable"), fix: proxyFix}
 	}
 	return proxy, nil
 }
 
-func isHTTP(proxy *url.URL) bool { return proxy.Scheme == "http" || proxy.Scheme == "https" }
+// proxyReadsRequests is true for plain http through an HTTP proxy, which needs the whole URL in each request.
+func (c *Client) proxyReadsRequests() bool {
+	if c.URL.Scheme != "http" {
+		return false
+	}
+	proxy, _ := c.proxyFor(nil)
+	return proxy != nil && strings.HasPrefix(proxy.Scheme, "http")
+}
 
-// tunnels is false only for plain http through an HTTP proxy, which takes requests as they are.
-func (c *Client) tunnels(proxy *url.URL) bool { return c.URL.Scheme == "https" || !isHTTP(proxy) }
-
-// passThrough turns a connection to the proxy into one that carries requests to the node.
-func (c *Client) passThrough(ctx context.Context, proxy *url.URL, stream net.Conn) (_ net.Conn, err error) {
-	if !isHTTP(proxy) {
-		dialer, err := socks.FromURL(proxy, dialed{stream})
-		if err != nil {
-			return nil, &finalError{err, proxyFix}
-		}
-		return dialer.Dial("tcp", hostPort(c.URL))
+// checkTunnel words a proxy's refusal to connect us to the node.
+func checkTunnel(_ context.Context, proxy *url.URL, _ *http.Request, response *http.Response) error {
+	if response.StatusCode == http.StatusOK {
+		return nil
 	}
-	if proxy.Scheme == "https" {
-		if stream, err = c.secure(ctx, stream, proxy.Hostname()); err != nil {
-			return nil, err
-		}
-	}
-	if !c.tunnels(proxy) {
-		return stream, nil
-	}
-
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Host: hostPort(c.URL)}, Header: proxyHeader(nil, proxy)}
-	tunnel := newConn(stream, stream)
-	tunnel.write(request)
-	response, err := tunnel.readHead(request)
-	if err != nil || response.StatusCode == http.StatusOK {
-		return stream, err
-	}
-	err = fmt.Errorf("the proxy at %s answered HTTP %d", proxy.Host, response.StatusCode)
+	failure := &dialError{cause: fmt.Errorf("the proxy at %s answered HTTP %d", proxy.Host, response.StatusCode)}
 	if response.StatusCode < http.StatusInternalServerError {
-		err = &finalError{err, proxyFix}
+		failure.fix = proxyFix
 	}
-	return nil, err
+	return failure
 }
 
-// forProxy rewrites a request into the absolute form that an HTTP proxy takes.
-func forProxy(request *http.Request, proxy *url.URL) *http.Request {
-	rewritten, target := *request, *request.URL
-	target.Opaque = "//" + target.Host + target.Opaque
-	rewritten.URL, rewritten.Header = &target, proxyHeader(request.Header, proxy)
-	return &rewritten
-}
-
-func proxyHeader(base http.Header, proxy *url.URL) http.Header {
-	header := http.Header{}
-	if proxy.User != nil {
-		password, _ := proxy.User.Password()
-		(&http.Request{Header: header}).SetBasicAuth(proxy.User.Username(), password)
-		header = http.Header{"Proxy-Authorization": header["Authorization"]}
+// proxyPasswords returns the proxy's password as it is, as a URL spells it, and as it is sent.
+func (c *Client) proxyPasswords() []string {
+	proxy, _ := c.proxyFor(nil)
+	if proxy == nil {
+		return nil
 	}
-	maps.Copy(header, base)
-	return header
+	password, _ := proxy.User.Password()
+	if password == "" {
+		return nil
+	}
+	_, escaped, _ := strings.Cut(proxy.User.String(), ":")
+	return []string{password, escaped, base64.StdEncoding.EncodeToString([]byte(proxy.User.Username() + ":" + password))}
 }
-
-// dialed hands the SOCKS client a connection that is already open.
-type dialed struct{ net.Conn }
-
-func (d dialed) Dial(_, _ string) (net.Conn, error) { return d.Conn, nil }

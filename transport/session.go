@@ -57,7 +57,7 @@ func (m *MCP) renew(ctx, maySend context.Context, expired *session) (*session, e
 		call.Message = rpc.Notification(rpc.Initialized, nil)
 		_, err = m.post(ctx, &call, renewed)
 	}
-	if err := calledBack(ctx, maySend); err != nil {
+	if err := cancelCause(ctx, maySend); err != nil {
 		return nil, err
 	}
 	if err == nil && renewed != nil {

@@ -112,7 +112,9 @@ func TestAFailedHandshakeIsExplainedOnce(t *testing.T) {
 }
 
 func TestNodeOffAtLaunch(t *testing.T) {
-	refuse := func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) { w.WriteHeader(http.StatusUnauthorized) }
+	refuse := func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) {
+		http.Error(w, `{"code":"UNAUTHENTICATED"}`, http.StatusUnauthorized)
+	}
 	stall := func(_ http.ResponseWriter, request *http.Request, _ rpc.Message) { h.Pause(request, time.Hour) }
 	for name, c := range map[string]struct {
 		breakNode func(*rig)

@@ -10,19 +10,19 @@ import (
 // the time in milliseconds, and fails the second of two that collide.
 const creationGap = 4 * time.Millisecond
 
-// spacer lets requests be written one at a time with a gap between them. It sits
+// throttle lets requests be written one at a time with a gap between them. It sits
 // at the point of writing, since requests that waited for the node set off together.
-type spacer struct {
+type throttle struct {
 	once sync.Once
 	turn chan struct{}
 }
 
 // enter waits for a turn, or until either context ends. The caller calls leave once it has written.
-func (s *spacer) enter(ctx, maySend context.Context) (leave func()) {
-	s.once.Do(func() { s.turn = make(chan struct{}, 1) })
+func (t *throttle) enter(ctx, maySend context.Context) (leave func()) {
+	t.once.Do(func() { t.turn = make(chan struct{}, 1) })
 	select {
-	case s.turn <- struct{}{}:
-		return func() { time.AfterFunc(creationGap, func() { <-s.turn }) }
+	case t.turn <- struct{}{}:
+		return func() { time.AfterFunc(creationGap, func() { <-t.turn }) }
 	case <-ctx.Done():
 	case <-maySend.Done():
 	}

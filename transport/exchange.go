@@ -1,0 +1,145 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"clarkcant/internal/rpc"
+)
+
+// exchange is one request and the rules for sending it.
+type exchange struct {
+	method string
+	target *url.URL
+	header *headerSet
+	body   []byte
+
+	public   bool
+	reads    bool // it changes nothing on the node
+	creates  bool // it creates a conversation
+	maySend  context.Context
+	listener rpc.Listener // may be nil
+
+	traffic *traffic // nil if nobody watches
+	token   string   // what the latest attempt carried
+}
+
+// roundTrip sends x. It goes again only after an answer that proves that nothing
+// ran: a 401, once, if the token has changed; and a rate limit's, after a wait.
+func (c *Client) roundTrip(ctx context.Context, x *exchange) (*http.Response, error) {
+	x.traffic = trafficOf(ctx)
+	var limit rateLimit
+	for tokenRenewed := false; ; {
+		response, err := c.deliver(ctx, x)
+		if err != nil {
+			return nil, err
+		}
+		if err := c.decompress(response, x.reads); err != nil {
+			return nil, err
+		}
+		if response.StatusCode == http.StatusUnauthorized && !tokenRenewed && c.hasNewToken(x.token) {
+			tokenRenewed = true
+			response.Body.Close()
+			continue
+		}
+		wait, again := limit.waitAfter(response, x.reads)
+		if !again {
+			return response, nil
+		}
+		response.Body.Close()
+		pause(ctx, x.maySend, wait)
+	}
+}
+
+func (c *Client) hasNewToken(refused string) bool {
+	token, err := c.Token(refused)
+	return err == nil && token != refused
+}
+
+// deliver sends x once, waiting for the node if it is down, and reads the response's head.
+func (c *Client) deliver(ctx context.Context, x *exchange) (response *http.Response, err error) {
+	for {
+		if err := cancelCause(ctx, x.maySend); err != nil {
+			return nil, err
+		}
+		if c.isDirect() {
+			response, err = c.sendDirect(ctx, x)
+		} else {
+			response, err = c.sendRemote(ctx, x)
+		}
+		failed, isDial := errors.AsType[*dialError](err)
+		if !isDial {
+			return response, err
+		}
+		if err := cancelCause(ctx, x.maySend); err != nil {
+			return nil, err
+		}
+		left := c.outage.record(failed, c.inputClosed())
+		if left <= 0 || failed.fix != "" || c.InputClosed == nil {
+			return nil, c.unreachable(failed)
+		}
+		pause(ctx, x.maySend, min(left, c.redialEvery()))
+	}
+}
+
+// authorize returns x's headers with the current token.
+func (c *Client) authorize(x *exchange) (_ http.Header, err error) {
+	if x.token, err = c.Token(""); err != nil && !x.public {
+		return nil, c.noToken(err)
+	}
+	return x.header.with(c.credentialFor(x.token)), nil
+}
+
+func (c *Client) newRequest(x *exchange, header http.Header) *http.Request {
+	request := &http.Request{Method: x.method, URL: x.target, Host: first(c.Header["Host"]), Header: header}
+	if len(x.body) > 0 {
+		request.Body, request.ContentLength = io.NopCloser(x.traffic.watchUpload(bytes.NewReader(x.body))), int64(len(x.body))
+	}
+	return request
+}
+
+// beforeWrite is the last step before x goes onto a connection, and the last chance
+// to withdraw it. The caller calls written once the request is out, or has failed.
+func (c *Client) beforeWrite(ctx context.Context, x *exchange) (written func(), _ error) {
+	written = func() {}
+	if x.creates {
+		written = c.creations.enter(ctx, x.maySend)
+	}
+	if err := cancelCause(ctx, x.maySend); err != nil {
+		written()
+		return nil, err
+	}
+	x.traffic.begin()
+	return written, nil
+}
+
+func (x *exchange) noteSent() {
+	if x.listener != nil {
+		x.listener.Sent()
+	}
+}
+
+// cancelCause returns why a message must no longer be sent, or nil.
+func cancelCause(ctx, maySend context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if maySend.Err() != nil {
+		return context.Cause(maySend)
+	}
+	return nil
+}
+
+// pause waits for d, or until the message must no longer be sent.
+func pause(ctx, maySend context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	case <-maySend.Done():
+	}
+}

@@ -1,0 +1,72 @@
+package transport
+
+import (
+	"bytes"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// The pause after a rate limit that names none doubles between these.
+const (
+	firstBackOff = 200 * time.Millisecond
+	lastBackOff  = 1600 * time.Millisecond
+)
+
+// waitForUnavailable is the budget after a bare 503, which may as well mean that the node is off.
+const waitForUnavailable = 2 * time.Second
+
+// rateLimit is one request's record of being turned away.
+type rateLimit struct {
+	began   time.Time
+	backOff time.Duration
+}
+
+// waitAfter says whether response is a rate limit that is worth waiting out, and for how long.
+//
+// A 429 ran nothing. nginx's limit answers 503 by default, but so does a gateway
+// whose request to the node broke off, so only a read goes again after that.
+func (r *rateLimit) waitAfter(response *http.Response, reads bool) (_ time.Duration, again bool) {
+	status := response.StatusCode
+	if status != http.StatusTooManyRequests && (status != http.StatusServiceUnavailable || !reads) {
+		return 0, false
+	}
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusal))
+	response.Body = readCloser{bytes.NewReader(body), response.Body}
+	if !fromGateway(response, parseRefusal(body)) {
+		return 0, false
+	}
+
+	if r.began.IsZero() {
+		r.began = time.Now()
+	}
+	r.backOff = min(max(2*r.backOff, firstBackOff), lastBackOff)
+	asked, named := retryAfter(response.Header)
+	// The random part keeps calls that were turned away together from returning together.
+	wait := max(asked, r.backOff) + rand.N(r.backOff/4)
+	budget := waitWhileOpen
+	if status == http.StatusServiceUnavailable && !named {
+		budget = waitForUnavailable
+	}
+	left := budget - time.Since(r.began)
+	return min(wait, left), left > 0 && asked <= left
+}
+
+// retryAfter reads the header as seconds, or as a date by the server's own clock.
+func retryAfter(header http.Header) (_ time.Duration, named bool) {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second, true
+	}
+	at, err := http.ParseTime(value)
+	if err != nil {
+		return 0, false
+	}
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return max(at.Sub(now), 0), true
+}

@@ -1,0 +1,15 @@
+package transport
+
+import (
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// limitRetransmission covers a request written to a dead peer. Keep-alive probes
+// are not sent while data is unacknowledged, and Linux would resend it for 15 minutes.
+func limitRetransmission(_, _ string, socket syscall.RawConn) error {
+	return socket.Control(func(fd uintptr) {
+		_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(deadPeerLimit.Milliseconds()))
+	})
+}
