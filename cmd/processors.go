@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"os"
 	"runtime"
 	"sync"
 	"time"
@@ -12,7 +13,11 @@ const afterLaunch = 20 * time.Millisecond
 // useOneProcessor limits the process to one processor until undo is called. While
 // calls come one at a time, waking a second processor for each only adds delay.
 // It is safe only if stdin is polled: a blocked read would hold the one processor.
+// A GOMAXPROCS that the user set is left alone.
 func useOneProcessor() (undo func()) {
+	if os.Getenv("GOMAXPROCS") != "" {
+		return func() {}
+	}
 	var once sync.Once
 	time.AfterFunc(afterLaunch, func() { once.Do(func() { runtime.GOMAXPROCS(1) }) })
 	return func() {
