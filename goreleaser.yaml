@@ -46,6 +46,8 @@ nfpms:
     maintainer: The clarkcant project
     section: utils
     contents:
+      # rpm removes only the folders that a package names.
+      - { dst: /usr/share/doc/clarkcant, type: dir }
       - { src: README.md, dst: /usr/share/doc/clarkcant/README.md }
       - { src: CHANGELOG.md, dst: /usr/share/doc/clarkcant/CHANGELOG.md }
       - { src: docs, dst: /usr/share/doc/clarkcant/docs, type: tree }

@@ -60,7 +60,7 @@ function assertMainJob({ command, args = ["mcp", "--sandbox"], env, example = se
   const requests = jsonLines(readFileSync(example, "utf8")).filter((message) => "id" in message);
   assert.ok(requests.some((request) => request.params?.name === "ask_clark"), "the example asks Clark nothing");
 
-  const output = run(command, args, { ...bare(env), stdio: [openSync(example), "pipe", "inherit"], timeout: 60_000 });
+  const output = run(command, args, { ...bare(env), stdio: [openSync(example), "pipe", "inherit"] });
   const answers = jsonLines(output).filter((message) => !message.method);
   const ids = (messages) => messages.map((message) => message.id).sort();
   assert.deepEqual(ids(answers), ids(requests));
@@ -97,6 +97,28 @@ test("the main job runs from the deb's contents", () => {
   assertMainJob({ command, example: join(root, "usr/share/doc/clarkcant/examples/session.jsonl") });
   assertVersion(command, version);
   assert.ok(existsSync(join(root, "usr/share/bash-completion/completions/clarkcant")));
+});
+
+test("the rpm installs, runs the main job, and leaves nothing of its own when erased", () => {
+  const root = scratch();
+  // Only root may use --root, so anyone can run this with the files relocated instead.
+  const rpm = (...args) => run("rpm", ["--dbpath", join(root, "database"), ...args], { cwd: root });
+  rpm("--initdb");
+  rpm("--install", "--force-debian", "--badreloc", "--relocate", `/usr=${join(root, "usr")}`, packagePath(here, "rpm"));
+  assertMainJob({ command: join(root, "usr/bin/clarkcant"), example: join(root, "usr/share/doc/clarkcant/examples/session.jsonl") });
+  rpm("--erase", "--force-debian", "clarkcant");
+  assert.deepEqual(readdirSync(root, { recursive: true }).filter((path) => path.includes("clarkcant")), []);
+});
+
+test("the main job runs from the arm64 archive, under qemu", () => {
+  const binary = join(unpackArchive({ os: "linux", arch: "arm64" }), "clarkcant");
+  assertMainJob({ command: "qemu-aarch64", args: [binary, "mcp", "--sandbox"], env: { PATH: process.env.PATH } });
+});
+
+test("the main job runs from the Windows archive, under Wine", () => {
+  const binary = join(unpackArchive({ os: "windows", arch: "amd64" }), "clarkcant.exe");
+  const env = { ...process.env, XDG_CONFIG_HOME: "C:\\no-settings" };
+  assertMainJob({ command: "bash", args: [join(checkout, ".ci/wine"), "--exec", binary, "mcp", "--sandbox"], env });
 });
 
 test("the main job runs after git clone and go install", () => {

@@ -81,7 +81,7 @@ func (a *app) askForToken(ctx context.Context, node *discovery.NewNode) (err err
 			hint = "Enter keeps the stored one"
 		}
 		fmt.Fprintf(a.stderr, "Token of %s (hidden; %s): ", ui.EscapeControls(node.Address.String()), hint)
-		text, err = stdio.ReadHidden(ctx, a.stdin.(*os.File))
+		text, err = stdio.ReadHidden(ctx, a.stdin.(*os.File), discovery.EndsPastedToken)
 		fmt.Fprintln(a.stderr)
 	} else {
 		text, err = a.readStdin(ctx, "the token")

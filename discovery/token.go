@@ -87,6 +87,9 @@ func ParsePastedToken(text string) (string, error) {
 	return parseToken(text)
 }
 
+// EndsPastedToken is false in the middle of an identity.json, whose other lines would otherwise go to the shell.
+func EndsPastedToken(text string) bool { return strings.Count(text, "{") <= strings.Count(text, "}") }
+
 func parseToken(text string) (string, error) {
 	token := withoutBearer(unwrap(text))
 	return token, checkToken(token)
@@ -160,6 +163,17 @@ func (s *Settings) resolveToken() (*Token, error) {
 		return missingToken("none is set, and without a home folder there is no default data-dir"), nil
 	}
 	return IdentityToken(dataDir.Value()), nil
+}
+
+// TokenFix says how to give a named node the right token. It is "" for the unnamed node.
+func (s *Settings) TokenFix() string {
+	switch {
+	case s.Node == "":
+		return ""
+	case s.Token.Identity:
+		return fmt.Sprintf("Name the folder that holds this node's identity.json: clarkcant node add %s %s --data-dir FOLDER", s.Node, s.Address)
+	}
+	return fmt.Sprintf("Give localToken from this node's identity.json to: clarkcant node add %s %s", s.Node, s.Address)
 }
 
 // storedToken follows a named node's file, but only while that file keeps the

@@ -9,20 +9,25 @@ import (
 	"golang.org/x/term"
 )
 
-// ReadHidden reads a line from a terminal without showing it. The terminal is restored even if ctx ends first.
-func ReadHidden(ctx context.Context, terminal *os.File) (string, error) {
+// ReadHidden reads lines from a terminal without showing them, until the text is
+// complete. The terminal is restored even if ctx ends first.
+func ReadHidden(ctx context.Context, terminal *os.File, complete func(text string) bool) (string, error) {
 	fd := int(terminal.Fd())
 	before, err := term.GetState(fd)
 	if err != nil {
 		return "", err
 	}
-	var line []byte
+	var text string
 	// A blocked read cannot be cancelled, so it is left behind.
 	ended := make(chan error, 1)
 	go func() {
-		var err error
-		line, err = term.ReadPassword(fd)
-		ended <- err
+		for {
+			line, err := term.ReadPassword(fd)
+			if text += string(line); err != nil || len(line) == 0 || complete(text) {
+				ended <- err
+				return
+			}
+		}
 	}()
 	select {
 	case <-ctx.Done():
@@ -31,6 +36,6 @@ func ReadHidden(ctx context.Context, terminal *os.File) (string, error) {
 		if errors.Is(err, io.EOF) {
 			err = nil
 		}
-		return string(line), err
+		return text, err
 	}
 }
