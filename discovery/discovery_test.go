@@ -97,7 +97,7 @@ func TestAddressAndToken(t *testing.T) {
 		"its url, spelt another way":    {setup{config: remote, env: vars{"URL": "HTTPS://Node.example:443/mcp"}}, "https://node.example config map[X-Key:[k]]"},
 		"allowed http":                  {setup{env: vars{"URL": "http://b.example", "TOKEN": "env", "ALLOW_HTTP": "Yes"}}, "http://b.example env map[]"},
 		"a missing token is no mistake": {setup{env: vars{"TOKEN_FILE": "~/missing"}}, "http://127.0.0.1:8765 none map[]"},
-		"headers": {setup{args: []string{"--header-file=~/h", "--header=a: 1, 2", "--header=x-clarkcant-surface: composer", "--header=C: ${C}"}, files: vars{"h": "# note\r\nA: 0\r\nB: x:y\r\n"}},
+		"headers": {setup{args: []string{"--header-file=~/h", "--header=a: 1, 2", "--header=x-clarkcant-surface: composer", "--header=C: ${C}"}, files: vars{"h": "A: 0\r\n# note\rB: x:y\r\n"}},
 			"http://127.0.0.1:8765 identity map[A:[1, 2] B:[x:y]]"},
 	} {
 		settings, _, err := c.resolve(t)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/adrg/xdg"
 	"golang.org/x/text/encoding/unicode"
@@ -75,7 +76,7 @@ func (e Environment) WithoutShell(variables map[string]string) Environment {
 // maxFile bounds the files that settings name; real ones are a few kilobytes.
 const maxFile = 4 << 20
 
-// readText reads a small file as UTF-8, whatever byte-order mark it was saved with.
+// readText reads a small file as UTF-8 with LF line ends, however it was saved.
 func readText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -86,5 +87,5 @@ func readText(path string) ([]byte, error) {
 	if len(text) > maxFile {
 		return nil, fmt.Errorf("%s is over %d MiB", path, maxFile>>20)
 	}
-	return text, err
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))), err
 }

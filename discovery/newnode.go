@@ -62,8 +62,10 @@ func (n *NewNode) Save() error {
 			values[name] = setting.Value()
 		}
 	}
-	if n.ProxyURL != nil && n.Get(KeyProxy).Source != Machine {
-		values[KeyProxy] = n.ProxyURL.String()
+	if n.Get(KeyProxyFile).Value() != "" {
+		if values[KeyProxy] = noProxy; n.ProxyURL != nil {
+			values[KeyProxy] = n.ProxyURL.String()
+		}
 	}
 	if n.Token.Identity {
 		values[KeyDataDir] = n.Get(KeyDataDir).Value()

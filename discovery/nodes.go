@@ -104,11 +104,12 @@ func (e Environment) noSuchNode(name string) error {
 
 // NodeInUse returns the name that UseNode stored, or "".
 func (e Environment) NodeInUse() (string, error) {
-	if e.StateHome == "" {
+	// A state folder that cannot be used must not stop those who have no named node.
+	if len(e.NodeNames()) == 0 {
 		return "", nil
 	}
 	text, err := readText(e.inUseFile())
-	if _, missing := os.Stat(e.nodesFolder()); err != nil && missing == nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", Setting{Name: KeyNode, Origin: e.inUseFile()}.Errorf("%v\nMake it a readable file or remove it", err)
 	}
 	return strings.TrimSpace(string(text)), nil
