@@ -32,6 +32,6 @@ func (a *app) client(settings *discovery.Settings) *transport.Client {
 	return &transport.Client{
 		URL: settings.Address.URL, Socket: settings.Address.Socket, Local: settings.Address.Local,
 		TLS: settings.TLS, Proxy: http.ProxyURL(settings.ProxyURL), Header: settings.Header, UserAgent: "clarkcant/" + currentVersion(),
-		Token: settings.Token.Get, TokenOrigin: settings.Token.Origin,
+		Token: settings.Token.Get, TokenOrigin: settings.Token.Origin, TokenFix: settings.TokenFix(),
 	}
 }
