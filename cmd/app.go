@@ -16,11 +16,12 @@ type app struct {
 	// The flags that every command takes.
 	json    bool
 	timeout timeout
+	node    string
 }
 
 // notef writes one line on stderr, after the program's name.
 func (a *app) notef(format string, args ...any) {
-	fmt.Fprint(a.stderr, "clarkcant: "+ui.EscapeControls(fmt.Sprintf(format, args...))+"\n")
+	fmt.Fprint(a.stderr, "clarkcant: "+ui.EscapeControls(keepingNode(fmt.Sprintf(format, args...), a.node))+"\n")
 }
 
 // printJSON writes value on stdout, indented.

@@ -72,12 +72,12 @@ func (a *app) call(cmd *cobra.Command, node rest.Node, args []string) (err error
 func (a *app) callTool(cmd *cobra.Command, node rest.Node, client *mcpclient.Client, name string, arguments jsontext.Value) error {
 	ctx, fields := cmd.Context(), rawjson.ObjectOf(arguments)
 	named := rawjson.String(fields.Get("conversationId"))
-	conversation, err := a.resolveConversation(node, named)
+	id, err := a.resolveConversation(node, named)
 	if err != nil {
 		return err
 	}
-	if conversation != named {
-		arguments = fields.With("conversationId", rawjson.Quote(conversation)).JSON()
+	if id != named {
+		arguments = fields.With("conversationId", rawjson.Quote(id)).JSON()
 	}
 
 	startsTurn := tools.EffectOf(name) == tools.StartsTurn
@@ -89,29 +89,34 @@ func (a *app) callTool(cmd *cobra.Command, node rest.Node, client *mcpclient.Cli
 	working.Stop()
 	if err != nil {
 		if ctx.Err() != nil && startsTurn {
-			a.notef("Clark may still be replying\nTo stop that: %s", suggest(cmd, "stop", cmp.Or(conversation, "CONVERSATION")))
+			a.notef("Clark may still be replying\nTo stop that: %s", suggest(cmd, "stop", cmp.Or(id, "CONVERSATION")))
 		}
 		return err
 	}
-	if err := a.printResult(result); err != nil {
-		return err
+
+	printErr := a.printResult(result)
+	if result.IsError {
+		return toolFailure(result.Text(), id, rawjson.String(fields.Get("noticeId")))
 	}
-	text := result.Text()
-	switch notFound := strings.HasPrefix(text, rest.NotFound+":"); {
-	case !result.IsError:
-	case notFound && conversation != "":
+	id = cmp.Or(rawjson.String(result.Structured.Get("conversationId")), id)
+	if id != "" && (startsTurn || name == tools.CreateConversation) {
+		a.rememberConversation(node, id)
+	}
+	if resolution := rawjson.String(result.Structured.Get("resolution")); name == tools.AskClark {
+		return cmp.Or(node.TurnFailure(ctx, id, resolution, result.Text()), printErr)
+	}
+	return printErr
+}
+
+// toolFailure is the error for a result marked isError. The node does not say which id it missed.
+func toolFailure(text, conversation, notice string) error {
+	switch missing := strings.HasPrefix(text, rest.NotFound+":"); {
+	case missing && conversation != "":
 		return rest.NoConversation(conversation)
-	case notFound && name == tools.ActOnNotice:
-		return rest.NoNotice(rawjson.String(fields.Get("noticeId")))
-	default:
-		return errors.New(cmp.Or(text, "the tool failed, and did not say why"))
+	case missing && notice != "":
+		return rest.NoNotice(notice)
 	}
-	if startsTurn || name == tools.CreateConversation {
-		if conversation = cmp.Or(rawjson.String(result.Structured.Get("conversationId")), conversation); conversation != "" {
-			a.rememberConversation(node, conversation)
-		}
-	}
-	return nil
+	return errors.New(cmp.Or(text, "the tool failed, and did not say why"))
 }
 
 func (a *app) printResult(result mcpclient.Result) error {

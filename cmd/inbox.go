@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -8,8 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clarkcant/internal/conversation"
 	"clarkcant/internal/input"
 	"clarkcant/internal/rest"
+	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
 	"clarkcant/internal/ui"
 )
@@ -59,7 +62,29 @@ func (a *app) inbox(cmd *cobra.Command, node rest.Node, args []string) error {
 }
 
 func (a *app) watchInbox(cmd *cobra.Command, node rest.Node) error {
-	return nil
+	ctx, cancel := a.untilReaderLeaves(cmd.Context())
+	defer cancel(nil)
+	begun, away := false, false
+	for arrivals, err := range node.WatchInbox(ctx) {
+		switch {
+		case err != nil && (!begun || conversation.Lasting(err)):
+			return err
+		case err != nil && !away:
+			a.notef("%s\nStill watching, and trying again", rpc.AsFault(err).Cause)
+		case err == nil && away:
+			a.notef("the node is back")
+		case !begun && ui.IsTerminal(a.stdout):
+			a.notef("watching the inbox; Ctrl-C ends")
+		}
+		begun, away = true, err != nil
+		if err := a.show(func(out ui.Screen) error {
+			ui.PrintArrivals(out, arrivals, a.json, suggester(cmd))
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	return context.Cause(ctx)
 }
 
 func (a *app) actOnNotices(cmd *cobra.Command, node rest.Node, action string, notices []string) (err error) {

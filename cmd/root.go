@@ -66,7 +66,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 		if err := checkSwitchInText(cmd, words, args); err != nil {
 			return err
 		}
-		started = true
+		started, a.node = true, cmd.Flag(discovery.KeyNode).Value.String()
 		a.timeout.start(cancel)
 		return nil
 	}

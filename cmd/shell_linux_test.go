@@ -45,7 +45,7 @@ func interrupt(t *testing.T, process *exec.Cmd, signal syscall.Signal) {
 }
 
 // onTerminal starts process with a new terminal for its three streams, and returns what it shows.
-func onTerminal(t *testing.T, process *exec.Cmd) *bufio.Reader {
+func onTerminal(t testing.TB, process *exec.Cmd) *bufio.Reader {
 	display, err := os.OpenFile("/dev/ptmx", os.O_RDWR|syscall.O_NOCTTY, 0)
 	if err != nil {
 		t.Skip("no pseudo-terminals here:", err)

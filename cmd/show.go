@@ -2,8 +2,11 @@ package cmd
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
+	"os"
 
+	"clarkcant/internal/stdio"
 	"clarkcant/internal/ui"
 )
 
@@ -28,4 +31,13 @@ func (a *app) showReply(body []byte, print func(out ui.Screen)) error {
 		print(out)
 		return nil
 	})
+}
+
+// untilReaderLeaves also ends ctx when stdout is a pipe that closes, for a command that may write nothing for long.
+func (a *app) untilReaderLeaves(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	if file, ok := a.stdout.(*os.File); ok {
+		stdio.OnReaderGone(file, cancel)
+	}
+	return ctx, cancel
 }

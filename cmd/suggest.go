@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,12 +14,9 @@ import (
 // suggest writes a command for the user to paste. It repeats the flags that lead
 // to the same node, except the secret ones.
 func suggest(cmd *cobra.Command, words ...string) string {
-	for _, name := range []string{
-		discovery.KeyURL, discovery.KeyDataDir, discovery.KeyTokenFile, discovery.KeyAllowHTTP,
-		discovery.KeyCAFile, discovery.KeyCertFile, discovery.KeyKeyFile, discovery.KeyHeaderFile,
-	} {
-		if flag := cmd.Flag(name); flag.Changed {
-			words = append(words, fmt.Sprintf("--%s=%s", name, flag.Value))
+	for _, setting := range discovery.Catalog() {
+		if flag := cmd.Flag(setting.Name); discovery.OfNode(setting.Name) && !setting.Secret && flag.Changed {
+			words = append(words, fmt.Sprintf("--%s=%s", setting.Name, flag.Value))
 		}
 	}
 	line := "clarkcant"
@@ -31,4 +29,21 @@ func suggest(cmd *cobra.Command, words ...string) string {
 // suggester is suggest for the views.
 func suggester(cmd *cobra.Command) ui.Suggest {
 	return func(words ...string) string { return suggest(cmd, words...) }
+}
+
+// keepingNode adds --node to the commands that a fixed message names in quotes, such as
+// "clarkcant inbox", which would otherwise lead to another node.
+func keepingNode(message, node string) string {
+	if node == "" {
+		return message
+	}
+	flag := input.ShellWord("--node=" + node)
+	pairs := []string{`"clarkcant read `, `"clarkcant read ` + flag + " "}
+	for _, quote := range []string{`"`, "`"} {
+		for _, name := range []string{"ask", "conversations", "doctor", "inbox", "status", "stop", "tools", "work"} {
+			command := quote + "clarkcant " + name
+			pairs = append(pairs, command+quote, command+" "+flag+quote)
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(message)
 }

@@ -3,6 +3,7 @@
 package mcpclient
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,6 +18,7 @@ import (
 	"clarkcant/bridge"
 	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
+	"clarkcant/internal/silence"
 	"clarkcant/internal/tools"
 	"clarkcant/transport"
 )
@@ -42,7 +44,7 @@ func Open(ctx context.Context, node *transport.Client, version string) (*Client,
 		mcp := transport.NewMCP(node)
 		defer mcp.Close(ctx)
 		// Every fault also reaches the caller, as the answer to its request.
-		relay := bridge.Bridge{Handler: mcp, Log: func(string) {}, EndOfInput: cancel}
+		relay := bridge.Bridge{Handler: impatient{mcp, cmp.Or(node.Socket, node.URL.String())}, Log: func(string) {}, EndOfInput: cancel}
 		_ = relay.Run(relayCtx, theirs, theirs)
 	}()
 	c.conn = jsonrpc2.NewConn(relayCtx, jsonrpc2.NewPlainObjectStream(ours), jsonrpc2.HandlerWithError(declineRequests),
@@ -60,6 +62,21 @@ func Open(ctx context.Context, node *transport.Client, version string) (*Client,
 	}
 	c.ProtocolVersion = rawjson.String(rawjson.ObjectOf(result).Get("protocolVersion"))
 	return c, nil
+}
+
+// impatient gives up on a node that goes silent, unless the message starts a turn.
+type impatient struct {
+	node    rpc.Handler
+	address string
+}
+
+func (i impatient) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
+	if silence.IsExpected(&call.Message) {
+		return i.node.Handle(ctx, call)
+	}
+	ctx, watch := silence.Start(ctx, i.address, call.Effect() == tools.Reads)
+	defer watch.Stop()
+	return i.node.Handle(ctx, call)
 }
 
 func declineRequests(context.Context, *jsonrpc2.Conn, *jsonrpc2.Request) (any, error) {

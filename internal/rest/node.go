@@ -13,6 +13,8 @@ import (
 
 	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
+	"clarkcant/internal/silence"
+	"clarkcant/internal/tools"
 	"clarkcant/transport"
 )
 
@@ -71,13 +73,25 @@ func (n Node) Send(ctx context.Context, route Route, body []byte) (*http.Respons
 	})
 }
 
+// do makes one exchange. Unless that is a turn, it gives up on a node that goes silent.
 func (n Node) do(ctx context.Context, request transport.Request) (*http.Response, error) {
 	if request.Header == nil {
 		request.Header = http.Header{}
 	}
 	// The node would take another value, such as "composer", for the person's own word.
 	request.Header.Set("X-Clarkcant-Surface", "cli-api")
-	return n.Client.Do(ctx, request)
+	effect := effectOf(request)
+	if effect == tools.StartsTurn {
+		return n.Client.Do(ctx, request)
+	}
+	ctx, watch := silence.Start(ctx, n.Address, effect == tools.Reads)
+	response, err := n.Client.Do(ctx, request)
+	if err != nil {
+		watch.Stop()
+		return nil, err
+	}
+	response.Body = watch.Body(response.Body)
+	return response, nil
 }
 
 // open is do, with a refusal as an error.
@@ -116,6 +130,8 @@ func (n Node) exchange(ctx context.Context, request transport.Request) ([]byte, 
 func (n Node) ReadBody(response io.Reader) ([]byte, error) {
 	body, err := io.ReadAll(io.LimitReader(response, maxBody+1))
 	switch {
+	case rpc.IsFault(err, rpc.NotSent, rpc.OutcomeUnknown):
+		return nil, err
 	case err != nil:
 		return nil, &rpc.Fault{Code: rpc.OutcomeUnknown, Cause: "the node's answer broke off: " + err.Error(), Next: "The node may have done the work; check before trying again"}
 	case len(body) > maxBody:

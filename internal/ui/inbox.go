@@ -24,21 +24,35 @@ func PrintInbox(out Screen, inbox rest.Inbox, suggest Suggest) {
 	}
 	heading("Waiting", len(inbox.Waiting))
 	for _, item := range inbox.Waiting {
-		PrintWaiting(out, item, suggest)
+		printWaiting(out, item, suggest)
 	}
 	heading("Notices", len(inbox.Notices))
 	for _, notice := range inbox.Notices {
-		PrintNotice(out, notice)
+		printNotice(out, notice)
 	}
 	snoozed := inbox.SnoozedNotices()
 	heading("Snoozed", len(snoozed))
 	for _, notice := range snoozed {
-		PrintNotice(out, notice)
+		printNotice(out, notice)
 	}
 }
 
-// PrintWaiting writes a question with the command that answers it, or an approval.
-func PrintWaiting(out Screen, item rest.Waiting, suggest Suggest) {
+// PrintArrivals writes what is new in the inbox: as PrintInbox would, or as a line of JSON each.
+func PrintArrivals(out Screen, arrivals []rest.Arrival, asJSON bool, suggest Suggest) {
+	for _, arrival := range arrivals {
+		switch {
+		case asJSON:
+			out.Printf("%s\n", arrival.Body)
+		case arrival.Waiting != nil:
+			printWaiting(out, *arrival.Waiting, suggest)
+		default:
+			printNotice(out, *arrival.Notice)
+		}
+	}
+}
+
+// printWaiting writes a question with the command that answers it, or an approval.
+func printWaiting(out Screen, item rest.Waiting, suggest Suggest) {
 	printEntry(out, item.ID(), Yellow, item.Kind, cmp.Or(item.Prompt, item.Description))
 	printOrigin(out, item.RequestedAt, item.ConversationID)
 	printDetail(out, "command: ", item.Command)
@@ -50,8 +64,8 @@ func PrintWaiting(out Screen, item rest.Waiting, suggest Suggest) {
 	}
 }
 
-// PrintNotice writes a notice with the actions that the shell may take on it.
-func PrintNotice(out Screen, notice rest.Notice) {
+// printNotice writes a notice with the actions that the shell may take on it.
+func printNotice(out Screen, notice rest.Notice) {
 	style := map[string]Style{"error": Red, "warning": Yellow, "success": Green}[notice.Severity]
 	state := notice.Severity
 	if notice.ReadAt == "" {
