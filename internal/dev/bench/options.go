@@ -12,17 +12,18 @@ import (
 
 const usage = `Usage: go run ./internal/dev/bench [flags] 'NAME=COMMAND ARGS' ...
 
-The first bridge is compared with the best of the others. Each command is split
-at spaces, and then these are replaced:
+The first bridge, or the first few with -ours, is compared with the best of the
+others. Each command is split at spaces, and these are replaced:
 
   {url}  the server's address     {token}   its token
   {mcp}  its MCP endpoint         {bearer}  "Bearer" and the token
-  {ca}   its CA file, with -https
 
 A bridge's environment holds PATH, a scratch HOME, CLARKCANT_URL and
-CLARKCANT_TOKEN. Memory is read from /proc, so those figures need Linux.
+CLARKCANT_TOKEN; over https, also SSL_CERT_FILE and NODE_EXTRA_CA_CERTS. Memory is
+read from /proc, so those figures need Linux.
 
-Example: go run ./internal/dev/bench 'ours=./clarkcant mcp' 'other=./other {mcp} --header Authorization:{bearer}'
+Example: go run ./internal/dev/bench -ours 2 'relay=./clarkcant mcp --assist=off' \
+    'assist=./clarkcant mcp --assist=on' 'other=./other {mcp} --header Authorization:{bearer}'
 
 Flags:
 `
@@ -35,9 +36,11 @@ type bridge struct {
 
 type options struct {
 	bridges  []bridge
+	ours     int // how many of the first bridges are compared with the rest
 	figures  []string
 	rounds   int
 	duration time.Duration
+	pace     time.Duration
 	// bridgeLog gets the bridges' stderr; nil discards it at no cost to them.
 	bridgeLog io.Writer
 
@@ -46,6 +49,7 @@ type options struct {
 	inFlight, batch  int
 	textSize         int
 	newConversations bool
+	conversations    int
 	multiLine, utf16 bool
 
 	// How the server answers.
@@ -71,13 +75,16 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	}
 	figures := flags.String("figures", strings.Join(known, ","), "the figures to measure")
 	showLog := flags.Bool("stderr", false, "show what the bridges write to stderr")
+	flags.IntVar(&o.ours, "ours", 1, "how many of the first bridges to compare with the rest")
+	flags.DurationVar(&o.pace, "pace", 2*time.Second, "the pause before each call of the remote figure")
 	flags.IntVar(&o.rounds, "rounds", 5, "how often to measure each figure")
 	flags.DurationVar(&o.duration, "duration", time.Second, "how long each timing runs")
-	flags.StringVar(&o.client, "client", "bench", "the client's name in initialize; claude-ai turns assist on")
+	flags.StringVar(&o.client, "client", "bench", "the client's name in initialize")
 	flags.IntVar(&o.inFlight, "in-flight", 32, "messages in flight for calls and cpu")
 	flags.IntVar(&o.batch, "batch", 1, "calls in each message; more than one makes it a batch")
 	flags.IntVar(&o.textSize, "text-size", 40, "bytes of text in each call")
 	flags.BoolVar(&o.newConversations, "new", false, "call without a conversation id")
+	flags.IntVar(&o.conversations, "conversations", 0, "spread the calls over this many conversations, whose logs grow (0: an empty one for each call)")
 	flags.BoolVar(&o.multiLine, "multi-line", false, "spread each call over several lines")
 	flags.BoolVar(&o.utf16, "utf16", false, "write UTF-16 with a byte-order mark")
 	flags.IntVar(&o.answerSize, "size", 1000, "bytes of text in an answer")
@@ -123,7 +130,7 @@ func (o *options) check(knownFigures []string) error {
 			return fmt.Errorf("no figure is named %q; choose from %s", name, strings.Join(knownFigures, ", "))
 		}
 	}
-	if min(o.rounds, o.inFlight, o.batch, o.textSize, o.answerSize, o.largeSize) < 1 || o.duration <= 0 || o.writeSize < 0 {
+	if min(o.ours, o.rounds, o.inFlight, o.batch, o.textSize, o.answerSize, o.largeSize) < 1 || o.duration <= 0 || min(o.writeSize, o.conversations) < 0 {
 		return errors.New("counts, sizes and the duration must be more than zero")
 	}
 	return nil

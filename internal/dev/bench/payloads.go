@@ -30,7 +30,7 @@ func member(message []byte, name string) (value, rest []byte) {
 
 // calls makes the client's ask_clark messages, each call with a new id.
 type calls struct {
-	batch int
+	batch, conversations int
 	// pieces are the text of one call, split where its number goes.
 	pieces []string
 	made   int
@@ -47,7 +47,7 @@ func newCalls(o *options) *calls {
 	if o.multiLine {
 		call = strings.NewReplacer(`{"`, "{\n  \"", `,"`, ",\n  \"", `":`, `": `, "}", "\n}").Replace(call)
 	}
-	return &calls{batch: o.batch, pieces: strings.Split(call, "#")}
+	return &calls{batch: o.batch, conversations: o.conversations, pieces: strings.Split(call, "#")}
 }
 
 // appendMessage appends one call, or one batch, and a newline.
@@ -65,8 +65,12 @@ func (c *calls) appendMessage(message []byte) []byte {
 func (c *calls) appendCall(message []byte) []byte {
 	c.made++
 	message = append(message, c.pieces[0]...)
-	for _, piece := range c.pieces[1:] {
-		message = append(strconv.AppendInt(message, int64(c.made), 10), piece...)
+	for i, piece := range c.pieces[1:] {
+		number := c.made
+		if c.conversations > 0 && strings.HasSuffix(c.pieces[i], "conv_") {
+			number %= c.conversations
+		}
+		message = append(strconv.AppendInt(message, int64(number), 10), piece...)
 	}
 	return message
 }
@@ -75,12 +79,23 @@ func (c *calls) appendCall(message []byte) []byte {
 const replyMark = `"resolution":"model"`
 
 // reply is ask_clark's result, split where the conversation's id goes.
-type reply struct{ beforeID, afterID []byte }
+type reply struct {
+	beforeID, afterID []byte
+	// words is what Clark said, and text adds the line for the closing card.
+	words, text []byte
+}
 
-// newReply makes a result with size bytes of text. Like the node's, it holds the reply twice.
+const (
+	cardTitle = "Answered by the model"
+	cardLine  = `\n[system-card] ` + cardTitle
+)
+
+// newReply makes a result with size bytes of Clark's words. Like the node's, it holds the reply twice.
 func newReply(size int) reply {
-	text := prose((size + 1) / 2)
+	words := prose((size+1)/2-1) + "."
+	text := words + cardLine
 	return reply{
+		words: []byte(words), text: []byte(text),
 		beforeID: []byte(`{"content":[{"type":"text","text":"` + text + `"}],"structuredContent":{"conversationId":`),
 		afterID:  []byte(`,` + replyMark + `,"taskId":null,"reply":"` + text + `"}}`),
 	}
@@ -92,7 +107,6 @@ const (
 
 	serverName       = "bench-server"
 	initializeResult = `{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"` + serverName + `","version":"1"}}`
-	emptyTimeline    = `{"content":[{"type":"text","text":"There are no messages."}],"structuredContent":{"cursor":0,"messages":[],"hasNewer":false}}`
 )
 
 func createdConversation(number int64) []byte {

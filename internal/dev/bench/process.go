@@ -13,8 +13,7 @@ import (
 
 // command prepares the bridge's process, pointed at s and living in home.
 func (b bridge) command(ctx context.Context, s *server, home string) (*exec.Cmd, error) {
-	ca := filepath.Join(home, "ca.pem")
-	placeholders := strings.NewReplacer("{url}", s.url, "{mcp}", s.url+"/mcp", "{token}", s.token, "{bearer}", "Bearer "+s.token, "{ca}", ca)
+	placeholders := strings.NewReplacer("{url}", s.url, "{mcp}", s.url+"/mcp", "{token}", s.token, "{bearer}", "Bearer "+s.token)
 	var args []string
 	for _, word := range b.words {
 		args = append(args, placeholders.Replace(word))
@@ -29,6 +28,8 @@ func (b bridge) command(ctx context.Context, s *server, home string) (*exec.Cmd,
 	if s.certificate == nil {
 		return cmd, nil
 	}
+	ca := filepath.Join(home, "ca.pem")
+	cmd.Env = append(cmd.Env, "SSL_CERT_FILE="+ca, "NODE_EXTRA_CA_CERTS="+ca)
 	return cmd, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.certificate.Raw}), 0o600)
 }
 

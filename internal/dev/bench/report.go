@@ -1,10 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"text/tabwriter"
 )
 
@@ -19,38 +19,78 @@ func (r results) add(f figure, b bridge, value float64) {
 
 func (r results) of(f figure, b bridge) []float64 { return r[cell{f.name, b.name}] }
 
-// report prints each figure's medians and spread, and the first bridge's ratio to its peers.
+// report prints two Markdown tables with a column for each bridge: the medians with our ratios, and the spread.
 func report(w io.Writer, o *options, r results) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	defer table.Flush()
+	split := min(o.ours, len(o.bridges))
+	ours, peers := o.bridges[:split], o.bridges[split:]
+	if len(peers) == 0 {
+		ours = nil
+	}
+	var names, ratioNames []string
+	for _, b := range o.bridges {
+		names = append(names, b.name)
+	}
+	for _, b := range ours {
+		ratioNames = append(ratioNames, "Ratio, "+b.name)
+	}
+	medians := [][]string{slices.Concat([]string{"Median"}, names, ratioNames)}
+	spreads := [][]string{slices.Concat([]string{"Range"}, names)}
 	for _, f := range allFigures() {
 		if !o.wants(f) {
 			continue
 		}
-		fmt.Fprintln(table, f.title)
+		middle, spread := []string{f.title}, []string{f.name}
 		for _, b := range o.bridges {
 			if values := r.of(f, b); len(values) == 0 {
-				fmt.Fprintf(table, "  %s\tfailed\t\n", b.name)
+				middle, spread = append(middle, "failed"), append(spread, "failed")
 			} else {
-				fmt.Fprintf(table, "  %s\t%9.1f\t(%.1f to %.1f)\n", b.name, median(values), slices.Min(values), slices.Max(values))
+				middle = append(middle, number(median(values)))
+				spread = append(spread, number(slices.Min(values))+" to "+number(slices.Max(values)))
 			}
 		}
-		fmt.Fprintln(table, comparison(f, o.bridges, r))
+		for _, b := range ours {
+			middle = append(middle, ratio(f, b, peers, r))
+		}
+		medians, spreads = append(medians, middle), append(spreads, spread)
+	}
+	printTable(w, medians)
+	printTable(w, spreads)
+	if ours != nil {
+		fmt.Fprintln(w, "A ratio is to the best peer, or for the delay on a large answer to the second best.")
 	}
 }
 
-// comparison returns a line with the first bridge's ratio, or "" if there is nothing to compare.
-func comparison(f figure, bridges []bridge, r results) string {
-	first := bridges[0]
-	peers := slices.DeleteFunc(slices.Clone(bridges[1:]), func(b bridge) bool { return len(r.of(f, b)) == 0 })
-	if len(peers) == 0 || len(r.of(f, first)) == 0 {
+func number(value float64) string {
+	if value >= 100 {
+		return fmt.Sprintf("%.0f", value)
+	}
+	return fmt.Sprintf("%.1f", value)
+}
+
+// ratio compares one of our bridges with the peer of the figure's rank. It is "" if either has no figure.
+func ratio(f figure, ours bridge, peers []bridge, r results) string {
+	var medians []float64
+	for _, peer := range peers {
+		if values := r.of(f, peer); len(values) > 0 {
+			medians = append(medians, median(values))
+		}
+	}
+	if len(medians) == 0 || len(r.of(f, ours)) == 0 {
 		return ""
 	}
-	slices.SortFunc(peers, func(a, b bridge) int { return cmp.Compare(median(r.of(f, a)), median(r.of(f, b))) })
+	slices.Sort(medians)
 	if f.higherIsBetter {
-		slices.Reverse(peers)
+		slices.Reverse(medians)
 	}
-	rank := min(f.rank, len(peers)-1)
-	return fmt.Sprintf("  %s is %.2fx the %s peer, %s\n", first.name,
-		median(r.of(f, first))/median(r.of(f, peers[rank])), [...]string{"best", "second best"}[rank], peers[rank].name)
+	return fmt.Sprintf("%.2f", median(r.of(f, ours))/medians[min(f.rank, len(medians)-1)])
+}
+
+func printTable(w io.Writer, rows [][]string) {
+	rule := append([]string{"---"}, slices.Repeat([]string{"--:"}, len(rows[0])-1)...)
+	table := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
+	for _, row := range slices.Insert(rows, 1, rule) {
+		fmt.Fprintf(table, "| %s\t|\n", strings.Join(row, "\t| "))
+	}
+	table.Flush()
+	fmt.Fprintln(w)
 }

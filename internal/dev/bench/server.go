@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync/atomic"
 )
 
@@ -26,6 +27,11 @@ type server struct {
 	size        int
 	reply       reply
 	created     atomic.Int64
+	logs        logs
+}
+
+func newServer(o *options, size int) *server {
+	return &server{options: o, token: rand.Text(), size: size, reply: newReply(size), logs: logs{asked: map[string][][]byte{}}}
 }
 
 // startServer serves replies of the given size until it is closed.
@@ -34,7 +40,8 @@ func startServer(o *options, size int) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{Listener: listener, options: o, url: "http://" + listener.Addr().String(), token: rand.Text(), size: size, reply: newReply(size)}
+	s := newServer(o, size)
+	s.Listener, s.url = listener, "http://"+listener.Addr().String()
 	if o.https {
 		// httptest has a ready certificate for loopback.
 		lender := httptest.NewTLSServer(nil)
@@ -56,7 +63,6 @@ func startServer(o *options, size int) (*server, error) {
 func (s *server) serve(conn net.Conn) {
 	defer conn.Close()
 	in, out := bufio.NewReader(conn), bufio.NewWriter(conn)
-	authorization := "Bearer " + s.token
 	var body bytes.Buffer
 	var answer [][]byte
 	for out.Flush() == nil {
@@ -68,19 +74,27 @@ func (s *server) serve(conn net.Conn) {
 		if _, err := body.ReadFrom(request.Body); err != nil {
 			return
 		}
-		switch {
-		case request.URL.Path != "/mcp":
-			writeStatus(out, http.StatusNotFound)
-		case request.Method != http.MethodPost:
-			// This comes before the token: some bridges open with a GET, and start OAuth on a 401.
-			writeStatus(out, http.StatusMethodNotAllowed)
-		case request.Header.Get("Authorization") != authorization:
-			writeStatus(out, http.StatusForbidden)
-		default:
+		if status := s.refusal(request); status != 0 {
+			writeStatus(out, status)
+		} else {
 			answer = s.appendAnswer(answer[:0], body.Bytes())
 			s.writeAnswer(out, answer)
 		}
 	}
+}
+
+// refusal returns the status with which a request is turned away, or 0.
+func (s *server) refusal(request *http.Request) int {
+	switch token, _ := strings.CutPrefix(request.Header.Get("Authorization"), "Bearer "); {
+	case request.URL.Path != "/mcp":
+		return http.StatusNotFound
+	case request.Method != http.MethodPost:
+		// This comes before the token: some bridges open with a GET, and start OAuth on a 401.
+		return http.StatusMethodNotAllowed
+	case token != s.token:
+		return http.StatusForbidden
+	}
+	return 0
 }
 
 // The fixed pieces of an answer.
@@ -114,11 +128,14 @@ func (s *server) appendAnswer(pieces [][]byte, message []byte) [][]byte {
 		if conversation == nil {
 			conversation = []byte(`"conv_new"`)
 		}
+		if s.options.conversations > 0 {
+			s.logs.add(conversation, message)
+		}
 		pieces = append(pieces, s.reply.beforeID, conversation, s.reply.afterID)
 	case string(tool) == `"create_conversation"`:
 		pieces = append(pieces, createdConversation(s.created.Add(1)))
 	case string(tool) == `"read_conversation"`:
-		pieces = append(pieces, []byte(emptyTimeline))
+		pieces = s.logs.appendPage(pieces, message, s.reply)
 	case string(method) == `"initialize"`:
 		pieces = append(pieces, []byte(initializeResult))
 	case string(method) == `"tools/list"`:

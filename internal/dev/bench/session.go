@@ -25,8 +25,8 @@ type session struct {
 
 	calls *calls
 	// size is the least that an answer to one call can measure.
-	size    int
-	message []byte
+	size        int
+	messageSize int
 	// answered[i] is whether the call with id i+1 has its answer.
 	answered []bool
 	// launch is the time from starting the process to its answer to initialize.
@@ -42,7 +42,7 @@ func withSession(b bridge, srv *server, use func(*session) error) (cpu time.Dura
 	}
 	defer os.RemoveAll(home)
 	o := srv.options
-	ctx, kill := context.WithTimeout(context.Background(), o.duration+patience)
+	ctx, kill := context.WithTimeout(context.Background(), o.duration+remoteCalls*o.pace+patience)
 	defer kill()
 	cmd, err := b.command(ctx, srv, home)
 	if err != nil {
@@ -102,15 +102,15 @@ func (s *session) readLine() ([]byte, error) {
 	return line, nil
 }
 
-// send writes several messages at once.
-func (s *session) send(messages int) error {
-	s.message = s.message[:0]
-	for range messages {
-		s.message = s.calls.appendMessage(s.message)
+// compose returns several new messages for one write.
+func (s *session) compose(count int) (messages []byte) {
+	messages = make([]byte, 0, count*s.messageSize)
+	for range count {
+		messages = s.calls.appendMessage(messages)
 	}
+	s.messageSize = len(messages)/count + 16
 	s.answered = append(s.answered, make([]bool, s.calls.made-len(s.answered))...)
-	_, err := s.stdin.Write(s.message)
-	return err
+	return messages
 }
 
 // receive reads the answer to one message, and returns when it had arrived.
@@ -147,8 +147,8 @@ func (s *session) check(line []byte) error {
 
 // roundTrip times one message with nothing else in flight.
 func (s *session) roundTrip() (time.Duration, error) {
-	began := time.Now()
-	if err := s.send(1); err != nil {
+	message, began := s.compose(1), time.Now()
+	if _, err := s.stdin.Write(message); err != nil {
 		return 0, err
 	}
 	arrived, err := s.receive()
@@ -159,13 +159,19 @@ func (s *session) roundTrip() (time.Duration, error) {
 // returns once all are answered. Answers that arrive together are replaced by
 // one write.
 func (s *session) load(inFlight int, more func() bool) error {
+	// Writing has a goroutine of its own, since a bridge may read no more until its answers are read.
+	writes := make(chan []byte, inFlight)
+	defer close(writes)
+	go func() {
+		for messages := range writes {
+			_, _ = s.stdin.Write(messages) // a failure shows as a missing answer
+		}
+	}()
 	for open := 0; ; open-- {
 		// Some bridges follow an answer with a blank line, so the buffer may never be empty.
 		anotherArrived := open > 0 && s.stdout.Buffered() >= s.size
 		if !anotherArrived && more() {
-			if err := s.send(inFlight - open); err != nil {
-				return err
-			}
+			writes <- s.compose(inFlight - open)
 			open = inFlight
 		}
 		if open == 0 {

@@ -17,6 +17,8 @@ type figure struct {
 type trial struct {
 	figures []figure
 	large   bool
+	// remote puts a slow network before the server. The bridges mostly wait then, so they run side by side.
+	remote  bool
 	measure func(bridge, *server) ([]float64, error)
 }
 
@@ -29,6 +31,9 @@ var trials = []trial{
 	{measure: measureLarge, large: true, figures: []figure{
 		{name: "large-delay", title: "Delay added to a large answer, ms", rank: 1},
 		{name: "peak-memory", title: "Peak memory with large answers, MB"},
+	}},
+	{measure: measureRemote, remote: true, figures: []figure{
+		{name: "remote", title: "A call every 2 s over https at a 100 ms round trip, ms"},
 	}},
 	{measure: measureLaunch, figures: []figure{{name: "launch", title: "Launch to the initialize answer, ms"}}},
 	{measure: measureIdle, figures: []figure{
@@ -50,7 +55,11 @@ func (t trial) run(o *options, b bridge) ([]float64, error) {
 	if t.large {
 		size = o.largeSize
 	}
-	srv, err := startServer(o, size)
+	start := startServer
+	if t.remote {
+		start = startRemoteServer
+	}
+	srv, err := start(o, size)
 	if err != nil {
 		return nil, err
 	}
@@ -62,8 +71,11 @@ const (
 	// warmUpCalls open the connections and let a JIT compiler settle.
 	warmUpCalls = 500
 	// largeCalls is the same for every bridge, because peak memory depends on it.
-	largeCalls = 11
-	settleTime = 300 * time.Millisecond
+	largeCalls  = 11
+	remoteCalls = 3
+	// remoteRounds is enough for a figure that hardly varies and takes long.
+	remoteRounds = 3
+	settleTime   = 300 * time.Millisecond
 )
 
 // measureLoad subtracts the CPU time of a process that only started and warmed up.
@@ -136,6 +148,20 @@ func addedDelay(s *session, srv *server, count int, duration time.Duration) (tim
 	}
 	bridged, err := medianTime(count, duration, s.roundTrip)
 	return bridged - direct, err
+}
+
+func measureRemote(b bridge, srv *server) (values []float64, err error) {
+	_, err = withSession(b, srv, func(s *session) error {
+		took, err := medianTime(remoteCalls, 0, func() (time.Duration, error) {
+			time.Sleep(srv.options.pace)
+			return s.roundTrip()
+		})
+		if err == nil {
+			values = []float64{in(time.Millisecond, took)}
+		}
+		return err
+	})
+	return values, err
 }
 
 func measureLaunch(b bridge, srv *server) ([]float64, error) {
