@@ -21,11 +21,11 @@ func (a *app) apiCommand() *cobra.Command {
 		Long: `Call one of the node's REST routes and print the body of its answer. The path's
 leading slash may be left out.
 
-A person's decisions stay with the person. Reads are sent, except those of provider
-settings. Of writes, only POST is sent: to conversations, their messages and questions,
-stopping, search, attachments, starting and cancelling background work, /mcp, and the
-notice actions that "inbox" takes. Anything else is refused with 403 PERSON_ONLY, and
-nothing is sent.`,
+A person's decisions stay with the person. Reads are sent, except those of
+provider settings. Of writes, only POST is sent: to conversations, their
+messages and questions, stopping, search, attachments, starting and cancelling
+background work, /mcp, and the notice actions that "inbox" takes. Anything else
+is refused with 403 PERSON_ONLY, and nothing is sent.`,
 		Example: `  clarkcant api GET inbox/summary
   clarkcant api GET 'conversations/last/timeline?window=latest&limit=1'
   clarkcant api POST conversations '{"title": "Release notes"}'
@@ -71,9 +71,7 @@ func (a *app) api(cmd *cobra.Command, node rest.Node, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := ui.PrintBody(out, node, response.Header, bytes.NewReader(refusal)); err != nil {
-		return err
-	}
+	_ = ui.PrintBody(out, node, response.Header, bytes.NewReader(refusal)) // the refusal is the failure to report
 	response.Body = io.NopCloser(bytes.NewReader(refusal))
 	return node.Client.Refusal(response)
 }

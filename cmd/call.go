@@ -22,10 +22,10 @@ func (a *app) callCommand() *cobra.Command {
 		Short: "Call one of the node's MCP tools",
 		Long: `Call one of the node's MCP tools and print the text of its result.
 
-Values are typed by the tool's schema; an array takes commas, its key several times,
-or JSON. The arguments may also be one JSON object, which "-" reads from stdin.
-A result marked isError exits 1, as does a turn that fails.
-"clarkcant tools" lists the tools.`,
+Values are typed by the tool's schema; an array takes commas, its key several
+times, or JSON. The arguments may also be one JSON object, which "-" reads from
+stdin. A result marked isError exits 1, as does a turn that fails. "clarkcant
+tools" lists the tools.`,
 		Example: `  clarkcant call ask_clark text="What is on my list today?"
   clarkcant call read_conversation conversationId=last after=10 --json
   echo '{"title": "Release notes"}' | clarkcant call create_conversation -`,

@@ -15,18 +15,21 @@ func (a *app) completionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion <" + strings.Join(shells, " | ") + ">",
 		Short: "Print a shell's completion script",
-		Long: `Print a shell's completion script. It completes commands and flags, and from the node
-tool names, argument keys, and the ids of conversations, notices and work.
+		Long: `Print a shell's completion script. It completes commands and flags, and from
+the node tool names, argument keys, and the ids of conversations, notices and
+work.
 
-Put the line for your shell in its start-up file. Bash needs the bash-completion
-package, and zsh needs compinit to have run.`,
+Put the line for your shell in its start-up file. Bash needs the
+bash-completion package, and zsh needs compinit to have run.`,
 		Example: `  source <(clarkcant completion bash)
   source <(clarkcant completion zsh)
   clarkcant completion fish | source
   clarkcant completion powershell | Out-String | Invoke-Expression`,
-		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: firstArgument(cobra.FixedCompletions(shells, cobra.ShellCompDirectiveNoFileComp)),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if len(args) != 1 {
+				return usagef("completion needs the name of one shell\nChoose from: %s", strings.Join(shells, ", "))
+			}
 			var script strings.Builder
 			switch root := cmd.Root(); args[0] {
 			case "bash":

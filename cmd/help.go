@@ -25,8 +25,15 @@ var connectingCommands = []string{"install", "doctor", "mcp", "node"}
 // tidyHelp moves the connection flags to a help topic of their own. It wraps cobra's
 // own layout: a template of ours would link text/template, which adds 2 MB.
 func tidyHelp(root *cobra.Command) {
-	topic := &cobra.Command{Use: "connection", Short: "The flags that say where the node is and how to reach it"}
+	topic := &cobra.Command{Use: "connection", Short: "Flags that say where the node is and how to reach it"}
 	root.AddCommand(topic)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	// Cobra would answer an unknown topic with every flag, and exit 0.
+	help.Args = func(_ *cobra.Command, args []string) error {
+		_, _, err := root.Find(args)
+		return err
+	}
 	printHelp := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
 		connection := connectionFlags(root)
@@ -36,7 +43,7 @@ func tidyHelp(root *cobra.Command) {
 CLARKCANT_<NAME>, else from clarkcant/config.toml in your config folder.
 "clarkcant doctor" shows the ones in force.
 
-%s`, connection.FlagUsages())
+%s`, connection.FlagUsagesWrapped(80))
 		case slices.Contains(connectingCommands, topCommand(cmd).Name()):
 			printHelp(cmd, args)
 		default:

@@ -21,8 +21,9 @@ func (a *app) inboxCommand() *cobra.Command {
 	command := a.shellCommand(&cobra.Command{
 		Use:   "inbox [<action> <notice>... [time]]",
 		Short: "Show questions, approvals and notices, or act on notices",
-		Long: `Show the questions and approvals that wait, and the notices with the actions that
-you can take from here. With an action and the ids of notices, take that action.
+		Long: `Show the questions and approvals that wait, and the notices with the actions
+that you can take from here. With an action and the ids of notices, take that
+action.
 
 Actions: mark-read, mark-unread, dismiss, restore, snooze, unsnooze, suppress,
 unsuppress, retry, skip-version, ask-again.

@@ -7,7 +7,7 @@ import (
 )
 
 const instructionsElsewhere = `"instructions check" is not part of this program
-Run it with the TypeScript CLI (@clarkcant/cli), from a checkout of digitopvn/clarkcant`
+Run it with @clarkcant/cli, from a checkout of digitopvn/clarkcant`
 
 func (a *app) instructionsCommand() *cobra.Command {
 	return &cobra.Command{

@@ -76,7 +76,7 @@ func TestTimeoutEndsAWriteToAFullPipe(t *testing.T) {
 	node := startWatchedNode(t)
 	node.can("/file", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/plain")
-		w.Write(make([]byte, 4<<20))
+		_, _ = w.Write(make([]byte, 4<<20))
 	})
 	process := shellProcess(t, node, "clarkcant", "api", "GET", "file", "--timeout", "1s")
 	_, _ = process.StdoutPipe() // never read

@@ -18,7 +18,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `Talk to Clark, your ClarkCant node, from the shell and from MCP clients.
 
 "last" stands for the conversation that you last used from the shell.
-Exit status: 0 fine, 1 failure, 2 usage, 3 node unreachable, 4 token, 124 --timeout.`,
+Exit status: 0 fine, 1 failure, 2 usage, 3 unreachable, 4 token, 124 timed out.`,
 		Example: `  clarkcant ask "What is on my list today?"
   git diff | clarkcant ask "Review this"
   clarkcant install claude-desktop`,

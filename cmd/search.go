@@ -15,14 +15,15 @@ func (a *app) searchCommand() *cobra.Command {
 	command := a.shellCommand(&cobra.Command{
 		Use:   "search <words...>",
 		Short: "Find words in Clark's replies",
-		Long: `Find Clark's replies that have any of the words, best match first, in all conversations,
-however old. The node does not search your own messages, and knows no phrases.`,
+		Long: `Find Clark's replies that have any of the words, best match first, in all
+conversations, however old. The node does not search your own messages, and
+knows no phrases.`,
 		Example: `  clarkcant search release notes
   clarkcant search -c last invoice
   clarkcant read "$(clarkcant search invoice --limit 1 | cut -f1)"`,
 	}, a.search)
 	command.Flags().Int("limit", 10, "print at most `N` matches, up to 50")
-	showConversationFlag(command, "search only the conversation with this `id`, or last")
+	showConversationFlag(command, "only one conversation: its `id`, or last")
 	return command
 }
 

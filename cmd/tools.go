@@ -20,13 +20,15 @@ func (a *app) toolsCommand() *cobra.Command {
 		Short: "List the node's MCP tools, or describe one",
 		Example: `  clarkcant tools
   clarkcant tools ask_clark`,
-		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: firstArgument(a.completeCall),
 		RunE:              a.runOnNode(a.tools),
 	}
 }
 
 func (a *app) tools(cmd *cobra.Command, node rest.Node, args []string) error {
+	if len(args) > 1 {
+		return usagef("tools describes one tool at a time\nName one, or none to list them all")
+	}
 	client, listed, err := openTools(cmd.Context(), node)
 	if err != nil {
 		return err

@@ -13,14 +13,14 @@ import (
 // textCommands take free text as their arguments, in which a word can look like a flag.
 var textCommands = map[string]string{
 	"ask":    `clarkcant ask "what does rm -rf do"`,
-	"answer": `clarkcant answer last -- "-5 degrees"`,
+	"answer": `clarkcant answer last "run rm -rf"`,
 	"search": `clarkcant search "rm -rf"`,
 	"new":    `clarkcant new "Notes on rm -rf"`,
 }
 
 // explainUsage rewrites cobra's complaint about a command line as a cause and a fix.
 func explainUsage(cmd *cobra.Command, err error, args []string) error {
-	cause, fix := err.Error(), fmt.Sprintf("Run '%s --help' for usage", cmd.CommandPath())
+	cause, fix := err.Error(), fmt.Sprintf("Run '%s --help' for usage", strings.TrimSuffix(cmd.CommandPath(), " help"))
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		// What follows the name may be a token, so it is never repeated.
 		cause, _, _ = strings.Cut(cause, "' in -")
@@ -31,7 +31,10 @@ func explainUsage(cmd *cobra.Command, err error, args []string) error {
 		if len(letters) > 1 && cmd.Flag(letters) != nil {
 			cause, fix = "unknown flag: -"+letters, "A long flag takes two dashes: --"+letters
 		} else if example, ok := textCommands[cmd.Name()]; ok {
-			fix = "If it is part of your text, put the text in quotes or after --, as in: " + example
+			fix = "If it is part of the text, use quotes: " + example
+			if cmd.Flags().NArg() == 0 || (cmd.Name() == "answer" && cmd.Flags().NArg() == 1) { // quotes do not help a first word
+				fix = fmt.Sprintf("See '%s --help'; if your text starts with a dash, put -- before it", cmd.CommandPath())
+			}
 		}
 	}
 	if complaint, guesses, ok := strings.Cut(cause, "\n\nDid you mean this?"); ok {
@@ -62,7 +65,7 @@ func checkSwitchInText(cmd *cobra.Command, words, args []string) error {
 			continue
 		}
 		if flag := cmd.Flags().ShorthandLookup(args[i][1:]); flag != nil && flag.NoOptDefVal != "" {
-			return fmt.Errorf("%s stands in the middle of the text\nMove it to the front if it is a flag, or else quote the text, as in: %s", args[i], example)
+			return fmt.Errorf("%s stands in the middle of the text\nPut a flag first, or the text in quotes: %s", args[i], example)
 		}
 	}
 	return nil

@@ -11,15 +11,16 @@ func (a *app) workCommand() *cobra.Command {
 	command := a.shellCommand(&cobra.Command{
 		Use:   "work",
 		Short: "List what runs in the background, or stop some of it",
-		Long: `List the background requests, tasks and commands that are running or queued, newest
-first. A reply that Clark is writing is not among them; "clarkcant stop" ends that.`,
+		Long: `List the background requests, tasks and commands that are running or queued,
+newest first. A reply that Clark is writing is not among them; "clarkcant stop"
+ends that.`,
 		Example: `  clarkcant work
   clarkcant work --all -c last
   clarkcant work stop work_1`,
 		Args: cobra.NoArgs,
 	}, a.work)
 	command.Flags().BoolP("all", "a", false, "also list work that ended in the last few minutes")
-	showConversationFlag(command, "list only the work of the conversation with this `id`, or of last")
+	showConversationFlag(command, "only one conversation: its `id`, or last")
 	command.AddCommand(a.shellCommand(&cobra.Command{
 		Use:               "stop <id>...",
 		Short:             "Stop work, or take it out of the queue",

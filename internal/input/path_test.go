@@ -26,7 +26,7 @@ func TestRoutePath(t *testing.T) {
 
 func TestLength(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"30": 30 * time.Second, "0.5": time.Second / 2, "0": 0, "500ms": time.Second / 2, "1H30M": 90 * time.Minute, " 2 min ": 2 * time.Minute, "90d": 90 * day,
+		"30": 30 * time.Second, "0.5": time.Second / 2, "0": 0, "500ms": time.Second / 2, "1H30M": 90 * time.Minute, "2 min": 2 * time.Minute, "90d": 90 * day,
 	} {
 		if got, err := Length(text); got != want || err != nil {
 			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)

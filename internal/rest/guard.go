@@ -70,7 +70,7 @@ func OpenRoute(method, target string) (Route, error) {
 }
 
 func personOnly(method, path string) error {
-	return fmt.Errorf("%w: %s %s may be a decision for a person, so nothing was sent\nDo this in the ClarkCant app", ErrPersonOnly, method, path)
+	return fmt.Errorf("%w: %s %s may be a decision for a person\nNothing was sent. Do this in the ClarkCant app", ErrPersonOnly, method, path)
 }
 
 // isPublic reports whether the node answers without a token.

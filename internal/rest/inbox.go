@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -109,11 +108,13 @@ func (n Node) Act(ctx context.Context, notice, action string, until time.Time) (
 		body = body.With("until", rawjson.Quote(until.UTC().Format("2006-01-02T15:04:05.000Z")))
 	}
 	acted, err := decode[Acted](n.post(ctx, path, body.JSON()))
-	if fault, ok := errors.AsType[*rpc.Fault](err); ok && fault.Code == rpc.Refused && fault.NodeCode != NotFound {
+	switch fault, ok := errors.AsType[*rpc.Fault](err); {
+	case !ok || fault.NodeCode == NotFound:
+	case fault.NodeCode == "ACTION_NOT_OFFERED":
+		fault.Cause = fmt.Sprintf("%s does not offer %s (%s)", notice, action, fault.NodeCode)
+		fault.Next = `"clarkcant inbox" shows the actions that each notice offers now`
+	case fault.Code == rpc.Refused || fault.Code == rpc.OutcomeUnknown:
 		fault.Cause = fmt.Sprintf("%s %s: %s", action, notice, fault.Cause)
-		if strings.HasPrefix(fault.NodeCode, "ACTION_") {
-			fault.Next = `"clarkcant inbox" shows the actions that each notice offers now`
-		}
 	}
 	return acted, err
 }

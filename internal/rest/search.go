@@ -3,6 +3,9 @@ package rest
 import (
 	"context"
 	"encoding/json"
+	"errors"
+
+	"clarkcant/internal/rpc"
 )
 
 const searchPath = "/search/sessions"
@@ -39,5 +42,8 @@ type Match struct {
 func (n Node) Search(ctx context.Context, query Query) (Reply[Matches], error) {
 	body, _ := json.Marshal(query) // strings and a number cannot fail
 	reply, err := decode[Matches](n.post(ctx, searchPath, body))
+	if fault, ok := errors.AsType[*rpc.Fault](err); ok && fault.Code == rpc.OutcomeUnknown {
+		fault.Next = "A search changes nothing, so try again" // the transport takes any POST for a write
+	}
 	return reply, explainNoRoute(err, "search")
 }

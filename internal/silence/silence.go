@@ -4,6 +4,7 @@ package silence
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"sync/atomic"
@@ -82,7 +83,7 @@ func (b watchedBody) Read(p []byte) (int, error) {
 	b.watch.timer.Reset(Limit)
 	n, err := b.body.Read(p)
 	b.watch.timer.Stop()
-	if err != nil && err != io.EOF && b.watch.ctx.Err() != nil {
+	if err != nil && !errors.Is(err, io.EOF) && b.watch.ctx.Err() != nil {
 		err = context.Cause(b.watch.ctx)
 	}
 	return n, err

@@ -113,7 +113,7 @@ func TestDownloads(t *testing.T) {
 	})
 	h.Fake(t, "held up by a pager", func(t *testing.T) {
 		const size = 1 << 20
-		client := h.NewNode(t, func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) { w.Write(make([]byte, size)) }).Client()
+		client := h.NewNode(t, func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) { _, _ = w.Write(make([]byte, size)) }).Client()
 		defer client.Close()
 		route, _ := rest.OpenRoute("GET", "/file")
 		response, err := rest.Node{Client: client}.Send(t.Context(), route, nil)
