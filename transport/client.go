@@ -61,6 +61,8 @@ type Request struct {
 	Body   []byte
 	// Public sends the request even when there is no token.
 	Public bool
+	// Reads promises that the request changes nothing, although its method could.
+	Reads bool
 }
 
 // Do makes one exchange. The caller closes the response's body, which streams.
@@ -73,10 +75,15 @@ func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 	if r.Body != nil && header.Get("Content-Type") == "" {
 		header.Set("Content-Type", "application/json")
 	}
-	return c.roundTrip(ctx, &exchange{
+	x := &exchange{
 		method: r.Method, target: c.target(r.Path), header: &headerSet{own: header}, body: r.Body,
-		public: r.Public, reads: methodReads(r.Method), maySend: ctx,
-	})
+		public: r.Public, reads: r.Reads || methodReads(r.Method), maySend: ctx,
+	}
+	response, err := c.roundTrip(ctx, x)
+	if err == nil && x.reads {
+		response.Request = response.Request.WithContext(context.WithValue(ctx, readsKey{}, true))
+	}
+	return response, err
 }
 
 // Close closes the idle connections.
@@ -92,6 +99,9 @@ func (c *Client) Close() {
 func (c *Client) isDirect() bool { return c.URL.Scheme == "http" && c.onThisMachine() }
 
 func (c *Client) onThisMachine() bool { return c.Local || c.Socket != "" }
+
+// readsKey tells Refusal that a response's request changed nothing.
+type readsKey struct{}
 
 func methodReads(method string) bool {
 	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions

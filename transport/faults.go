@@ -52,7 +52,7 @@ func (c *Client) unreachable(failure *dialError) *rpc.Fault {
 	if proxy, _ := c.proxyFor(nil); proxy != nil && failedAtProxy(failure.cause) {
 		words, next = "the proxy at "+proxy.Host+": "+words, proxyFix
 	}
-	return &rpc.Fault{Code: rpc.NotSent, Next: cmp.Or(failure.fix, next),
+	return &rpc.Fault{Code: rpc.NotSent, Lasting: failure.fix != "", Next: cmp.Or(failure.fix, next),
 		Cause: fmt.Sprintf("not sent: cannot reach the node at %s (%s)", c.place(), c.quote(words))}
 }
 
@@ -108,7 +108,7 @@ const maxRefusal = 1 << 20
 // Refusal reads a response whose status is 300 or more, and says what it means.
 func (c *Client) Refusal(response *http.Response) *rpc.Fault {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusal))
-	return c.refusal(response, body, methodReads(response.Request.Method))
+	return c.refusal(response, body, response.Request.Context().Value(readsKey{}) != nil)
 }
 
 func (c *Client) refusal(response *http.Response, body []byte, reads bool) *rpc.Fault {

@@ -12,6 +12,7 @@ import (
 
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/rpc"
+	"clarkcant/transport"
 )
 
 // refusing answers with this status, body, and headers given as name and value.
@@ -138,5 +139,25 @@ func TestARateLimitIsWaitedOut(t *testing.T) {
 			n.handler = limited(2, 429, "3")
 			n.expect(n.stopAll(), 0, 3)
 		})
+	})
+}
+
+func TestOnlyARequestThatChangesSomethingMayHaveRun(t *testing.T) {
+	onPaths(t, allPaths, func(t *testing.T, n *network) {
+		n.handler = refusing(502, "")
+		for want, requests := range map[int64][]transport.Request{
+			rpc.OutcomeUnknown: {{Method: http.MethodPost}},
+			rpc.Refused:        {{Method: http.MethodPost, Reads: true}, {Method: http.MethodGet}},
+		} {
+			for _, request := range requests {
+				request.Path = "/"
+				response, err := n.client.Do(t.Context(), request)
+				if err != nil {
+					t.Fatal(err)
+				}
+				h.Equal(t, "code", n.client.Refusal(response).Code, want)
+				response.Body.Close()
+			}
+		}
 	})
 }

@@ -93,6 +93,7 @@ func TestARefusedCertificateMeansNotSent(t *testing.T) {
 		n.expect(o, rpc.NotSent, 0)
 		h.Equal(t, "gave up after", o.took, time.Second)
 		h.Contains(t, o.err.Error(), "--cert-file")
+		h.Equal(t, "Lasting", rpc.AsFault(o.err).Lasting, true)
 	})
 }
 

@@ -29,6 +29,8 @@ type Fault struct {
 	Gateway bool
 	// TooLarge marks an answer that was over the limit.
 	TooLarge bool
+	// Lasting marks a failure to connect that waiting will not cure, such as a certificate that is not trusted.
+	Lasting bool
 	// Withdrawn marks a message that was cancelled before it was sent, which is nobody's failure.
 	Withdrawn bool
 }

@@ -22,9 +22,10 @@ func (l *logs) add(conversation, call []byte) {
 	_, text, _ := bytes.Cut(call, []byte(`"text":`))
 	text = text[bytes.IndexByte(text, '"')+1:]
 	for end := 0; end < len(text); end++ {
-		if text[end] == '\\' {
+		switch text[end] {
+		case '\\':
 			end++
-		} else if text[end] == '"' {
+		case '"':
 			text = text[:end]
 		}
 	}
