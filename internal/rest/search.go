@@ -6,6 +6,8 @@ import (
 	"errors"
 
 	"clarkcant/internal/rpc"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const searchPath = "/search/sessions"
@@ -40,6 +42,8 @@ type Match struct {
 
 // Search finds the replies and host messages that have any of the words.
 func (n Node) Search(ctx context.Context, query Query) (Reply[Matches], error) {
+	// Text pasted on macOS may spell an accent apart from its letter, which Clark does not.
+	query.Words = norm.NFC.String(query.Words)
 	body, _ := json.Marshal(query) // strings and a number cannot fail
 	reply, err := decode[Matches](n.post(ctx, searchPath, body))
 	if fault, ok := errors.AsType[*rpc.Fault](err); ok && fault.Code == rpc.OutcomeUnknown {
