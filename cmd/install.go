@@ -1,37 +1,38 @@
 package cmd
 
 import (
-	"cmp"
-	"context"
-	"os"
-	"strings"
+	"errors"
+	"io"
 
 	"github.com/spf13/cobra"
 
+	"clarkcant/bridge"
 	"clarkcant/discovery"
+	"clarkcant/internal/install"
 	"clarkcant/internal/install/clients"
-	"clarkcant/internal/install/configfile"
 	"clarkcant/internal/install/doctor"
 	"clarkcant/internal/install/setup"
-	"clarkcant/internal/rpc"
 	"clarkcant/internal/ui"
 )
 
 func (a *app) installCommand() *cobra.Command {
-	run := &setupRun{app: a}
+	var options install.Options
 	var printOnly, direct bool
 	command := &cobra.Command{
 		Use:   "install [client...]",
 		Short: "Add Clark to an MCP client, such as Claude Desktop",
 		Long: `Add an entry named clarkcant to each client's file, or upgrade the one there, and
-check the connection. The entry keeps this run's settings. A token goes into a
-private file, never into the client's. With no client, ask about the ones found.
+check the connection. The entry keeps this run's flags and variables, and reads
+config.toml itself. A token goes into a private file, never into the client's.
+With --node NAME, add clarkcant-NAME beside it. With no client, ask about the ones found.
 
-Clients: ` + strings.Join(setupClientNames(), ", ") + ".",
+Clients: claude-desktop, cursor, claude-code, vscode, windsurf, devin, zed, codex, gemini,
+copilot, opencode, cline, lm-studio, kiro. With --print, also goose and continue.`,
 		Example: `  clarkcant install claude-desktop
   clarkcant install cursor --project --read-only --dry-run
-  clarkcant install codex --url https://node.example.com --token-file ~/node.token
-  clarkcant install --print`,
+  clarkcant install codex --node vps
+  clarkcant install --print goose`,
+		ValidArgsFunction: completeClients(clients.All()),
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if direct && (!printOnly || len(names) > 0) {
 				return usagef("--http goes with --print and no client")
@@ -43,114 +44,82 @@ Clients: ` + strings.Join(setupClientNames(), ", ") + ".",
 			if direct {
 				return a.printEntry(setup.PrintHTTP(settings))
 			}
-			if err := run.prepareInstall(cmd.Context(), settings); err != nil {
+			if _, err := a.toolFilter(settings); err != nil {
 				return err
 			}
-			if printOnly {
-				return run.print(names)
+			installer := &install.Installer{
+				Run: a.newInstallRun(options), Shell: settings, Prober: &doctor.Prober{Connect: a.client},
+				Check: func(entry *discovery.Settings) error { _, err := a.quietToolFilter(entry); return err },
 			}
-			return run.install(cmd.Context(), names)
+			if printOnly {
+				return a.printEntry(installer.Print(cmd.Context(), names, a.json))
+			}
+			return a.finishInstallRun(installer.Run, installer.Install(cmd.Context(), names))
 		},
 	}
-	run.addTo(command)
+	addInstallFlags(command, &options)
 	discovery.AddBridgeFlags(command.Flags())
 	command.Flags().BoolVar(&printOnly, "print", false, "print an entry to paste, and change no client's file")
 	command.Flags().BoolVar(&direct, "http", false, "with --print, print the form with a URL and a header")
 	return command
 }
 
-func (r *setupRun) prepareInstall(ctx context.Context, settings *discovery.Settings) error {
-	if _, err := r.toolFilter(settings); err != nil {
-		return err
-	}
-	if err := r.prepare(); err != nil {
-		return err
-	}
-	executable, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	prober := &doctor.Prober{Connect: r.client}
-	r.setup.Shell, r.setup.Check, r.setup.Interrupted = settings, r.checkBridgeSettings, ctx.Done()
-	r.setup.Probe = func(settings *discovery.Settings) error { return prober.Probe(ctx, settings) }
-	r.setup.Confirm = func(question string) bool {
-		agreed, _ := r.confirm(ctx, question)
-		return agreed
-	}
-	r.setup.Command, err = setup.StablePath(executable, os.Args[0], r.env.Getenv("PATH"))
-	return err
+func addInstallFlags(command *cobra.Command, options *install.Options) {
+	command.Flags().BoolVarP(&options.Yes, "yes", "y", false, "answer yes to every question")
+	command.Flags().BoolVar(&options.Project, "project", false, "use the client's file in this folder's project")
+	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "show the change and write nothing")
 }
 
-func (r *setupRun) print(names []string) error {
-	named, err := setupClientsNamed(names)
-	switch {
-	case err != nil:
-		return err
-	case len(named) == 0:
-		named = append(named, clients.Other())
-	case len(named) > 1:
-		return usagef("--print takes one client at most")
-	case r.json && named[0].Syntax == configfile.TOML:
-		return usagef("%s's entry is TOML; leave out --json", named[0].Title)
+func completeClients(list []clients.Client) cobra.CompletionFunc {
+	return cobra.FixedCompletions(clients.Names(list), cobra.ShellCompDirectiveNoFileComp)
+}
+
+func (a *app) newInstallRun(options install.Options) *install.Run {
+	out := a.stdout
+	if a.json {
+		out = io.Discard
 	}
-	return r.printEntry(r.setup.Print(named[0]))
+	return &install.Run{Options: options, Env: a.env, Stdin: a.stdin, Stderr: a.stderr, Out: ui.NewScreen(out, a.env.Getenv), Note: a.notef}
+}
+
+func (a *app) finishInstallRun(run *install.Run, err error) error {
+	if err == nil && a.json {
+		err = a.printJSON(struct {
+			DryRun  bool             `json:"dryRun"`
+			Clients []install.Result `json:"clients"`
+		}{run.DryRun, run.Results})
+	}
+	if err != nil {
+		return asUsage(err)
+	}
+	return alreadyReported(run.Failure)
 }
 
 func (a *app) printEntry(text []byte, err error) error {
 	if err == nil {
 		_, err = ui.NewScreen(a.stdout, a.env.Getenv).Write(text)
 	}
+	return asUsage(err)
+}
+
+func asUsage(err error) error {
+	if _, ok := errors.AsType[install.UsageError](err); ok {
+		return usageError{err}
+	}
 	return err
 }
 
-func (r *setupRun) install(ctx context.Context, names []string) error {
-	targets, err := r.targets(names)
-	if err != nil {
-		return err
+// alreadyReported keeps only the exit status of failure, which may be nil.
+func alreadyReported(failure error) error {
+	if failure == nil {
+		return nil
 	}
-	if len(names) == 0 {
-		if len(targets) == 0 {
-			return setupNoClientFound()
-		}
-		if targets, err = r.offer(ctx, "Add Clark to these?", targets); err != nil {
-			return err
-		}
-	}
-	r.each(ctx, targets, r.setup.Install)
-	if !r.setup.DryRun {
-		r.checkConnections()
-		r.sayWhatNext(targets)
-	}
-	return r.finishRun()
+	return exitWith(statusOf(failure))
 }
 
-// checkConnections tries each written entry as a GUI would start it, and says
-// each outcome once.
-func (r *setupRun) checkConnections() {
-	said := map[string]bool{}
-	for i := range r.results {
-		result := &r.results[i]
-		if result.Error != "" {
-			continue
-		}
-		settings, err := result.Entry.Settings(r.env)
-		if err == nil {
-			err = r.setup.Probe(settings)
-		}
-		var outcome string
-		switch {
-		case err == nil:
-			result.Connection, outcome = "ok", "connected to the node at "+settings.Address.String()
-		case rpc.IsFault(err, rpc.NotSent):
-			result.Connection = "off"
-			outcome = strings.TrimPrefix(rpc.AsFault(err).Cause, "not sent: ") + ". The entry is in place; once the node is up, `clarkcant doctor` tests it"
-		default:
-			result.Connection, outcome = "failed", "the entry is in place but does not work yet: "+err.Error()
-			result.Error, r.failure = err.Error(), cmp.Or(r.failure, err)
-		}
-		if !said[outcome] {
-			said[outcome] = true
-			r.notef("%s", outcome)
-		}
-	}
+// quietToolFilter is toolFilter without its warnings, for an entry's settings.
+func (a *app) quietToolFilter(settings *discovery.Settings) (bridge.Filter, error) {
+	quiet := *a
+	quiet.stderr = io.Discard
+	return quiet.toolFilter(settings)
 }

@@ -37,7 +37,7 @@ func BenchmarkSetup(b *testing.B) {
 
 				spent, peak := map[string]time.Duration{}, map[string]float64{}
 				for b.Loop() {
-					for _, args := range [][]string{{"install", client.name}, {"doctor"}, {"uninstall", client.name}} {
+					for _, args := range [][]string{{"install", client.name, "--url", node.URL}, {"doctor"}, {"uninstall", client.name}} {
 						process := exec.CommandContext(b.Context(), program, args...)
 						process.Env, process.Dir = node.variables(home), home
 						start := time.Now()

@@ -1,51 +1,39 @@
 package cmd
 
 import (
-	"context"
-	"slices"
+	"cmp"
 
 	"github.com/spf13/cobra"
 
+	"clarkcant/discovery"
+	"clarkcant/internal/install"
+	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/setup"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
-	run := &setupRun{app: a}
+	var options install.Options
 	command := &cobra.Command{
 		Use:   "uninstall [client...]",
 		Short: "Take Clark out of an MCP client",
-		Long: `Remove the entry named clarkcant from each client's file, and the token and header
-files of ours that no other entry uses. With no client, ask about those that have one.`,
+		Long: `Remove the entries that install wrote from each client's file, or with --node only
+that node's, and the private files of ours that no entry uses. With no client, ask
+about those that have one.`,
 		Example: `  clarkcant uninstall claude-desktop
+  clarkcant uninstall cursor --node vps
   clarkcant uninstall --project --yes`,
-		RunE: func(cmd *cobra.Command, names []string) error { return run.uninstall(cmd.Context(), names) },
+		ValidArgsFunction: completeClients(clients.Editable()),
+		RunE: func(cmd *cobra.Command, names []string) error {
+			// The node is not looked up: it may have been removed already.
+			flag := cmd.Flag(discovery.KeyNode)
+			if flag.Changed && flag.Value.String() == "" {
+				return usagef("--node is empty\nName a node, or leave the flag out to remove every entry")
+			}
+			node := cmp.Or(flag.Value.String(), a.env.Getenv(discovery.VariableName(discovery.KeyNode)))
+			run := a.newInstallRun(options)
+			return a.finishInstallRun(run, run.Uninstall(cmd.Context(), names, setup.Selection{One: node != "", Node: discovery.NodeName(node)}))
+		},
 	}
-	run.addTo(command)
+	addInstallFlags(command, &options)
 	return command
-}
-
-func (r *setupRun) uninstall(ctx context.Context, names []string) error {
-	if err := r.prepare(); err != nil {
-		return err
-	}
-	targets, err := r.targets(names)
-	if err != nil {
-		return err
-	}
-	if len(names) == 0 {
-		targets = slices.DeleteFunc(targets, func(target setup.Target) bool {
-			entry, err := target.Entry()
-			return entry == nil && err == nil
-		})
-		if len(targets) == 0 {
-			r.notef("no client has a clarkcant entry")
-		} else if targets, err = r.offer(ctx, "Take Clark out of these?", targets); err != nil {
-			return err
-		}
-	}
-	r.each(ctx, targets, r.setup.Uninstall)
-	if !r.setup.DryRun {
-		r.sayWhatNext(targets)
-	}
-	return r.finishRun()
 }

@@ -1,10 +1,13 @@
 package clients
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"clarkcant/internal/install/configfile"
 )
 
 // Machine is what decides where clients keep their files.
@@ -28,56 +31,86 @@ const (
 
 // place says where a client keeps the user's file.
 type place struct {
-	base                        base
-	folder, windowsFolder, file string
-	// marker shows that a client with no folder of its own is installed.
+	base              base
+	file, windowsFile string
+	// jsonc marks a client that also reads its files with the ending .jsonc.
+	jsonc bool
+	// marker is a folder in the home that shows the client to be installed. Without one, the file's folder does.
 	marker string
-	// folderVariable moves the file's folder, and homeVariable the base.
-	folderVariable, homeVariable string
-	// msix is how the name of the client's Windows package begins.
-	msix string
+	// moves are tried in order.
+	moves []move
+	// msix is how the name of the client's Windows package begins, and flatpak its Flatpak's id.
+	msix, flatpak string
 }
+
+// move is a variable that puts the file somewhere else, and the path from there.
+type move struct{ variable, file string }
 
 // UserFile returns the file that applies to every project.
 func (c Client) UserFile(m Machine) string {
-	return filepath.Join(c.user.dir(m), c.user.file)
+	return c.user.withEnding(cmp.Or(c.user.moved(m), c.user.usual(m)))
+}
+
+// FlatpakFile returns the user's file of the client's Flatpak, if that has been run on m.
+func (c Client) FlatpakFile(m Machine) (string, bool) {
+	app := filepath.Join(m.Home, ".var", "app", c.user.flatpak)
+	return filepath.Join(app, "config", c.user.file), c.user.flatpak != "" && exists(app)
 }
 
 // ProjectFile returns the file of the project in dir, if the client reads one.
 func (c Client) ProjectFile(dir string) (string, bool) {
-	return filepath.Join(dir, c.project), c.project != ""
+	return c.user.withEnding(filepath.Join(dir, c.project)), c.project != ""
 }
 
-// Installed reports whether the client has left its folder or file on m.
+// Installed reports whether the client, not counting its Flatpak, has left its folder or file on m.
 func (c Client) Installed(m Machine) bool {
-	return exists(c.UserFile(m)) || exists(filepath.Join(c.user.dir(m), c.user.marker))
+	file := c.UserFile(m)
+	if c.user.marker != "" && c.user.moved(m) == "" {
+		return exists(file) || exists(filepath.Join(m.Home, c.user.marker))
+	}
+	return exists(filepath.Dir(file))
 }
 
-func (p place) dir(m Machine) string {
-	if dir := m.variable(p.folderVariable); dir != "" {
-		return dir
+func (p place) moved(m Machine) string {
+	for _, move := range p.moves {
+		if dir := m.Getenv(move.variable); dir != "" {
+			return filepath.Join(dir, move.file)
+		}
 	}
-	dir := filepath.Join(cmp.Or(m.variable(p.homeVariable), m.dir(p.base)), p.folder)
+	return ""
+}
+
+func (p place) usual(m Machine) string {
 	if m.OS != "windows" {
-		return dir
+		return filepath.Join(m.dir(p.base), p.file)
 	}
-	if p.windowsFolder != "" {
-		return filepath.Join(filepath.Dir(dir), p.windowsFolder)
-	}
-	return cmp.Or(p.packagedDir(m, dir), dir)
+	file := filepath.Join(m.dir(p.base), cmp.Or(p.windowsFile, p.file))
+	return cmp.Or(p.packagedFile(m, file), file)
 }
 
-// packagedDir returns the private copy of dir that an MSIX package reads, or "".
+// withEnding picks the .jsonc twin of file if it is the only one, or holds our entry.
+func (p place) withEnding(file string) string {
+	if !p.jsonc {
+		return file
+	}
+	twin, err := configfile.Read(file + "c")
+	if err == nil && twin.Exists() && (!exists(file) || bytes.Contains(twin.Data, []byte(`"clarkcant`))) {
+		return twin.Path
+	}
+	return file
+}
+
+// packagedFile returns the private copy of file that an MSIX package reads, or "".
 // Windows shows the package the ordinary file for as long as it has no copy.
-func (p place) packagedDir(m Machine, dir string) string {
+func (p place) packagedFile(m Machine, file string) string {
 	if p.msix == "" {
 		return ""
 	}
 	root := filepath.Join(cmp.Or(m.Getenv("LOCALAPPDATA"), filepath.Join(m.Home, "AppData", "Local")), "Packages")
 	packages, _ := os.ReadDir(root)
 	for _, pkg := range packages {
-		private := filepath.Join(root, pkg.Name(), "LocalCache", "Roaming", p.folder)
-		if strings.HasPrefix(pkg.Name(), p.msix) && (exists(filepath.Join(private, p.file)) || !exists(filepath.Join(dir, p.file))) {
+		private := filepath.Join(root, pkg.Name(), "LocalCache", "Roaming", p.file)
+		if strings.HasPrefix(pkg.Name(), p.msix) && (exists(private) || !exists(file)) {
 			return private
 		}
 	}
@@ -96,13 +129,6 @@ func (m Machine) dir(b base) string {
 		return m.Getenv("XDG_CONFIG_HOME")
 	}
 	return filepath.Join(m.Home, ".config")
-}
-
-func (m Machine) variable(name string) string {
-	if name == "" {
-		return ""
-	}
-	return m.Getenv(name)
 }
 
 func exists(path string) bool {

@@ -29,6 +29,10 @@ func TestUnusualPlaces(t *testing.T) {
 		{"codex", "linux", "CODEX_HOME", nil, "moved/config.toml", false},
 		{"gemini", "linux", "GEMINI_CLI_HOME", nil, "moved/.gemini/settings.json", false},
 		{"claude-code", "linux", "CLAUDE_CONFIG_DIR", nil, "moved/.claude.json", false},
+		{"copilot", "linux", "COPILOT_HOME", nil, "moved/mcp-config.json", false},
+		{"opencode", "darwin", "XDG_CONFIG_HOME", nil, "moved/opencode/opencode.json", false},
+		{"cline", "linux", "CLINE_DATA_DIR", nil, "moved/settings/cline_mcp_settings.json", false},
+		{"cline", "linux", "", []string{".cline/hooks"}, ".cline/data/settings/cline_mcp_settings.json", true},
 		{"claude-code", "linux", "", nil, ".claude.json", false},
 		{"claude-code", "linux", "", []string{".claude/settings.json"}, ".claude.json", true},
 	} {

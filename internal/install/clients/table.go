@@ -1,108 +1,132 @@
-// Package clients is the one table of MCP clients: where and how each lists its servers.
 package clients
 
-import (
-	"strings"
+import "clarkcant/internal/install/configfile"
 
-	"clarkcant/internal/install/configfile"
+// A turn can take many minutes, so a client's limit on a tool call is raised where it has a setting.
+const (
+	hourInSeconds      configfile.Int = 3600
+	hourInMilliseconds configfile.Int = 3_600_000
 )
 
-// Client is one program that can start the bridge.
-type Client struct {
-	// Name is what the user types, and Title what the makers call it.
-	Name, Title string
-
-	Syntax configfile.Syntax
-	// Key is the top-level key that holds the servers.
-	Key string
-	// Typed clients want "type": "stdio" in an entry.
-	Typed bool
-	// TimeoutField, if set, is the entry's limit on a tool call, and Timeout a
-	// generous value in the client's own unit.
-	TimeoutField string
-	Timeout      int64
-	// BareVariables marks a client that expands $NAME, not only ${NAME}.
-	BareVariables bool
-
-	user place
-	// project is the file of a project, relative to its folder, if there is one.
-	project string
-	// FoldersKey, if set, holds each folder's own servers inside the user's file.
-	FoldersKey string
-
-	// Next is what makes the client read its file again.
-	Next string
-}
-
-var table = [...]Client{
+var table = []Client{
 	{
 		Name: "claude-desktop", Title: "Claude Desktop",
-		Syntax: configfile.StrictJSON, Key: "mcpServers",
-		user: place{base: appData, folder: "Claude", file: "claude_desktop_config.json", msix: "Claude_"},
+		Syntax: configfile.StrictJSON, RejectsMark: true, Key: "mcpServers",
+		user: place{base: appData, file: "Claude/claude_desktop_config.json", msix: "Claude_"},
 		Next: "Quit Claude Desktop fully, from its menu or tray icon, and open it again.",
 	},
 	{
 		Name: "cursor", Title: "Cursor",
-		Syntax: configfile.RelaxedJSON, Key: "mcpServers", Typed: true,
-		user: place{folder: ".cursor", file: "mcp.json"}, project: ".cursor/mcp.json",
+		Syntax: configfile.RelaxedJSON, Key: "mcpServers", Shape: Shape{Type: "stdio", EnvFile: true},
+		user: place{file: ".cursor/mcp.json"}, project: ".cursor/mcp.json",
 		Next: "Restart Cursor.",
 	},
 	{
 		// Its own limit is about 28 hours, so any value of ours would lower it.
 		Name: "claude-code", Title: "Claude Code",
-		Syntax: configfile.StrictJSON, Key: "mcpServers", Typed: true,
-		user: place{file: ".claude.json", marker: ".claude", folderVariable: "CLAUDE_CONFIG_DIR"}, project: ".mcp.json", FoldersKey: "projects",
-		Next: "Start a new Claude Code session.",
+		Syntax: configfile.StrictJSON, Key: "mcpServers", FoldersKey: "projects", Shape: Shape{Type: "stdio"},
+		user:    place{file: ".claude.json", marker: ".claude", moves: []move{{"CLAUDE_CONFIG_DIR", ".claude.json"}}},
+		project: ".mcp.json",
+		Next:    "Start a new Claude Code session.",
 	},
 	{
 		Name: "vscode", Title: "VS Code",
-		Syntax: configfile.RelaxedJSON, Key: "servers", Typed: true,
-		user: place{base: appData, folder: "Code/User", file: "mcp.json"}, project: ".vscode/mcp.json",
-		Next: "Restart VS Code.",
+		Syntax: configfile.RelaxedJSON, Key: "servers", Shape: Shape{Type: "stdio", EnvFile: true},
+		user: place{base: appData, file: "Code/User/mcp.json", flatpak: "com.visualstudio.code"}, project: ".vscode/mcp.json",
+		Next: `In VS Code, press F1, run "MCP: List Servers", pick the entry and choose "Start Server" (or "Restart Server").`,
 	},
 	{
 		Name: "windsurf", Title: "Windsurf",
 		Syntax: configfile.RelaxedJSON, Key: "mcpServers",
-		user: place{folder: ".codeium/windsurf", file: "mcp_config.json"},
+		user: place{file: ".codeium/windsurf/mcp_config.json"},
 		Next: "Restart Windsurf.",
 	},
 	{
+		Name: "devin", Title: "Devin Desktop",
+		Syntax: configfile.RelaxedJSON, Key: "mcpServers",
+		user: place{base: dotConfig, file: "devin/mcp_config.json"}, project: ".devin/mcp_config.json",
+		Next: "Restart Devin Desktop. If its Cascade panel shows no Clark, run `clarkcant install windsurf` too.",
+	},
+	{
 		Name: "zed", Title: "Zed",
-		Syntax: configfile.RelaxedJSON, Key: "context_servers", TimeoutField: "timeout", Timeout: 600,
-		user: place{base: dotConfig, folder: "zed", windowsFolder: "Zed", file: "settings.json"}, project: ".zed/settings.json",
-		Next: "Restart Zed.",
+		Syntax: configfile.RelaxedJSON, Key: "context_servers",
+		Shape:   Shape{Defaults: configfile.Object{{Name: "timeout", Value: configfile.Int(600)}}}, // its maximum
+		user:    place{base: dotConfig, file: "zed/settings.json", windowsFile: "Zed/settings.json", flatpak: "dev.zed.Zed"},
+		project: ".zed/settings.json",
+		Next:    "Restart Zed.",
 	},
 	{
 		Name: "codex", Title: "Codex",
-		Syntax: configfile.TOML, Key: "mcp_servers", TimeoutField: "tool_timeout_sec", Timeout: 3600,
-		user: place{folder: ".codex", file: "config.toml", folderVariable: "CODEX_HOME"}, project: ".codex/config.toml",
+		Syntax: configfile.TOML, Key: "mcp_servers",
+		Shape: Shape{Defaults: configfile.Object{{Name: "tool_timeout_sec", Value: hourInSeconds}}},
+		user:  place{file: ".codex/config.toml", moves: []move{{"CODEX_HOME", "config.toml"}}}, project: ".codex/config.toml",
 		Next: "Start a new Codex session.",
 	},
 	{
 		Name: "gemini", Title: "Gemini CLI",
-		Syntax: configfile.CommentedJSON, Key: "mcpServers", TimeoutField: "timeout", Timeout: 3_600_000, BareVariables: true,
-		user: place{folder: ".gemini", file: "settings.json", homeVariable: "GEMINI_CLI_HOME"}, project: ".gemini/settings.json",
-		Next: "Start a new Gemini CLI session, in a folder that it trusts.",
+		Syntax: configfile.CommentedJSON, Key: "mcpServers", Placeholders: []string{"$"},
+		Shape:   Shape{Defaults: configfile.Object{{Name: "timeout", Value: hourInMilliseconds}}},
+		user:    place{file: ".gemini/settings.json", moves: []move{{"GEMINI_CLI_HOME", ".gemini/settings.json"}}},
+		project: ".gemini/settings.json",
+		Next:    "Start a new Gemini CLI session, in a folder that it trusts.",
 	},
-}
-
-// All returns every client, in the order in which they are shown.
-func All() []Client { return table[:] }
-
-// Other stands for a client that is not in the table, with the commonest format.
-func Other() Client { return Client{Syntax: configfile.StrictJSON, Key: "mcpServers"} }
-
-// Find returns the client that the user calls name.
-func Find(name string) (Client, bool) {
-	for _, client := range All() {
-		if strings.EqualFold(client.Name, name) {
-			return client, true
-		}
-	}
-	return Client{}, false
-}
-
-// Expands reports whether the client may replace part of value with a variable.
-func (c Client) Expands(value string) bool {
-	return strings.Contains(value, "${") || (c.BareVariables && strings.Contains(value, "$"))
+	{
+		Name: "copilot", Title: "Copilot CLI",
+		Syntax: configfile.RelaxedJSON, Key: "mcpServers", Placeholders: []string{"$"},
+		Shape: Shape{Type: "local", Defaults: configfile.Object{
+			{Name: "tools", Value: configfile.Strings{"*"}}, {Name: "timeout", Value: hourInMilliseconds},
+		}},
+		user:    place{file: ".copilot/mcp-config.json", moves: []move{{"COPILOT_HOME", "mcp-config.json"}}},
+		project: ".github/mcp.json",
+		Next:    "Start a new Copilot CLI session.",
+	},
+	{
+		// Progress restarts its limit, so that needs no raising.
+		Name: "opencode", Title: "opencode",
+		Syntax: configfile.RelaxedJSON, Key: "mcp", Placeholders: []string{"{env:", "{file:"},
+		Shape:   Shape{Type: "local", OneList: true, EnvKey: "environment"},
+		user:    place{file: ".config/opencode/opencode.json", jsonc: true, moves: []move{{"XDG_CONFIG_HOME", "opencode/opencode.json"}}},
+		project: "opencode.json",
+		Next:    "Start a new opencode session.",
+	},
+	{
+		Name: "cline", Title: "Cline",
+		Syntax: configfile.StrictJSON, Key: "mcpServers",
+		Shape: Shape{Defaults: configfile.Object{{Name: "timeout", Value: hourInSeconds}}},
+		user: place{file: ".cline/data/settings/cline_mcp_settings.json", marker: ".cline", moves: []move{
+			{"CLINE_MCP_SETTINGS_PATH", ""},
+			{"CLINE_DATA_DIR", "settings/cline_mcp_settings.json"},
+			{"CLINE_DIR", "data/settings/cline_mcp_settings.json"},
+		}},
+		Next: "Start a new Cline task.",
+	},
+	{
+		Name: "lm-studio", Title: "LM Studio",
+		Syntax: configfile.RelaxedJSON, Key: "mcpServers",
+		Shape: Shape{Defaults: configfile.Object{{Name: "timeout", Value: hourInMilliseconds}}},
+		user:  place{file: ".lmstudio/mcp.json"},
+		Next:  "Restart LM Studio, and switch the entry on among a chat's integrations.",
+	},
+	{
+		// Its time-out is in seconds or in milliseconds, by version, so none is written.
+		Name: "kiro", Title: "Kiro",
+		Syntax: configfile.RelaxedJSON, Key: "mcpServers",
+		user: place{file: ".kiro/settings/mcp.json", marker: ".kiro"}, project: ".kiro/settings/mcp.json",
+		Next: "Restart Kiro.",
+	},
+	{
+		Name: "goose", Title: "Goose",
+		Syntax: configfile.YAML, Key: "extensions",
+		Shape: Shape{Type: "stdio", CommandKey: "cmd", EnvKey: "envs", Named: true, Defaults: configfile.Object{
+			{Name: "enabled", Value: configfile.Bool(true)}, {Name: "timeout", Value: hourInSeconds},
+		}},
+		user: place{base: dotConfig, file: "goose/config.yaml", windowsFile: "Block/goose/config/config.yaml"},
+		Next: "Restart Goose.",
+	},
+	{
+		Name: "continue", Title: "Continue",
+		Syntax: configfile.YAML, Key: "mcpServers", Shape: Shape{Named: true, Listed: true},
+		user: place{file: ".continue/config.yaml"},
+		Next: "Restart Continue.",
+	},
 }

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"clarkcant/internal/rawjson"
 )
 
 // Syntax is the language of a file.
@@ -25,6 +27,8 @@ const (
 	// RelaxedJSON may have both.
 	RelaxedJSON
 	TOML
+	// YAML is only written whole, by WriteYAML.
+	YAML
 )
 
 // Document is the text of a file that parses.
@@ -39,11 +43,13 @@ type Document struct {
 type tree interface {
 	// get returns the value at path as plain JSON, or nil if there is none.
 	get(path []string) (json.RawMessage, error)
+	// members returns what the object at path holds, or nil.
+	members(path []string) rawjson.Object
 	// set and remove may assume that get accepted the path.
 	set(path []string, value Value) []byte
 	remove(path []string) []byte
-	// bare reports whether path holds an object with no members or comments.
-	bare(path []string) bool
+	// isEmptyObject reports whether path holds an object with no members or comments.
+	isEmptyObject(path []string) bool
 	// offset says about where path, or its nearest parent, is written.
 	offset(path []string) int
 }
@@ -87,6 +93,15 @@ func (d *Document) Bytes() []byte {
 // UTF16 reports whether the file is in an encoding that few programs read.
 func (d *Document) UTF16() bool { return d.mark.encoding != encoding.Nop }
 
+// Marked reports whether the file begins with a byte-order mark.
+func (d *Document) Marked() bool { return d.mark.bytes != "" }
+
+// DropMark makes Bytes return plain UTF-8.
+func (d *Document) DropMark() { d.mark = markOf(nil) }
+
+// Members returns the names and values in the object at path, if there is one.
+func (d *Document) Members(path ...string) rawjson.Object { return d.tree.members(path) }
+
 // Get returns the value at path as plain JSON, or nil if there is none. It
 // fails if the path is ambiguous or leads through something that has no keys.
 func (d *Document) Get(path ...string) (json.RawMessage, error) { return d.tree.get(path) }
@@ -120,7 +135,7 @@ func (d *Document) Remove(path ...string) (bool, error) {
 // Prune removes the object at path if it holds nothing, not even a comment.
 func (d *Document) Prune(path ...string) error {
 	old, err := d.Get(path...)
-	if err != nil || old == nil || !d.tree.bare(path) {
+	if err != nil || old == nil || !d.tree.isEmptyObject(path) {
 		return err
 	}
 	return d.edit(d.tree.remove(path))

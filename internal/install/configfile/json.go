@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"clarkcant/internal/rawjson"
-
 	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/rawjson"
 )
 
 // jsonTree looks only into the objects that a path leads through, since a tree
@@ -133,6 +133,14 @@ func (t *jsonTree) get(path []string) (json.RawMessage, error) {
 	return json.RawMessage(value), err
 }
 
+func (t *jsonTree) members(path []string) rawjson.Object {
+	v, rest, err := t.walk(path)
+	if err != nil || v == nil || len(rest) > 0 {
+		return nil
+	}
+	return rawjson.ObjectOf(t.plain[v.start:v.end])
+}
+
 func (t *jsonTree) offset(path []string) int {
 	if v, _, _ := t.walk(path); v != nil {
 		return v.start
@@ -140,7 +148,7 @@ func (t *jsonTree) offset(path []string) int {
 	return 0
 }
 
-func (t *jsonTree) bare(path []string) bool {
+func (t *jsonTree) isEmptyObject(path []string) bool {
 	v, _, _ := t.walk(path)
 	return t.isObject(v) && blank(t.text[v.start+1:v.end-1])
 }

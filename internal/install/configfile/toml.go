@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"clarkcant/internal/rawjson"
 )
 
 type tomlTree struct {
@@ -137,6 +139,11 @@ func (t *tomlTree) get(path []string) (json.RawMessage, error) {
 	return plain, nil
 }
 
+func (t *tomlTree) members(path []string) rawjson.Object {
+	value, _ := t.get(path)
+	return rawjson.ObjectOf([]byte(value))
+}
+
 func (t *tomlTree) offset(path []string) int {
 	for ; len(path) > 0; path = path[:len(path)-1] {
 		if i := slices.IndexFunc(t.statements, func(s statement) bool { return hasPrefix(s.path, path) }); i >= 0 {
@@ -146,7 +153,7 @@ func (t *tomlTree) offset(path []string) int {
 	return 0
 }
 
-func (t *tomlTree) bare(path []string) bool {
+func (t *tomlTree) isEmptyObject(path []string) bool {
 	value, _ := t.get(path)
 	at := t.offset(path)
 	return string(value) == "{}" && !slices.Contains(t.text[at:lineEnd(t.text, at)], '#')

@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Value is something to write: a String, Strings, Int or Object.
+// Value is something to write: a String, Strings, Int, Bool, Object or Items.
 type Value interface {
 	// inline writes the value on one line, with pair writing an object's fields.
 	inline(pair func(Field) string) string
@@ -22,6 +22,7 @@ type (
 	String  string
 	Strings []string
 	Int     int64
+	Bool    bool
 	// Object keeps its fields in order.
 	Object []Field
 )
@@ -39,6 +40,7 @@ func jsonPair(f Field) string { return quote(f.Name) + ": " + Inline(f.Value) }
 
 func (s String) inline(func(Field) string) string { return quote(string(s)) }
 func (n Int) inline(func(Field) string) string    { return strconv.FormatInt(int64(n), 10) }
+func (b Bool) inline(func(Field) string) string   { return strconv.FormatBool(bool(b)) }
 
 func (s Strings) inline(func(Field) string) string { return "[" + join(s, quote, ", ") + "]" }
 
@@ -47,6 +49,7 @@ func (o Object) inline(pair func(Field) string) string { return "{ " + join(o, p
 func (s String) validUTF8() bool  { return utf8.ValidString(string(s)) }
 func (s Strings) validUTF8() bool { return utf8.ValidString(strings.Join(s, " ")) }
 func (Int) validUTF8() bool       { return true }
+func (Bool) validUTF8() bool      { return true }
 
 func (o Object) validUTF8() bool {
 	return !slices.ContainsFunc(o, func(f Field) bool { return !f.Value.validUTF8() })

@@ -3,74 +3,81 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"time"
+	"runtime"
+	"strings"
 
+	"clarkcant/bridge"
 	"clarkcant/discovery"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/install/clients"
+	"clarkcant/internal/install/setup"
 )
-
-// Status is how a check came out.
-type Status string
-
-// The statuses. Only Fail makes the run fail.
-const (
-	OK   Status = "ok"
-	Note Status = "note"
-	Fail Status = "fail"
-	Skip Status = "skip"
-)
-
-// Check is one line of the report.
-type Check struct {
-	Name   string `json:"name"`
-	Status Status `json:"status"`
-	Detail string `json:"detail"`
-	Fix    string `json:"fix,omitempty"`
-}
-
-// Handshake is what a session through the bridge showed.
-type Handshake struct {
-	ProtocolVersion string
-	Tools           int
-	// RoundTrip is the time of one ping.
-	RoundTrip time.Duration
-}
 
 // Doctor is one run of checks.
 type Doctor struct {
-	Env discovery.Environment
-	// Dir is the working folder.
-	Dir    string
-	Prober *Prober
-	// Validate refuses settings that the bridge would not start with.
-	Validate func(*discovery.Settings) error
-	// Handshake runs a session through the real bridge.
-	Handshake func(context.Context, *discovery.Settings) (Handshake, error)
-	// Show is given each check as soon as it is done.
-	Show func(Check)
+	Env     discovery.Environment
+	Machine clients.Machine
+	// Dir is the working folder. With Project set, its entries are checked too.
+	Dir     string
+	Project bool
+	Version string
+	Prober  *Prober
+	// Filter returns the tool filter, or refuses settings that the bridge would not start with.
+	Filter func(*discovery.Settings) (bridge.Filter, error)
 
-	// Failure is the cause of the first check that failed.
-	Failure error
+	report Report
+	// shellReaches is the address that the shell's settings work for, if they do.
+	shellReaches string
+	// working counts the entries that reach their node.
+	working int
 }
 
-func (d *Doctor) report(status Status, name, format string, args ...any) {
-	d.Show(Check{Name: name, Status: status, Detail: fmt.Sprintf(format, args...)})
+// Run checks the shell's settings, which failed to resolve if err is set, and then every client found.
+func (d *Doctor) Run(ctx context.Context, shell *discovery.Settings, err error) *Report {
+	d.addf(OK, "version", "%s on %s/%s", d.Version, runtime.GOOS, runtime.GOARCH)
+	d.checkShell(ctx, shell, err)
+
+	var targets []setup.Target
+	if d.Env.Home != "" {
+		targets = setup.Found(d.Machine, d.Dir, false)
+	}
+	if d.Project {
+		targets = append(targets, setup.Found(d.Machine, d.Dir, true)...)
+	}
+	if len(targets) == 0 {
+		d.note("clients", "none found", "For an entry to paste, run: clarkcant install --print")
+	}
+	for _, target := range targets {
+		d.checkTarget(ctx, target)
+	}
+	d.report.conclude(d.working)
+	return &d.report
 }
 
-// fail reports err. Without a fix, it takes the one in err.
+func (d *Doctor) addf(status Status, name, format string, args ...any) {
+	d.report.Checks = append(d.report.Checks, Check{Name: name, Status: status, Detail: fmt.Sprintf(format, args...)})
+}
+
+func (d *Doctor) note(name, detail, fix string) {
+	d.report.Checks = append(d.report.Checks, Check{name, Note, detail, fix})
+}
+
+// fail reports err. Without a fix, it takes the one on err's further lines.
 func (d *Doctor) fail(name string, err error, fix string) {
-	if d.Failure == nil {
-		d.Failure = err
-	}
-	check := Check{Name: name, Status: Fail, Detail: err.Error(), Fix: fix}
-	if fault, ok := errors.AsType[*rpc.Fault](err); ok {
-		check.Detail = fault.Cause
-		if fix == "" {
-			check.Fix = fault.Next
-		}
-	}
-	d.Show(check)
+	d.report.Failure = cmp.Or(d.report.Failure, err)
+	d.report.Checks = append(d.report.Checks, Check{name, Fail, causeOf(err), cmp.Or(fix, fixOf(err))})
+}
+
+func causeOf(err error) string {
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	return cause
+}
+
+// fixOf leaves out any advice to run doctor.
+func fixOf(err error) string {
+	_, fix, _ := strings.Cut(err.Error(), "\n")
+	fix, _, _ = strings.Cut(fix, "`clarkcant doctor`")
+	return strings.TrimRight(fix, "\n; ")
 }

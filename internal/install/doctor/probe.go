@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,8 +16,8 @@ import (
 	"clarkcant/transport"
 )
 
-// patience bounds each step, none of which asks the node to do any work.
-const patience = 5 * time.Second
+// stepLimit bounds each step, none of which asks the node to do any work.
+const stepLimit = 5 * time.Second
 
 // nodeName is what a node calls itself, in its public document and over MCP.
 const nodeName = "clarkcant"
@@ -28,18 +29,37 @@ type Prober struct {
 	silent map[string]error
 }
 
-// Probe is a setup.Probe once it has its context.
-func (p *Prober) Probe(ctx context.Context, settings *discovery.Settings) error {
-	if err := p.identify(ctx, settings); err != nil && !mayBeProxy(settings, err) {
-		return err
-	}
-	return p.authorize(ctx, settings)
+// findings is what trying some settings showed.
+type findings struct {
+	// node is why the node itself did not answer, and token why it then refused.
+	node, token error
+	// onlyMCP is set when /mcp answered and the public document did not.
+	onlyMCP bool
 }
 
-// mayBeProxy reports whether identify's error could come from a proxy that lets
-// only /mcp through. A token that the user chose for this address may go on.
-func mayBeProxy(settings *discovery.Settings, err error) bool {
-	return !settings.Token.Identity && rpc.IsFault(err, rpc.Unusable)
+// Probe is a setup.Probe once it has its context.
+func (p *Prober) Probe(ctx context.Context, settings *discovery.Settings) error {
+	found := p.try(ctx, settings)
+	return cmp.Or(found.node, found.token)
+}
+
+// NodeIsOff reports whether a probe's error may pass once the node is started.
+func NodeIsOff(err error) bool {
+	return rpc.IsFault(err, rpc.NotSent)
+}
+
+func (p *Prober) try(ctx context.Context, settings *discovery.Settings) findings {
+	public := p.identify(ctx, settings)
+	// A gateway may pass on only /mcp. A token that the user chose for this address may go on to try that.
+	answered := public != nil && (rpc.IsFault(public, rpc.Unusable) || rpc.AsFault(public).Gateway)
+	if _, noToken := settings.Token.Get(""); public != nil && (!answered || settings.Token.Identity || noToken != nil) {
+		return findings{node: public}
+	}
+	err := p.authorize(ctx, settings)
+	if err != nil && !rpc.IsFault(err, rpc.BadToken) {
+		return findings{node: err}
+	}
+	return findings{token: err, onlyMCP: public != nil}
 }
 
 // identify reads the node's public document, without the token.
@@ -52,10 +72,10 @@ func (p *Prober) identify(ctx context.Context, settings *discovery.Settings) err
 	switch {
 	case document.Name == nodeName:
 		return nil
-	case err != nil && (ctx.Err() != nil || rpc.IsFault(err, rpc.NotSent)):
+	case err != nil && (ctx.Err() != nil || rpc.IsFault(err, rpc.NotSent) || rpc.AsFault(err).Gateway):
 		return err
 	}
-	return stranger(settings, err)
+	return notANode(settings, err)
 }
 
 // authorize sends the token with the smallest request that names the server.
@@ -70,16 +90,35 @@ func (p *Prober) authorize(ctx context.Context, settings *discovery.Settings) er
 		Header: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}},
 		Body:   []byte(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"clarkcant-doctor","version":"1"}}}`),
 	}, &answer)
-	if err != nil && !slices.Contains([]int{http.StatusNotFound, http.StatusMethodNotAllowed}, rpc.AsFault(err).Status) {
+	if err != nil && !noSuchRoute(rpc.AsFault(err)) {
 		return err
 	}
 	if answer.Result.ServerInfo.Name != nodeName {
-		return stranger(settings, err)
+		return notANode(settings, err)
 	}
 	return nil
 }
 
-func stranger(settings *discovery.Settings, why error) error {
+func noSuchRoute(fault *rpc.Fault) bool {
+	return fault.Status == http.StatusNotFound || fault.Status == http.StatusMethodNotAllowed
+}
+
+// blame keeps a gateway's refusal from counting against the node's token, and a
+// missing route, which any web server answers with, from counting as a gateway's.
+func blame(fault *rpc.Fault) *rpc.Fault {
+	switch {
+	case noSuchRoute(fault):
+		fault.Gateway = false
+	case !fault.Gateway:
+	case slices.Contains([]int{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, fault.Status):
+		fault.Code = rpc.NotSent
+	default:
+		fault.Code = rpc.Refused
+	}
+	return fault
+}
+
+func notANode(settings *discovery.Settings, why error) error {
 	fault := &rpc.Fault{
 		Code:  rpc.Unusable,
 		Cause: fmt.Sprintf("what answers at %s is not a ClarkCant node", settings.Address),
@@ -111,16 +150,16 @@ func (p *Prober) exchange(ctx context.Context, settings *discovery.Settings, cli
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return client.Refusal(response)
+		return blame(client.Refusal(response))
 	}
 	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(result)
 	return nil
 }
 
 func limit(ctx context.Context, settings *discovery.Settings) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, patience, &rpc.Fault{
+	return context.WithTimeoutCause(ctx, stepLimit, &rpc.Fault{
 		Code:  rpc.NotSent,
-		Cause: fmt.Sprintf("no answer from %s within %s", settings.Address, patience),
+		Cause: fmt.Sprintf("no answer from %s within %s", settings.Address, stepLimit),
 		Next:  "Check the address, and any firewall on the way",
 	})
 }

@@ -2,13 +2,13 @@ package setup
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/private"
 )
 
 // Each file that we have changed has a folder in our state folder, holding:
@@ -32,26 +32,12 @@ func (s *Setup) record(path, name string) string {
 	return filepath.Join(s.backupsDir(), fileName(filepath.Base(path), path), name)
 }
 
-// replace backs the file up and writes data, or deletes the file if data is nil.
-func (s *Setup) replace(file *configfile.File, data []byte) (backup string, err error) {
-	if err := file.Writable(); err != nil || s.DryRun {
-		return "", err
-	}
-	if backup, err = s.backUp(file); err != nil {
-		return "", fmt.Errorf("it cannot be backed up: %w", err)
-	}
-	if data == nil {
-		return backup, withoutPath(file.Delete())
-	}
-	return backup, withoutPath(file.Replace(data))
-}
-
 func (s *Setup) backUp(file *configfile.File) (string, error) {
-	if err := configfile.WritePrivate(s.record(file.Path, pathRecord), []byte(file.Path)); err != nil || len(file.Data) == 0 {
+	if err := private.Write(s.record(file.Path, pathRecord), []byte(file.Path)); err != nil || len(file.Data) == 0 {
 		return "", err
 	}
 	backup := s.record(file.Path, time.Now().UTC().Format("20060102-150405.000000000")+backupSuffix)
-	if err := configfile.WritePrivate(backup, file.Data); err != nil {
+	if err := private.Write(backup, file.Data); err != nil {
 		return "", err
 	}
 	records, _ := os.ReadDir(filepath.Dir(backup))
@@ -66,14 +52,14 @@ func (s *Setup) backUp(file *configfile.File) (string, error) {
 }
 
 // keepOriginal lets uninstall tell what install added around the entry.
-func (s *Setup) keepOriginal(file *configfile.File) error {
+func (s *Setup) keepOriginal(file *configfile.File, data []byte) error {
 	if s.DryRun {
 		return nil
 	}
 	s.forgetOriginal(file.Path)
-	err := configfile.WritePrivate(s.record(file.Path, originalRecord), file.Data)
+	err := private.Write(s.record(file.Path, originalRecord), data)
 	if !file.Exists() {
-		err = errors.Join(err, configfile.WritePrivate(s.record(file.Path, createdRecord), nil))
+		err = errors.Join(err, private.Write(s.record(file.Path, createdRecord), nil))
 	}
 	return err
 }

@@ -1,46 +1,114 @@
 package setup
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 )
 
-// StablePath returns an absolute path to the running binary that survives
-// upgrades. Package managers move the file and keep a link, so a link on PATH,
-// or the one that started it, is better than the file's own path.
-func StablePath(executable, invoked, searchPath string) (string, error) {
-	if temporary(executable) {
-		return "", errors.New("this binary is a temporary one from `go run`, so a client could not start it later; run `go install ./cmd/clarkcant`, then `clarkcant install`")
+// Binary is the running program.
+type Binary struct {
+	// Executable is its file, Invoked the name that started it, and SearchPath the shell's PATH.
+	Executable, Invoked, SearchPath string
+	Home                            string
+}
+
+// StablePath returns an absolute path that starts the binary and survives upgrades.
+// Package managers and version managers move the file, and keep a link or a shim.
+// If the path will not survive, note says so.
+func (b Binary) StablePath(ctx context.Context) (path, note string, err error) {
+	if temporary(b.Executable) {
+		return "", "", errors.New("this binary is a temporary one from `go run`, so a client could not start it later\nRun `go install ./cmd/clarkcant`, then `clarkcant install`")
 	}
-	self, err := os.Stat(executable)
-	if err != nil {
-		return "", err
+	if _, err := os.Stat(b.Executable); err != nil {
+		return "", "", err
 	}
-	var candidates []string
-	for _, dir := range filepath.SplitList(searchPath) {
+	shim := b.shim()
+	for _, path := range b.links() {
+		// A version manager also puts the version's own folder on PATH.
+		if sameFile(path, b.Executable) && (shim == "" || path != b.Executable) {
+			return path, "", nil
+		}
+	}
+	switch {
+	case shim == "":
+		return b.Executable, "", nil
+	case b.startsWithoutShell(ctx, shim):
+		return shim, "", nil
+	}
+	return b.Executable, "the shim " + shim + " works only in your shell, so entries name this version's own file\nRun `clarkcant install` again after each upgrade", nil
+}
+
+// links returns the paths that may lead to the binary, best first.
+func (b Binary) links() []string {
+	var paths []string
+	for _, dir := range filepath.SplitList(b.SearchPath) {
 		if filepath.IsAbs(dir) {
-			candidates = append(candidates, filepath.Join(dir, filepath.Base(invoked)), filepath.Join(dir, filepath.Base(executable)))
+			paths = append(paths, filepath.Join(dir, filepath.Base(b.Invoked)), filepath.Join(dir, filepath.Base(b.Executable)))
 		}
 	}
-	if link, err := filepath.Abs(invoked); err == nil {
-		candidates = append(candidates, link)
+	if link, err := filepath.Abs(b.Invoked); err == nil {
+		paths = append(paths, link)
 	}
-	for _, path := range candidates {
-		if info, err := os.Stat(path); err == nil && os.SameFile(self, info) {
-			return path, nil
+	// mise and Scoop keep a link beside each version's folder.
+	for _, version := range parentsOf(b.Executable) {
+		for _, alias := range []string{"latest", "current"} {
+			paths = append(paths, filepath.Join(filepath.Dir(version), alias, strings.TrimPrefix(b.Executable, version)))
 		}
 	}
-	return executable, nil
+	return paths
+}
+
+// shim returns the version manager's stand-in for the binary, or "". Such a manager
+// keeps a folder named shims beside the one that holds the versions.
+func (b Binary) shim() string {
+	for _, dir := range parentsOf(b.Executable) {
+		if shim := filepath.Join(filepath.Dir(dir), "shims", filepath.Base(b.Executable)); slices.Contains([]string{"installs", "versions", "apps", "tools"}, filepath.Base(dir)) && exists(shim) {
+			return shim
+		}
+	}
+	return ""
+}
+
+// startsWithoutShell tries the shim as an app would start it.
+func (b Binary) startsWithoutShell(ctx context.Context, shim string) bool {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	version := func(program string) []byte {
+		command := exec.CommandContext(ctx, program, "--version")
+		command.Dir, command.WaitDelay = string(filepath.Separator), time.Second
+		command.Env = []string{"HOME=" + b.Home, "USERPROFILE=" + b.Home, "PATH=/usr/bin:/bin"}
+		text, _ := command.Output()
+		return text
+	}
+	text := version(shim)
+	return len(text) > 0 && bytes.Equal(text, version(b.Executable))
+}
+
+// parentsOf returns the folders above path, nearest first, without the root.
+func parentsOf(path string) (parents []string) {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		parents = append(parents, dir)
+	}
+	return parents
 }
 
 // isThisBinary recognises the running binary under whatever name the user gave it.
 func isThisBinary(path string) bool {
 	executable, _ := os.Executable()
-	self, selfErr := os.Stat(executable)
-	other, otherErr := os.Stat(path)
-	return selfErr == nil && otherErr == nil && os.SameFile(self, other)
+	return sameFile(path, executable)
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // temporary recognises go-build123/b001/exe/name, and the build cache's <hash>-d/name.

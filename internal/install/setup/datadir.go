@@ -16,7 +16,7 @@ type Probe func(*discovery.Settings) error
 // DataDirs returns the folders in which guided setup may have left a token for
 // these settings. There are none once the user has chosen a token or a folder.
 func DataDirs(settings *discovery.Settings, home, workDir string) []string {
-	if !settings.Address.Local || !settings.Token.Identity || settings.Get(discovery.KeyDataDir).Source != discovery.Default {
+	if settings.Node != "" || !settings.Address.Local || !settings.Token.Identity || settings.Get(discovery.KeyDataDir).Source != discovery.Default {
 		return nil
 	}
 	var dirs []string
@@ -65,7 +65,7 @@ func (s *Setup) searchDataDirs(settings *discovery.Settings, dirs []string) stri
 			s.Note("the node accepts the token in %s", dir)
 		}
 		return dir
-	case rpc.IsFault(err, rpc.NotSent) && !hasToken(settings):
+	case rpc.IsFault(err, rpc.NotSent) && tokenOf(settings) == "":
 		for _, dir := range dirs {
 			if s.Confirm("The node is off, so its token cannot be tried. Is " + dir + " its data folder?") {
 				return dir
@@ -75,17 +75,33 @@ func (s *Setup) searchDataDirs(settings *discovery.Settings, dirs []string) stri
 	return ""
 }
 
-func hasToken(settings *discovery.Settings) bool {
-	_, err := settings.Token.Get("")
-	return err == nil
-}
-
-// rememberDataDir plans to save dir for the shell's commands too, unless that
-// would take them away from the token of another node.
-func (s *Setup) rememberDataDir(p *plan, settings *discovery.Settings, dir string) error {
-	if usual, err := s.resolve(given{}); err == nil && hasToken(usual) && usual.Address.String() != settings.Address.String() {
+// planDataDir looks for the node's data folder. One that it finds goes into config.toml,
+// for the shell too, and into the entry unless the entry gets it from there.
+func (s *Setup) planDataDir(p *plan) error {
+	dir := s.dataDir(p.settings)
+	select {
+	case <-s.Interrupted:
+		return errInterrupted
+	default:
+	}
+	if dir == "" {
 		return nil
 	}
+	usual, err := given{}.resolve(s.Env.WithoutShell(map[string]string{"XDG_CONFIG_HOME": s.Env.ConfigHome}))
+	sameNode := err == nil && nodeOf(usual) == nodeOf(p.settings)
+	// A shell that has the token of another node must keep it.
+	if err != nil || sameNode || tokenOf(usual) == "" {
+		if err := s.saveDataDir(p, dir); err != nil {
+			s.Note("%s was left alone: %v\nSet data-dir there by hand", s.Env.ConfigFile(), err)
+		} else if sameNode && p.env.ConfigHome == s.Env.ConfigHome {
+			return nil
+		}
+	}
+	p.asked[discovery.KeyDataDir] = []string{dir}
+	return s.resolve(p)
+}
+
+func (s *Setup) saveDataDir(p *plan, dir string) error {
 	config, err := open(s.Env.ConfigFile(), configfile.TOML)
 	if err != nil {
 		return err

@@ -13,59 +13,76 @@ import (
 // editor changes our entry in memory, keeping the first fault and a log that
 // shows no old value.
 type editor struct {
-	doc    *document
-	target Target
-	log    []string
-	err    error
+	doc *document
+	at  Location
+	log []string
+	err error
 }
 
-func (e *editor) add(entry configfile.Object) {
-	_, e.err = e.doc.Set(entry, e.target.path()...)
+func (e *editor) dropMark() {
+	e.doc.DropMark()
+	e.log = append(e.log, "- the byte-order mark, with which "+e.at.Client.Title+" rejects the file")
+}
+
+func (e *editor) add(entry configfile.Object, variables map[string]string) {
+	entry = withVariables(entry, e.at.Client.Shape.Env(), variables)
+	_, e.err = e.doc.Set(entry, e.at.path()...)
 	for _, f := range entry {
 		e.logSet(f)
 	}
 }
 
-func (e *editor) upgrade(old *Entry, entry configfile.Object) {
-	if e.target.Client.Syntax != configfile.TOML {
+func (e *editor) upgrade(old *Entry, entry configfile.Object, variables map[string]string) {
+	shape := e.at.Client.Shape
+	if e.at.Client.Syntax != configfile.TOML {
 		slices.Reverse(entry) // each new JSON member goes first
 	}
 	for _, f := range entry {
-		if mine, _ := e.doc.Get(e.target.path(f.Name)...); mine != nil && f.Name == e.target.Client.TimeoutField {
-			continue // the user's own limit stays
+		isDefault := slices.ContainsFunc(shape.Defaults, func(other configfile.Field) bool { return other.Name == f.Name })
+		if own, _ := e.doc.Get(e.at.path(f.Name)...); own != nil && isDefault {
+			continue
 		}
-		if e.did(e.doc.Set(f.Value, e.target.path(f.Name)...)) {
+		if e.did(e.doc.Set(f.Value, e.at.path(f.Name)...)) {
 			e.logSet(f)
 		}
 	}
 	for _, name := range httpFields {
 		e.remove(name)
 	}
-	if !e.target.Client.Typed && old.kind != "stdio" {
+	if shape.Type == "" && old.kind != "stdio" {
 		e.remove("type")
 	}
+	e.upgradeVariables(old, variables)
+}
 
-	// Our variables have become arguments; the others stay.
+// upgradeVariables removes ours, which have become arguments, and adds the needed ones.
+func (e *editor) upgradeVariables(old *Entry, needed map[string]string) {
+	env := e.at.Client.Shape.Env()
 	others, edits := maps.Clone(old.env), len(e.log)
 	for _, setting := range discovery.Catalog() {
 		name := discovery.VariableName(setting.Name)
 		if _, set := others[name]; set {
 			delete(others, name)
-			e.remove("env", name)
+			e.remove(env, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(needed)) {
+		if value := configfile.String(needed[name]); e.did(e.doc.Set(value, e.at.path(env, name)...)) {
+			e.logSet(configfile.Field{Name: env + "." + name, Value: value})
 		}
 	}
 	if len(e.log) > edits {
-		e.did(false, e.doc.Prune(e.target.path("env")...))
+		e.did(false, e.doc.Prune(e.at.path(env)...))
 	}
 	if old.nested {
 		for _, name := range slices.Sorted(maps.Keys(others)) {
-			e.did(e.doc.Set(configfile.String(others[name]), e.target.path("env", name)...))
+			e.did(e.doc.Set(configfile.String(others[name]), e.at.path(env, name)...))
 		}
 	}
 }
 
 func (e *editor) remove(field ...string) {
-	if e.did(e.doc.Remove(e.target.path(field...)...)) {
+	if e.did(e.doc.Remove(e.at.path(field...)...)) {
 		e.log = append(e.log, "- "+strings.Join(field, "."))
 	}
 }

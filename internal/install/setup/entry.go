@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"path"
@@ -13,7 +14,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/install/clients"
 )
 
 // Form is the way in which an entry reaches the node.
@@ -30,20 +30,23 @@ const (
 	Foreign
 )
 
-// ErrForeign explains why a Foreign entry is left alone.
-var ErrForeign = errors.New(`its "clarkcant" entry starts another program, or has arguments that clarkcant mcp does not take; remove or rename that entry by hand`)
+// ErrForeign is why a Foreign entry is left alone.
+var ErrForeign = errors.New("starts another program, or has arguments that clarkcant mcp does not take\nRemove or rename that entry by hand")
 
-// Entry is a client's server named clarkcant.
+func (l Location) foreign() error { return fmt.Errorf("its %q entry %w", l.Name, ErrForeign) }
+
+// Entry is one of a client's servers that has our name.
 type Entry struct {
+	Location
 	Form     Form
 	Command  string
 	Disabled bool
 	// Sandbox entries bring their own practice node. Install points them at the real one.
 	Sandbox bool
 
-	client clients.Client
-	env    map[string]string
-	// nested is Zed's old form, with the arguments and variables inside "command".
+	env     map[string]string
+	envFile string
+	// nested entries have their arguments and variables one level down.
 	nested bool
 	// kind is the entry's "type".
 	kind string
@@ -59,13 +62,15 @@ var httpFields = [...]string{
 
 // fields reads an entry's fields, keeping the first fault.
 type fields struct {
-	doc    *document
-	target Target
+	doc *document
+	at  Location
+	// within is the field that holds the ones being read, if any.
+	within []string
 	err    error
 }
 
 func field[T any](f *fields, shape string, name ...string) (value T) {
-	at := f.target.path(name...)
+	at := f.at.path(slices.Concat(f.within, name)...)
 	raw, err := f.doc.Get(at...)
 	if raw != nil && json.Unmarshal(raw, &value) != nil {
 		err = f.doc.ErrorAt(at, "%s must be %s", strings.Join(at, "."), shape)
@@ -75,6 +80,11 @@ func field[T any](f *fields, shape string, name ...string) (value T) {
 }
 
 func (f *fields) text(name ...string) string { return field[string](f, "text", name...) }
+
+func (f *fields) isObject(name string) bool {
+	raw, _ := f.doc.Get(f.at.path(name)...)
+	return len(raw) > 0 && raw[0] == '{'
+}
 
 // table also takes the numbers and switches that people leave unquoted.
 func (f *fields) table(name ...string) map[string]string {
@@ -89,31 +99,43 @@ func (f *fields) table(name ...string) map[string]string {
 	return table
 }
 
-func readEntry(doc *document, t Target) (*Entry, error) {
-	if raw, err := doc.Get(t.path()...); raw == nil {
+// readEntry returns nil if there is no entry at that place.
+func readEntry(doc *document, at Location) (*Entry, error) {
+	if raw, err := doc.Get(at.path()...); raw == nil {
 		return nil, err
 	}
-	f := &fields{doc: doc, target: t}
-	e := &Entry{client: t.Client, kind: f.text("type")}
+	f := &fields{doc: doc, at: at}
+	e := &Entry{Location: at, kind: f.text("type")}
 	enabled := field[*bool](f, "true or false", "enabled")
 	e.Disabled = field[bool](f, "true or false", "disabled") || (enabled != nil && !*enabled)
-
-	command, args, env := []string{"command"}, []string{"args"}, []string{"env"}
-	if raw, _ := doc.Get(t.path("command")...); len(raw) > 0 && raw[0] == '{' {
-		e.nested = true
-		command, args, env = []string{"command", "path"}, []string{"command", "args"}, []string{"command", "env"}
+	if at.Client.Shape.EnvFile {
+		e.envFile = f.text("envFile")
 	}
-	e.Command, e.env = f.text(command...), f.table(env...)
+
+	command := at.Client.Shape.Command()
+	if f.isObject("transport") { // as Cline writes it
+		f.within = []string{"transport"}
+	} else if f.isObject("command") { // as Zed once did
+		f.within, command = []string{"command"}, "path"
+	}
+	e.nested, e.env = f.within != nil, f.table(at.Client.Shape.Env())
 	e.given = givenByVariables(e.env)
+
+	var args []string
+	if !at.Client.Shape.OneList {
+		e.Command, args = f.text(command), field[[]string](f, "a list of text", "args")
+	} else if line := field[[]string](f, "a list of text", command); len(line) > 0 {
+		e.Command, args = line[0], line[1:]
+	}
 	url := cmp.Or(f.text("httpUrl"), f.text("url"), f.text("serverUrl"))
 	switch {
 	case e.Command != "" && url != "":
-		return nil, doc.ErrorAt(t.path(), "the clarkcant entry has both a command and a URL; remove one")
+		return nil, doc.ErrorAt(at.path(), "the %s entry has both a command and a URL; remove one", at.Name)
 	case url != "":
 		e.Form = Direct
 		e.given.overlay(givenByHTTP(f, url))
 	case e.Command != "":
-		e.readArgs(field[[]string](f, "a list of text", args...))
+		e.readArgs(args)
 	}
 	return e, f.err
 }
@@ -150,7 +172,7 @@ func (e *Entry) readBridgeArgs(args []string) bool {
 			byFlags[flag.Name] = list.GetSlice()
 		}
 	})
-	e.given.overlay(byFlags)
+	e.given.overlay(byFlags.narrowedBy(e.given))
 	e.Sandbox = *sandbox
 	return true
 }
@@ -194,13 +216,25 @@ func givenByHTTP(f *fields, url string) given {
 	return g
 }
 
-// Settings resolves the entry as the bridge would when a GUI starts it.
+// Node returns the named node that the entry is for, or "".
+func (e *Entry) Node() string { return e.given.node() }
+
+// Managed reports whether install and uninstall change an entry of this name and place.
+func (e *Entry) Managed() bool {
+	return e.Folder == "" && (e.Name == EntryName || e.Name == EntryNameOf(e.Node()))
+}
+
+// Settings resolves the entry as the bridge would when an app starts it, without the shell's variables.
 func (e *Entry) Settings(env discovery.Environment) (*discovery.Settings, error) {
-	if err := e.given.checkLiteral(e.client); err != nil {
+	if err := e.given.checkLiteral(e.Client); err != nil {
 		return nil, err
 	}
 	if e.Form == Direct && e.given[discovery.KeyToken] == nil {
 		return nil, errors.New("it has no Authorization header")
 	}
-	return e.given.resolve(env.WithoutShell(e.env))
+	variables, err := e.variables(env.Home)
+	if err != nil {
+		return nil, err
+	}
+	return e.given.resolve(env.WithoutShell(variables))
 }

@@ -29,11 +29,10 @@ func TestFormOfAnEntry(t *testing.T) {
 		target := u.target("cursor")
 		text := fmt.Sprintf(`{"mcpServers": {"clarkcant": {"command": %s, "args": %s}}}`, configfile.Inline(configfile.String(c.line[0])), configfile.Inline(c.line[1:]))
 		u.write(target.Path, text)
-		entry, err := target.Entry()
-		if u.must(err); entry.Form != c.want {
+		if entry := u.entry(target); entry.Form != c.want {
 			t.Errorf("%q has form %d, want %d", c.line, entry.Form, c.want)
 		}
-		if _, err := u.setup().Uninstall(target); errors.Is(err, ErrForeign) != (c.want == Foreign) {
+		if _, err := u.setup().Uninstall(target, Selection{}); errors.Is(err, ErrForeign) != (c.want == Foreign) {
 			t.Errorf("uninstalling %q: %v", c.line, err)
 		}
 	}

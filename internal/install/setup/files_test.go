@@ -1,11 +1,10 @@
-//go:build unix
-
 package setup
 
 import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -13,6 +12,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"clarkcant/internal/install/clients"
+	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/private"
 )
 
 var update = flag.Bool("update", false, "rewrite the after files in testdata")
@@ -27,27 +28,39 @@ var systems = []struct {
 	{"linux", func(text string) string { return text }, map[string]string{
 		"claude-desktop": ".config/Claude/claude_desktop_config.json",
 		"vscode":         ".config/Code/User/mcp.json",
+		"devin":          ".config/devin/mcp_config.json",
 		"zed":            ".config/zed/settings.json",
 	}},
 	{"darwin", func(text string) string { return text }, map[string]string{
 		"claude-desktop": "Library/Application Support/Claude/claude_desktop_config.json",
 		"vscode":         "Library/Application Support/Code/User/mcp.json",
+		"devin":          ".config/devin/mcp_config.json",
 		"zed":            ".config/zed/settings.json",
 	}},
 	{"windows", func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }, map[string]string{
 		"claude-desktop": "AppData/Roaming/Claude/claude_desktop_config.json",
 		"vscode":         "AppData/Roaming/Code/User/mcp.json",
+		"devin":          "AppData/Roaming/devin/mcp_config.json",
 		"zed":            "AppData/Roaming/Zed/settings.json",
 	}},
 }
 
 var everywhere = map[string]string{
 	"cursor": ".cursor/mcp.json", "claude-code": ".claude.json", "windsurf": ".codeium/windsurf/mcp_config.json",
-	"codex": ".codex/config.toml", "gemini": ".gemini/settings.json",
+	"codex": ".codex/config.toml", "gemini": ".gemini/settings.json", "copilot": ".copilot/mcp-config.json",
+	"opencode": ".config/opencode/opencode.json", "cline": ".cline/data/settings/cline_mcp_settings.json",
+	"lm-studio": ".lmstudio/mcp.json", "kiro": ".kiro/settings/mcp.json",
+}
+
+// expandHome writes the user's home, as this system spells it, into each quoted path that begins with HOME.
+func (u *user) expandHome(text string) string {
+	return regexp.MustCompile(`"HOME/[^"]*"`).ReplaceAllStringFunc(text, func(quoted string) string {
+		return configfile.Inline(configfile.String(filepath.Join(u.home, strings.Trim(quoted, `"`)[len("HOME"):])))
+	})
 }
 
 func TestBeforeAndAfter(t *testing.T) {
-	for _, client := range clients.All() {
+	for _, client := range clients.Editable() {
 		golden := filepath.Join("testdata", client.Name+".txtar")
 		archive, err := txtar.ParseFile(golden)
 		if err != nil {
@@ -71,7 +84,10 @@ func TestBeforeAndAfter(t *testing.T) {
 						after.Data = []byte(strings.ReplaceAll(u.read(path), u.home, "HOME"))
 						u.must(os.WriteFile(golden, txtar.Format(archive), 0o600))
 					}
-					want := save(strings.ReplaceAll(string(after.Data), "HOME", u.home))
+					want, restored := save(u.expandHome(string(after.Data))), save(string(before.Data))
+					if client.Name == "claude-desktop" {
+						want, restored = strings.TrimPrefix(want, "\ufeff"), strings.TrimPrefix(restored, "\ufeff")
+					}
 					u.want(path, want)
 					if name != "empty" {
 						u.want(change.Backup, save(string(before.Data)))
@@ -90,9 +106,9 @@ func TestBeforeAndAfter(t *testing.T) {
 					}
 					u.want(path, want)
 					if u.uninstall(target); !strings.HasPrefix(name, "upgrade") {
-						u.want(path, save(string(before.Data)))
-					} else if entry, err := target.Entry(); entry != nil || err != nil {
-						t.Errorf("after uninstall: %v, %v", entry, err)
+						u.want(path, restored)
+					} else if entry := u.entry(target); entry != nil {
+						t.Errorf("after uninstall: %v", entry)
 					}
 				})
 			}
@@ -156,7 +172,7 @@ func TestLeftAlone(t *testing.T) {
 			t.Errorf("%.60q: got %v, want %q", tt.text, err, tt.want)
 		}
 		u.want(target.Path, tt.text)
-		if exists(u.setup().stateDir()) {
+		if exists(u.setup().backupsDir()) || exists(u.setup().secretsDir()) {
 			t.Errorf("%.60q: something was written", tt.text)
 		}
 	}
@@ -194,7 +210,7 @@ func TestBackupsArePrivateAndFew(t *testing.T) {
 		change = u.install(target, "--allow-tool", strings.Repeat("a", i+1))
 	}
 	backups, _ := filepath.Glob(filepath.Join(filepath.Dir(change.Backup), "*"+backupSuffix))
-	if info, err := os.Stat(change.Backup); err != nil || info.Mode() != 0o600 || len(backups) != keptBackups {
-		t.Errorf("%v, %v, %d backups", info, err, len(backups))
+	if open, err := private.ReadableByOthers(change.Backup); err != nil || open || len(backups) != keptBackups {
+		t.Errorf("open to others: %v, %v; %d backups", open, err, len(backups))
 	}
 }

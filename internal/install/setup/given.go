@@ -28,25 +28,62 @@ func newFlags() *pflag.FlagSet {
 func givenBy(settings *discovery.Settings, source discovery.Source) given {
 	g := given{}
 	for _, setting := range settings.All {
-		if setting.Source == source {
-			g[setting.Name] = setting.Values
+		if values := setting.From(source); values != nil {
+			g[setting.Name] = values
 		}
 	}
 	return g
 }
 
-// overlay lets top win. A token and a token file are one choice.
+// The settings of each of these groups are ways to say one thing.
+var (
+	tokenSettings = []string{discovery.KeyToken, discovery.KeyTokenFile}
+	proxySettings = []string{discovery.KeyProxy, discovery.KeyProxyFile}
+)
+
+// overlay lets top win.
 func (g given) overlay(top given) {
-	if top[discovery.KeyToken] != nil || top[discovery.KeyTokenFile] != nil {
-		g.dropToken()
-	}
+	g.dropAlternativesTo(top)
 	maps.Copy(g, top)
 }
 
-func (g given) dropToken() {
-	delete(g, discovery.KeyToken)
-	delete(g, discovery.KeyTokenFile)
+func (g given) dropAlternativesTo(top given) {
+	for _, group := range [][]string{tokenSettings, proxySettings} {
+		if top[group[0]] != nil || top[group[1]] != nil {
+			g.drop(group)
+		}
+	}
 }
+
+func (g given) drop(names []string) {
+	for _, name := range names {
+		delete(g, name)
+	}
+}
+
+// narrowedBy returns g with its tool filter joined to other's, as discovery joins two sources.
+func (g given) narrowedBy(other given) given {
+	narrowed := maps.Clone(g)
+	for _, name := range []string{discovery.KeyReadOnly, discovery.KeyAllowTool, discovery.KeyDenyTool} {
+		if g[name] == nil || other[name] == nil {
+			continue
+		}
+		narrowed[name] = other[name]
+		env := only(map[string]string{discovery.VariableName(name): strings.Join(other[name], "\n")})
+		if both, err := (given{name: g[name]}).resolve(env); err == nil {
+			narrowed[name] = both.Get(name).Values
+		}
+	}
+	return narrowed
+}
+
+// only returns an environment of these variables, with no home and no config.toml.
+func only(variables map[string]string) discovery.Environment {
+	return discovery.Environment{Getenv: func(name string) string { return variables[name] }}
+}
+
+// node returns the name of the named node that g picks, or "".
+func (g given) node() string { return discovery.NodeName(strings.Join(g[discovery.KeyNode], "")) }
 
 func (g given) namesNode() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(g)), discovery.OfNode)
@@ -86,4 +123,23 @@ func (g given) checkLiteral(client clients.Client) error {
 		}
 	}
 	return nil
+}
+
+// args writes g as a command line.
+func (g given) args() []string {
+	args := []string{"mcp"}
+	for _, setting := range discovery.Catalog() {
+		flag := "--" + setting.Name
+		for _, value := range g[setting.Name] {
+			switch {
+			case setting.Kind != discovery.Switch:
+				args = append(args, flag, value)
+			case value == "true":
+				args = append(args, flag)
+			default:
+				args = append(args, flag+"="+value)
+			}
+		}
+	}
+	return args
 }

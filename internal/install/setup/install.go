@@ -1,101 +1,143 @@
 package setup
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
-	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/configfile"
 )
 
-// Install adds our entry to the target, or brings the one there up to date.
-// After an error the target is as it was.
+// Install adds the entry for this run's node to the target, or brings the one
+// there up to date. After an error every file is as it was.
 func (s *Setup) Install(t Target) (*Change, error) {
-	doc, old, err := t.open()
+	if err := cmp.Or(s.refuseSudo(&t), s.checkFlatpak(t)); err != nil {
+		return nil, err
+	}
+	unlock, err := s.lock(t.Path)
 	if err != nil {
 		return nil, err
 	}
-	if old != nil && old.Form == Foreign {
-		return nil, ErrForeign
+	defer unlock()
+
+	at := t.at(s.Shell.Node)
+	doc, err := open(t.Path, t.Client.Syntax)
+	if err != nil {
+		return nil, err
 	}
-	p, err := s.plan(t.Client, old)
+	old, err := readEntry(doc, at)
+	if err != nil {
+		return nil, err
+	} else if old != nil && old.Form == Foreign {
+		return nil, at.foreign()
+	}
+	p, err := s.plan(t, old)
 	if err != nil {
 		return nil, err
 	}
 
-	edit := &editor{doc: doc, target: t}
-	change := &Change{Action: Added}
+	edit := &editor{doc: doc, at: at}
+	if t.Client.RejectsMark && doc.Marked() {
+		edit.dropMark()
+	}
+	others, _ := t.entries(doc)
+	original := doc.Bytes()
+	change := &Change{Action: Added, Names: []string{at.Name}}
 	if old == nil {
-		edit.add(s.fields(t.Client, p))
+		edit.add(s.fields(at, p), p.variables)
 	} else {
 		change.Action = Updated
-		edit.upgrade(old, s.fields(t.Client, p))
+		edit.upgrade(old, s.fields(at, p), p.variables)
 	}
-	if change.Entry, err = readEntry(doc, t); cmp.Or(edit.err, err) != nil {
+	if change.Entry, err = readEntry(doc, at); cmp.Or(edit.err, err) != nil {
 		return nil, cmp.Or(edit.err, err)
 	}
-	if change.Edits = edit.log; len(change.Edits) > 0 {
-		if err := doc.file.Writable(); err != nil {
-			return nil, err
-		}
+
+	if change.Edits = edit.log; len(change.Edits) == 0 {
+		change.Action = Unchanged
+		change.Wrote, err = s.writeFiles(p.files)
+	} else {
+		err = s.save(doc, p, change, original, len(others) == 0)
 	}
-	if change.Wrote, err = s.writeFiles(p); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	s.warn(t, doc, change.Entry)
-	if len(change.Edits) == 0 {
-		change.Action = Unchanged
-		return change, nil
+	if old != nil {
+		change.Deleted = s.deleteUnused(s.secretsOf(old.given))
 	}
-	if old == nil {
-		if err := s.keepOriginal(doc.file); err != nil {
-			return nil, fmt.Errorf("it cannot be backed up: %w", err)
-		}
-	}
-	change.Backup, err = s.replace(doc.file, doc.Bytes())
-	return change, err
+	s.warn(doc, change.Entry)
+	return change, nil
 }
 
-func (s *Setup) warn(t Target, doc *document, entry *Entry) {
-	if doc.UTF16() {
-		s.Note("%s is saved as UTF-16, which %s may not read; save it as UTF-8", t.Path, t.Client.Title)
+// save writes the files that the entry needs, and then the entry. first is set
+// if the file had no entry of ours, and original is then what uninstall restores.
+func (s *Setup) save(doc *document, p *plan, change *Change, original []byte, first bool) (err error) {
+	if err := doc.file.Writable(); err != nil {
+		return err
 	}
-	if key := t.Client.FoldersKey; key != "" {
-		if local, _ := doc.Get(key, s.Dir, t.Client.Key, EntryName); local != nil {
-			s.Note("%s has another clarkcant entry for this folder, under %q, which wins here; remove it in %s", t.Path, key, t.Client.Title)
+	if first {
+		if err := s.keepOriginal(doc.file, original); err != nil {
+			return fmt.Errorf("it cannot be backed up: %w", err)
+		}
+	}
+	if change.Wrote, err = s.writeFiles(p.files); err != nil {
+		return err
+	}
+	if change.Backup, err = s.replace(doc.file, doc.Bytes()); err != nil {
+		s.restoreFiles(p.files)
+	}
+	return err
+}
+
+func (s *Setup) warn(doc *document, entry *Entry) {
+	if doc.UTF16() {
+		s.Note("%s is saved as UTF-16, which %s may not read\nSave it as UTF-8", entry.Path, entry.Client.Title)
+	}
+	for _, other := range entry.folderEntries(doc) {
+		if other.Name == entry.Name && other.isFolder(s.Dir) {
+			s.Note("%s has another %s entry for this folder, which wins here\n%s", entry.Path, other.Name, other.RemoveByHand())
 		}
 	}
 	if entry.Disabled {
-		s.Note("the entry in %s is switched off, and stays so; switch it on in %s", t.Path, t.Client.Title)
+		s.Note("the entry in %s is switched off, and stays so\nSwitch it on in %s", entry.Path, entry.Client.Title)
 	}
 }
 
-// fields returns a new entry.
-func (s *Setup) fields(client clients.Client, p *plan) configfile.Object {
-	var entry configfile.Object
-	if client.Typed {
-		entry = append(entry, configfile.Field{Name: "type", Value: configfile.String("stdio")})
-	}
-	entry = append(entry,
-		configfile.Field{Name: "command", Value: configfile.String(s.Command)},
-		configfile.Field{Name: "args", Value: configfile.Strings(p.args)})
-	if client.TimeoutField != "" {
-		entry = append(entry, configfile.Field{Name: client.TimeoutField, Value: configfile.Int(client.Timeout)})
-	}
-	return entry
+// RemoveByHand says how to remove an entry that is for one folder.
+func (l Location) RemoveByHand() string {
+	return fmt.Sprintf("In %s, run: claude mcp remove %s -s local", l.Folder, l.Name)
 }
 
-func (s *Setup) writeFiles(p *plan) (paths []string, err error) {
-	for _, next := range p.files {
-		if s.DryRun && bytes.Equal(s.planned[next.file.Path], next.data) {
-			continue // an earlier entry would have written it
-		}
-		if _, err := s.replace(next.file, next.data); err != nil {
-			return nil, fmt.Errorf("%s: %w", next.file.Path, err)
-		}
-		s.expect(next.file.Path, next.data)
-		paths = append(paths, next.file.Path)
+// fields returns a new entry, without its variables.
+func (s *Setup) fields(at Location, p *plan) (entry configfile.Object) {
+	shape := at.Client.Shape
+	add := func(name string, value configfile.Value) {
+		entry = append(entry, configfile.Field{Name: name, Value: value})
 	}
-	return paths, nil
+	if shape.Named {
+		add("name", configfile.String(at.Name))
+	}
+	if shape.Type != "" {
+		add("type", configfile.String(shape.Type))
+	}
+	if shape.OneList {
+		add(shape.Command(), configfile.Strings(append([]string{s.Command}, p.args...)))
+	} else {
+		add(shape.Command(), configfile.String(s.Command))
+		add("args", configfile.Strings(p.args))
+	}
+	return append(entry, shape.Defaults...)
+}
+
+// withVariables adds to a new entry the variables that it needs, if any.
+func withVariables(entry configfile.Object, key string, variables map[string]string) configfile.Object {
+	var env configfile.Object
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		env = append(env, configfile.Field{Name: name, Value: configfile.String(variables[name])})
+	}
+	if env == nil {
+		return entry
+	}
+	return append(entry, configfile.Field{Name: key, Value: env})
 }

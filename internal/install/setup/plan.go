@@ -5,165 +5,125 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/install/clients"
 )
 
-// plan is an entry's arguments, and the files that must be there for it to work.
+// plan is an entry's arguments and new variables, and the files that must be there for it to work.
 type plan struct {
-	args  []string
-	given given
-	// files are secrets, and perhaps config.toml.
-	files []pending
+	choice
+	// env is what the entry runs in, and settings what it gets there.
+	env      discovery.Environment
+	settings *discovery.Settings
+
+	given     given
+	args      []string
+	variables map[string]string
+	files     []pending
 }
 
 // plan works out the entry that replaces old, which may be nil.
-func (s *Setup) plan(client clients.Client, old *Entry) (*plan, error) {
-	kept, asked := s.choose(old)
-	if err := kept.checkLiteral(client); err != nil {
-		unknown, _ := errors.AsType[*UnknownValueError](err)
-		return nil, fmt.Errorf("%w; run install again with --%s, or remove that from the entry", err, unknown.Setting)
-	}
-	all := maps.Clone(kept)
-	for name, values := range asked {
-		all[name] = slices.Concat(kept[name], values)
-	}
-	settings, err := s.resolve(all)
-	if err != nil {
+func (s *Setup) plan(t Target, old *Entry) (*plan, error) {
+	p := &plan{}
+	if err := s.planSettings(p, t, old); err != nil {
 		return nil, err
 	}
-
-	p, dir := &plan{}, s.dataDir(settings)
-	select {
-	case <-s.Interrupted:
-		return nil, errors.New("interrupted")
-	default:
+	if err := s.planDataDir(p); err != nil {
+		return nil, err
 	}
-	if dir != "" {
-		if err := s.rememberDataDir(p, settings, dir); err != nil {
-			s.Note("%s was left alone: %v. Set data-dir there by hand", s.Env.ConfigFile(), err)
-		}
-		all[discovery.KeyDataDir] = []string{dir}
-		if settings, err = s.resolve(all); err != nil {
+	p.given = givenBy(p.settings, discovery.Flag)
+	if p.given[discovery.KeyURL] != nil {
+		p.given[discovery.KeyURL] = []string{p.settings.Address.String()}
+	}
+	s.leaveToConfig(p)
+	for _, planSecret := range []func(*plan) error{s.planToken, s.planHeaders, s.planProxy} {
+		if err := planSecret(p); err != nil {
 			return nil, err
 		}
 	}
-	p.given = plainSettings(settings)
-	if err := s.planToken(p, settings, kept); err != nil {
-		return nil, err
-	}
-	if err := s.planHeaders(p, settings, kept); err != nil {
-		return nil, err
-	}
 	p.args = p.given.args()
-	for _, word := range append([]string{s.Command}, p.args...) {
-		if client.Expands(word) {
-			return nil, fmt.Errorf("the client would read the $ in %s as a variable; use a path without one", word)
+	for _, word := range slices.Concat([]string{s.Command}, p.args, slices.Collect(maps.Values(p.variables))) {
+		if t.Client.Expands(word) {
+			return nil, fmt.Errorf("the client would read part of %s as a variable\nUse a path without $ or {", word)
 		}
 	}
 	return p, nil
 }
 
-// resolve adds config.toml to g. The shell's variables are in g already.
-func (s *Setup) resolve(g given) (*discovery.Settings, error) {
-	env := s.Env
-	env.Getenv = noVariables
-	settings, err := g.resolve(env)
-	if err != nil {
-		return nil, err
-	}
-	return settings, plainly(s.Check(settings))
-}
-
-// choose returns what stays of the old entry, and what this run asks for.
-// Flags beat variables, which beat the entry. But only --url moves an entry to
-// another node, and one node's credentials never follow to another.
-func (s *Setup) choose(old *Entry) (kept, asked given) {
-	kept, asked = given{}, givenBy(s.Shell, discovery.Variable)
-	flags := givenBy(s.Shell, discovery.Flag)
+// planSettings chooses the entry's settings, and resolves them as the client will.
+func (s *Setup) planSettings(p *plan, t Target, old *Entry) (err error) {
+	own, was := map[string]string{}, ""
 	if old != nil {
-		kept = maps.Clone(old.given)
-	}
-	if address := s.addressOf(kept); kept.namesNode() && address != s.Shell.Address.String() {
-		if flags[discovery.KeyURL] != nil {
-			kept.dropNode()
-		} else {
-			asked.dropNode()
-			if address != "" {
-				kept[discovery.KeyURL] = []string{address}
-			}
+		if own, err = old.lastingVariables(s.Env.Home); err != nil {
+			return err
 		}
+		was = old.given.nodeIn(s.Env.WithoutShell(own))
 	}
-	asked.overlay(flags)
-	if flags[discovery.KeyDataDir] != nil || asked[discovery.KeyToken] != nil || asked[discovery.KeyTokenFile] != nil {
-		kept.dropToken()
+	if p.choice, err = s.choose(old, was); err != nil {
+		return err
 	}
-	// Headers add up; everything else is replaced.
-	headers := slices.DeleteFunc(slices.Clone(kept[discovery.KeyHeader]), func(line string) bool {
-		return slices.ContainsFunc(asked[discovery.KeyHeader], func(other string) bool { return headerName(other) == headerName(line) })
-	})
-	maps.DeleteFunc(kept, func(name string, _ []string) bool { return asked[name] != nil })
-	if len(headers) > 0 {
-		kept[discovery.KeyHeader] = headers
+	if unknown, ok := errors.AsType[*UnknownValueError](p.kept.checkLiteral(t.Client)); ok {
+		return fmt.Errorf("%w\nRun install again with --%s, or remove that from the entry", unknown, unknown.Setting)
 	}
-	return kept, asked
+	if p.moves && was != nodeOf(s.Shell) && givenByVariables(own).namesNode() {
+		return errors.New("its envFile has settings of another node, which would follow the entry\nChange the node in that file, or take envFile out of the entry")
+	}
+	p.variables = s.folderVariables(t, old, own)
+	maps.Copy(own, p.variables)
+	p.env = s.Env.WithoutShell(own)
+
+	// The config.toml that the entry now reads may be for another node.
+	if all := p.all(); old != nil && !old.Sandbox && !p.moves && all.nodeIn(p.env) != was && addressOf(was) != "" {
+		p.kept[discovery.KeyURL] = []string{was}
+	}
+	if err := s.resolve(p); err != nil {
+		return err
+	}
+	if err := p.refuseSandbox(p.settings, old); err != nil {
+		return err
+	}
+	return s.addShellNeeds(p)
 }
 
-// addressOf returns the node that g means, or "" if that cannot be told.
-func (s *Setup) addressOf(g given) string {
-	only := given{discovery.KeyAllowHTTP: {"true"}}
-	if url := g[discovery.KeyURL]; url != nil {
-		only[discovery.KeyURL] = url
+func (s *Setup) resolve(p *plan) (err error) {
+	if p.settings, err = p.all().resolve(p.env); err != nil {
+		return err
 	}
-	settings, err := only.resolve(s.Env.WithoutShell(nil))
+	return plainly(s.Check(p.settings))
+}
+
+// folderVariables returns the variables with which the entry finds the shell's config.toml.
+func (s *Setup) folderVariables(t Target, old *Entry, own map[string]string) map[string]string {
+	const config, state = "XDG_CONFIG_HOME", "XDG_STATE_HOME"
+	variables, usual := map[string]string{}, s.Env.WithoutShell(nil)
+	if t.Flatpak { // which sets both to folders of its own
+		variables[config], variables[state] = s.Env.ConfigHome, s.Env.StateHome
+	} else if usual.ConfigHome != s.Env.ConfigHome && (old == nil || !exists(usual.ConfigFile())) {
+		variables[config] = s.Env.ConfigHome
+	}
+	maps.DeleteFunc(variables, func(name, _ string) bool { return own[name] != "" })
+	return variables
+}
+
+// addShellNeeds gives the entry the proxy and the certificate authorities that
+// the shell's usual variables name for its node, unless it has its own.
+func (s *Setup) addShellNeeds(p *plan) error {
+	withShell := p.env
+	withShell.Getenv = func(name string) string {
+		if own := p.env.Getenv(name); own != "" || strings.HasPrefix(name, discovery.VariableName("")) || strings.HasPrefix(name, "XDG_") {
+			return own
+		}
+		return s.Env.Getenv(name)
+	}
+	settings, err := p.all().resolve(withShell)
 	if err != nil {
-		return ""
+		return err
 	}
-	return settings.Address.String()
-}
-
-// plainSettings returns what differs from the defaults, without the credentials.
-func plainSettings(settings *discovery.Settings) given {
-	g := given{}
-	for _, setting := range settings.All {
-		credential := setting.Secret || setting.Name == discovery.KeyTokenFile || setting.Name == discovery.KeyHeaderFile
-		if setting.Source != discovery.Default && !credential {
-			g[setting.Name] = setting.Values
+	for name, values := range givenBy(settings, discovery.Machine) {
+		if p.settings.Get(name).Source == discovery.Default {
+			p.asked[name] = values
 		}
 	}
-	if g[discovery.KeyURL] != nil {
-		g[discovery.KeyURL] = []string{settings.Address.String()}
-	}
-	// An entry with a token of its own has no use for the shell's data folder,
-	// which install may save for another entry, before or after this one.
-	if !settings.Token.Identity && settings.Get(discovery.KeyDataDir).Source == discovery.File {
-		delete(g, discovery.KeyDataDir)
-	}
-	// Assist that a stronger answer-within overrode would clash with it as a flag.
-	if g[discovery.KeyAssist] != nil && settings.AnswerWithin > 0 {
-		g[discovery.KeyAssist] = []string{settings.Assist}
-	} else if settings.AnswerWithin == 0 {
-		delete(g, discovery.KeyAnswerWithin)
-	}
-	return g
-}
-
-// args writes g as a command line.
-func (g given) args() []string {
-	args := []string{"mcp"}
-	for _, setting := range discovery.Catalog() {
-		flag := "--" + setting.Name
-		for _, value := range g[setting.Name] {
-			switch {
-			case setting.Kind != discovery.Switch:
-				args = append(args, flag, value)
-			case value == "true":
-				args = append(args, flag)
-			default:
-				args = append(args, flag+"="+value)
-			}
-		}
-	}
-	return args
+	return s.resolve(p)
 }

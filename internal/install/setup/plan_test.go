@@ -1,9 +1,6 @@
-//go:build unix
-
 package setup
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,19 +8,9 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
+	"clarkcant/internal/private"
 	"clarkcant/internal/rpc"
 )
-
-func (u *user) wantArgs(change *Change, want string) {
-	u.Helper()
-	got := strings.Join(change.Entry.given.args(), " ")
-	for _, secret := range u.setup().secretsOf(change.Entry.given) {
-		got = strings.ReplaceAll(got, secret, "OURS"+filepath.Ext(secret))
-	}
-	if got = strings.ReplaceAll(got, u.home, "HOME"); got != want {
-		u.Errorf("args are %q, want %q", got, want)
-	}
-}
 
 func TestSettingsOfAnEntry(t *testing.T) {
 	u := newUser(t)
@@ -46,16 +33,15 @@ func TestSettingsOfAnEntry(t *testing.T) {
 func TestConfigFileTokenStaysWithItsNode(t *testing.T) {
 	u := newUser(t)
 	u.write(u.setup().Env.ConfigFile(), "url = 'localhost:9'\ntoken = 'one'\nheader = ['A: b']\n")
-	u.wantArgs(u.install(u.target("zed")), "mcp --url http://localhost:9 --token-file OURS.token --header-file OURS.headers")
+	u.wantArgs(u.install(u.target("zed")), "mcp")
 	u.wantArgs(u.install(u.target("cursor"), "--url", "localhost:10"), "mcp --url http://localhost:10")
 }
 
 func TestPathThatAClientWouldExpand(t *testing.T) {
 	u := newUser(t)
-	if _, err := u.setup("--data-dir", "/a$b").Install(u.target("gemini")); err == nil || !strings.Contains(err.Error(), "as a variable") {
-		t.Errorf("got %v", err)
-	}
-	u.wantArgs(u.install(u.target("codex"), "--data-dir", "/a$b\"\\\n\x7fc"), "mcp --data-dir /a$b\"\\\n\x7fc")
+	u.refused(u.target("gemini"), "as a variable", "--data-dir", "~/a$b")
+	u.refused(u.target("opencode"), "as a variable", "--data-dir", "~/{env:A}")
+	u.wantArgs(u.install(u.target("codex"), "--data-dir", "~/a$b\"\\\n\x7fc"), filepath.ToSlash("mcp --data-dir HOME/a$b\"\\\n\x7fc"))
 }
 
 func TestSecretsAreSharedAndGoWithTheLastEntry(t *testing.T) {
@@ -65,8 +51,8 @@ func TestSecretsAreSharedAndGoWithTheLastEntry(t *testing.T) {
 	u.install(project, "--token", "one", "--header", "B: 2")
 	u.want(files[0], "one\n")
 	u.want(files[1], "A: 1\nB: 2\n")
-	if info, _ := os.Stat(files[0]); info.Mode() != 0o600 {
-		t.Errorf("mode %v", info.Mode())
+	if open, err := private.ReadableByOthers(files[0]); open || err != nil {
+		t.Errorf("open to others: %v, %v", open, err)
 	}
 
 	stale := u.target("windsurf")
@@ -126,13 +112,11 @@ func TestDataDirSearch(t *testing.T) {
 			s.Probe, s.Confirm = tt.probe, func(string) bool { return tt.yes }
 			change, err := s.Install(u.target("zed"))
 			u.must(err)
-			if tt.dir == "" {
-				u.wantArgs(change, "mcp --verbose=false")
+			if u.wantArgs(change, "mcp"); tt.dir == "" {
 				u.want(s.Env.ConfigFile(), config)
 				return
 			}
-			u.wantArgs(change, "mcp --data-dir HOME/"+tt.dir+" --verbose=false")
-			u.want(s.Env.ConfigFile(), config+`data-dir = "`+filepath.Join(u.home, tt.dir)+"\"\r\n")
+			u.want(s.Env.ConfigFile(), config+u.expandHome(`data-dir = "HOME/`+tt.dir+"\"\r\n"))
 		})
 	}
 }
@@ -145,30 +129,10 @@ func TestNoDataDirSearchForARemoteNode(t *testing.T) {
 	}
 }
 
-func TestStablePath(t *testing.T) {
-	u := newUser(t)
-	versioned, link := filepath.Join(u.home, "Cellar/1.0/clarkcant"), filepath.Join(u.home, "clarkcant")
-	u.write(versioned, "")
-	u.write(filepath.Join(u.home, "upstream/clarkcant"), "")
-	u.must(os.Symlink(versioned, link))
-	for _, tt := range []struct{ executable, invoked, path, want string }{
-		{versioned, "clarkcant", u.home + "/upstream:" + u.home, link},
-		{versioned, link, "", link},
-		{versioned, "clarkcant", u.home + "/upstream", versioned},
-		{"/tmp/go-build1/b001/exe/clarkcant", "", "", ""},
-		{"/cache/ab/" + strings.Repeat("a", 64) + "-d/clarkcant", "", "", ""},
-	} {
-		got, err := StablePath(tt.executable, tt.invoked, tt.path)
-		if got != tt.want || (tt.want == "" && !strings.Contains(err.Error(), "go install")) {
-			t.Errorf("%+v: got %q, %v", tt, got, err)
-		}
-	}
-}
-
 func TestNoteOnAFoldersOwnEntry(t *testing.T) {
 	u := newUser(t)
 	target := u.target("claude-code")
-	u.write(target.Path, `{"projects": {"`+u.setup().Dir+`": {"mcpServers": {"clarkcant": {}}}}}`)
+	u.write(target.Path, `{"projects": {"`+filepath.ToSlash(u.setup().Dir)+`": {"mcpServers": {"clarkcant": {}}}}}`)
 	if u.install(target); len(u.notes) != 1 || !strings.Contains(u.notes[0], "wins here") {
 		t.Errorf("notes: %q", u.notes)
 	}

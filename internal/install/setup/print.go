@@ -8,55 +8,73 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/private"
 )
-
-// printedSuffix marks a secret that a printed entry names.
-const printedSuffix = ".printed"
 
 // Print returns a file's worth of text with only our entry, to be pasted.
 func (s *Setup) Print(client clients.Client) ([]byte, error) {
-	p, err := s.plan(client, nil)
+	if err := s.refuseSudo(nil); err != nil {
+		return nil, err
+	}
+	at := Target{Client: client}.at(s.Shell.Node)
+	p, err := s.plan(at.Target, nil)
 	if err != nil {
 		return nil, err
 	}
-	wrote, err := s.writeFiles(p)
+	if !s.DryRun && len(p.files)+len(s.secretsOf(p.given)) > 0 {
+		if err := s.writeForPrinted(p); err != nil {
+			return nil, err
+		}
+	}
+	return snippet(at, withVariables(s.fields(at, p), client.Shape.Env(), p.variables))
+}
+
+func (s *Setup) writeForPrinted(p *plan) error {
+	unlock, err := s.lock()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if !s.DryRun {
-		for _, path := range wrote {
-			s.Note("wrote %s", path)
-		}
-		// We cannot see where the entry goes, so its secrets must outlive uninstall.
-		for _, path := range s.secretsOf(p.given) {
-			if err := configfile.WritePrivate(path+printedSuffix, nil); err != nil {
-				return nil, err
-			}
+	defer unlock()
+	// We cannot see where the entry goes, so its secrets must outlive uninstall.
+	for _, path := range s.secretsOf(p.given) {
+		if err := private.Write(path+printedSuffix, nil); err != nil {
+			return err
 		}
 	}
-	return snippet(client, s.fields(client, p))
+	wrote, err := s.writeFiles(p.files)
+	for _, path := range wrote {
+		s.Note("wrote %s", path)
+	}
+	return err
 }
 
 // PrintHTTP is Print for a client that calls the node itself. Secrets are placeholders.
 func PrintHTTP(settings *discovery.Settings) ([]byte, error) {
 	if settings.Address.Socket != "" {
-		return nil, fmt.Errorf("a client cannot call the socket %s itself; leave out --http", settings.Address.Socket)
+		return nil, fmt.Errorf("a client cannot call the socket %s itself\nLeave out --http", settings.Address.Socket)
 	}
 	headers := configfile.Object{{Name: "Authorization", Value: configfile.String("Bearer <token>")}}
 	for _, name := range slices.Sorted(maps.Keys(settings.Header)) {
 		headers = append(headers, configfile.Field{Name: name, Value: configfile.String("<value>")})
 	}
-	return snippet(clients.Other(), configfile.Object{
+	return snippet(Target{Client: clients.Other()}.at(settings.Node), configfile.Object{
 		{Name: "url", Value: configfile.String(settings.Address.String() + "/mcp")},
 		{Name: "headers", Value: headers},
 	})
 }
 
-func snippet(client clients.Client, entry configfile.Object) ([]byte, error) {
-	doc, err := configfile.Parse(nil, client.Syntax)
+func snippet(at Location, entry configfile.Object) ([]byte, error) {
+	if at.Client.Syntax == configfile.YAML {
+		var servers configfile.Value = configfile.Object{{Name: at.Name, Value: entry}}
+		if at.Client.Shape.Listed {
+			servers = configfile.Items{entry}
+		}
+		return configfile.WriteYAML(configfile.Object{{Name: at.Client.Key, Value: servers}}), nil
+	}
+	doc, err := configfile.Parse(nil, at.Client.Syntax)
 	if err != nil {
 		return nil, err
 	}
-	_, err = doc.Set(entry, client.Key, EntryName)
+	_, err = doc.Set(entry, at.path()...)
 	return doc.Bytes(), err
 }

@@ -87,16 +87,19 @@ func within(inner, outer string) bool {
 func TestInstallThenUninstallGivesTheSameBytes(t *testing.T) {
 	u := newUser(t)
 	for seed := range uint64(240) {
-		client := clients.All()[int(seed)%len(clients.All())]
+		client := clients.Editable()[int(seed)%len(clients.Editable())]
 		before := (&scribe{Rand: rand.New(rand.NewPCG(seed, 4)), client: client}).file()
 		target := u.target(client.Name)
 		u.write(target.Path, before)
 		if _, err := u.setup().Install(target); err != nil {
 			t.Fatalf("seed %d: %q: %v", seed, before, err)
 		}
+		if client.RejectsMark {
+			before = strings.TrimPrefix(before, "\ufeff")
+		}
 		after := u.read(target.Path)
-		if entry, err := target.Entry(); err != nil || entry.Command != testCommand || !within(before, after) {
-			t.Fatalf("seed %d: %q became %q: %v", seed, before, after, err)
+		if entry := u.entry(target); entry.Command != testCommand || !within(before, after) {
+			t.Fatalf("seed %d: %q became %q", seed, before, after)
 		}
 		u.uninstall(target)
 		u.want(target.Path, before)

@@ -1,10 +1,10 @@
 package setup
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,99 +13,74 @@ import (
 	"clarkcant/internal/install/configfile"
 )
 
-// pending is a file that is yet to be written.
-type pending struct {
-	file *configfile.File
-	data []byte
-}
-
-func (s *Setup) secretsDir() string { return filepath.Join(s.stateDir(), "nodes") }
-
-// secretFile returns our file of that kind for one node.
-func (s *Setup) secretFile(address discovery.Address, kind string) string {
-	return filepath.Join(s.secretsDir(), fileName(address.URL.Host, address.String())+"."+kind)
-}
-
-// fileName is readable by its label, and unique by its identity.
-func fileName(label, identity string) string {
-	label = strings.Map(func(r rune) rune {
-		if r == '.' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' {
-			return r
-		}
-		return '_'
-	}, strings.ToLower(strings.TrimPrefix(label, ".")))
-	sum := sha256.Sum256([]byte(identity))
-	return fmt.Sprintf("%.60s-%x", label, sum[:6])
-}
-
-// name puts a file of credentials into the entry together with the address, so
+// nameFile puts a file of credentials into the entry together with the address, so
 // that no inherited variable can send them elsewhere.
-func (p *plan) name(setting, path string, address discovery.Address) {
-	p.given[setting], p.given[discovery.KeyURL] = []string{path}, []string{address.String()}
+func (p *plan) nameFile(setting, path string) {
+	p.given[setting], p.given[discovery.KeyURL] = []string{path}, []string{p.settings.Address.String()}
 }
 
-// write plans to put data into file, unless it is there already.
-func (p *plan) write(file *configfile.File, data []byte) {
-	if !slices.Equal(file.Data, data) {
-		p.files = append(p.files, pending{file, data})
-	}
-}
-
-func (s *Setup) planToken(p *plan, settings *discovery.Settings, kept given) error {
-	if settings.Token.Identity {
+func (s *Setup) planToken(p *plan) error {
+	own := p.given[discovery.KeyToken] != nil || p.given[discovery.KeyTokenFile] != nil
+	p.given.drop(tokenSettings)
+	if p.settings.Token.Identity {
 		return nil // the node may not have written it yet
 	}
-	token, err := settings.Token.Get("")
-	if err != nil {
-		return fmt.Errorf("there is no token for %s: %w. Pass --token-file", settings.Address, err)
-	}
-	if settings.Token.File != "" {
-		p.name(discovery.KeyTokenFile, settings.Token.File, settings.Address)
+	address := p.settings.Address
+	token, err := p.settings.Token.Get("")
+	switch {
+	case err != nil:
+		return fmt.Errorf("there is no token for %s: %w\nPass --token-file", address, err)
+	case !own:
+		return nil
+	case p.settings.Token.File != "":
+		p.nameFile(discovery.KeyTokenFile, p.settings.Token.File)
 		return nil
 	}
-	file, err := configfile.Read(s.secretFile(settings.Address, "token"))
+	file, err := configfile.Read(s.secretFile(address, tokenKind))
 	if err != nil {
 		return err
 	}
-	if stored := strings.TrimSpace(string(file.Data)); kept[discovery.KeyToken] != nil && stored != "" && stored != token {
-		return fmt.Errorf("its token differs from the one that other entries use for %s; pass --token with the right one, or --token-file %s", settings.Address, file.Path)
+	if stored := strings.TrimSpace(string(file.Data)); p.kept[discovery.KeyToken] != nil && stored != "" && stored != token && s.inUse(file.Path) {
+		return fmt.Errorf("its token differs from the one that other entries use for %s\nPass --token with the right one, or --token-file %s", address, file.Path)
 	}
 	p.write(file, []byte(token+"\n"))
-	p.name(discovery.KeyTokenFile, file.Path, settings.Address)
+	p.nameFile(discovery.KeyTokenFile, file.Path)
 	return nil
 }
 
-func (s *Setup) planHeaders(p *plan, settings *discovery.Settings, kept given) error {
-	if len(settings.Header) == 0 {
+func (s *Setup) planHeaders(p *plan) error {
+	lines, ownFile := p.given[discovery.KeyHeader], p.given[discovery.KeyHeaderFile]
+	p.given.drop([]string{discovery.KeyHeader, discovery.KeyHeaderFile})
+	switch {
+	case len(p.settings.Header) == 0 || lines == nil && ownFile == nil:
+		return nil
+	case lines == nil:
+		p.nameFile(discovery.KeyHeaderFile, ownFile[0])
 		return nil
 	}
-	if settings.Get(discovery.KeyHeader).Value() == "" {
-		p.name(discovery.KeyHeaderFile, settings.Get(discovery.KeyHeaderFile).Value(), settings.Address)
-		return nil
-	}
-	file, err := configfile.Read(s.secretFile(settings.Address, "headers"))
+	file, err := configfile.Read(s.secretFile(p.settings.Address, headersKind))
 	if err != nil {
 		return err
 	}
 	// Other entries for this node share the file, so their headers stay in it.
 	header := http.Header{}
-	if file.Exists() {
-		stored, err := given{discovery.KeyHeaderFile: {file.Path}}.resolve(discovery.Environment{Getenv: noVariables})
+	if file.Exists() && s.inUse(file.Path) {
+		stored, err := given{discovery.KeyHeaderFile: {file.Path}}.resolve(only(nil))
 		if err != nil {
 			return err
 		}
 		header = stored.Header
 	}
-	for _, line := range kept[discovery.KeyHeader] {
-		if name := headerName(line); header[name] != nil && !slices.Equal(header[name], settings.Header[name]) {
-			return fmt.Errorf("its header %s differs from the one in %s, which other entries use; pass --header with the right one", name, file.Path)
+	for _, line := range p.kept[discovery.KeyHeader] {
+		if name := headerName(line); header[name] != nil && !slices.Equal(header[name], p.settings.Header[name]) {
+			return fmt.Errorf("its header %s differs from the one in %s, which other entries use\nPass --header with the right one", name, file.Path)
 		}
 	}
-	maps.Copy(header, settings.Header)
-	var lines strings.Builder
-	_ = header.Write(&lines)
-	p.write(file, []byte(strings.ReplaceAll(lines.String(), "\r\n", "\n")))
-	p.name(discovery.KeyHeaderFile, file.Path, settings.Address)
+	maps.Copy(header, p.settings.Header)
+	var text strings.Builder
+	_ = header.Write(&text)
+	p.write(file, []byte(strings.ReplaceAll(text.String(), "\r\n", "\n")))
+	p.nameFile(discovery.KeyHeaderFile, file.Path)
 	return nil
 }
 
@@ -114,4 +89,31 @@ func headerName(line string) string {
 	return http.CanonicalHeaderKey(strings.TrimSpace(name))
 }
 
-func noVariables(string) string { return "" }
+// planProxy moves a proxy's address into a file of ours if it has a user or a password.
+func (s *Setup) planProxy(p *plan) error {
+	proxy := p.settings.ProxyURL
+	switch shell := s.Shell.ProxyURL; {
+	case shell != nil && slices.Contains(p.given[discovery.KeyProxyFile], s.proxyFile(shell)):
+		proxy = shell // its password may be newer
+	case p.given[discovery.KeyProxy] == nil:
+		return nil
+	case p.settings.Address.Local: // which never uses one
+		delete(p.given, discovery.KeyProxy)
+		return nil
+	case proxy == nil || proxy.User == nil:
+		return nil
+	}
+	file, err := configfile.Read(s.proxyFile(proxy))
+	if err != nil {
+		return err
+	}
+	p.write(file, []byte(proxy.String()+"\n"))
+	delete(p.given, discovery.KeyProxy)
+	p.given[discovery.KeyProxyFile] = []string{file.Path}
+	return nil
+}
+
+// proxyFile is one for each proxy and user, whatever the password.
+func (s *Setup) proxyFile(proxy *url.URL) string {
+	return filepath.Join(s.secretsDir(), fileName(proxy.Host, proxy.Redacted())+"."+proxyKind)
+}

@@ -12,7 +12,7 @@ import (
 	"clarkcant/internal/install/configfile"
 )
 
-// EntryName is our key among a client's servers.
+// EntryName is our key among a client's servers. A named node's entry adds a dash and that name.
 const EntryName = "clarkcant"
 
 // Setup is one run of install or uninstall.
@@ -22,8 +22,12 @@ type Setup struct {
 	// Dir is the working folder.
 	Dir    string
 	DryRun bool
+	// SudoUser is who became root to run this, if anyone did.
+	SudoUser string
 	// Note tells the user something in passing.
 	Note func(format string, args ...any)
+	// Interrupted is closed on Ctrl-C, which ends a wait, a question or a probe without an answer.
+	Interrupted <-chan struct{}
 
 	// The rest is for installing only.
 
@@ -34,12 +38,10 @@ type Setup struct {
 	Check   func(*discovery.Settings) error
 	Probe   Probe
 	Confirm func(question string) bool
-	// Interrupted is closed on Ctrl-C, which ends a question or a probe without an answer.
-	Interrupted <-chan struct{}
 
 	// dataDirs remembers the search for each address, so that it asks only once.
 	dataDirs map[string]string
-	// planned is what this run leaves in each file, written or not.
+	// planned is what a dry run would have left in each file.
 	planned map[string][]byte
 }
 
@@ -60,11 +62,14 @@ const (
 	Unchanged Action = "unchanged"
 	Removed   Action = "removed"
 	Absent    Action = "absent"
+	Failed    Action = "failed"
 )
 
 // Change is what was done to a target, or in a dry run would be. It holds no secret.
 type Change struct {
 	Action Action `json:"action"`
+	// Names are the entries that it happened to.
+	Names []string `json:"entries,omitempty"`
 	// Edits are lines such as `+ args = ["mcp"]` and `- headers`.
 	Edits  []string `json:"edits,omitempty"`
 	Backup string   `json:"backup,omitempty"`
@@ -84,16 +89,16 @@ type document struct {
 func open(path string, syntax configfile.Syntax) (*document, error) {
 	file, err := configfile.Read(path)
 	if err != nil {
-		return nil, withoutPath(err)
+		return nil, explain(err)
 	}
 	parsed, err := configfile.Parse(file.Data, syntax)
 	return &document{parsed, file}, err
 }
 
-// withoutPath is for errors that will be shown after the file's path.
-func withoutPath(err error) error {
+// explain words a system's error for showing after the file's path.
+func explain(err error) error {
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {
-		return fault.Err
+		return configfile.Obstacle(fault.Path, fault.Err)
 	}
 	return err
 }

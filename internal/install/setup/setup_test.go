@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"clarkcant/discovery"
@@ -43,7 +44,7 @@ func (u *user) setup(args ...string) *Setup {
 
 func (u *user) target(name string) Target {
 	client, _ := clients.Find(name)
-	return UserTarget(client, u.setup().Machine)
+	return UserTargets(client, u.setup().Machine)[0]
 }
 
 func (u *user) install(t Target, args ...string) *Change {
@@ -53,11 +54,46 @@ func (u *user) install(t Target, args ...string) *Change {
 	return change
 }
 
+// refused wants install to fail with an error that holds part.
+func (u *user) refused(t Target, part string, args ...string) {
+	u.Helper()
+	if _, err := u.setup(args...).Install(t); err == nil || !strings.Contains(err.Error(), part) {
+		u.Errorf("install %q: got %v, want %q", args, err, part)
+	}
+}
+
+// wantArgs compares with OURS in place of a secret file's name, and HOME in place of the home.
+func (u *user) wantArgs(change *Change, want string) {
+	u.Helper()
+	got := strings.Join(change.Entry.given.args(), " ")
+	for _, secret := range u.setup().secretsOf(change.Entry.given) {
+		got = strings.ReplaceAll(got, secret, "OURS"+filepath.Ext(secret))
+	}
+	if got = filepath.ToSlash(strings.ReplaceAll(got, u.home, "HOME")); got != want {
+		u.Errorf("args are %q, want %q", got, want)
+	}
+}
+
+func (u *user) wantNote(part string) {
+	u.Helper()
+	if !strings.Contains(strings.Join(u.notes, "\n"), part) {
+		u.Errorf("no note says %q: %q", part, u.notes)
+	}
+}
+
 func (u *user) uninstall(t Target) *Change {
 	u.Helper()
-	change, err := u.setup().Uninstall(t)
+	change, err := u.setup().Uninstall(t, Selection{})
 	u.must(err)
 	return change
+}
+
+// entry returns the target's first entry, or nil.
+func (u *user) entry(t Target) *Entry {
+	u.Helper()
+	contents, err := t.Read()
+	u.must(err)
+	return append(contents.Entries, nil)[0]
 }
 
 func (u *user) write(path, text string) {

@@ -3,71 +3,105 @@ package setup
 import (
 	"bytes"
 	"cmp"
-	"os"
-	"path/filepath"
 	"slices"
 
-	"clarkcant/discovery"
-	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/configfile"
 )
 
-// Uninstall takes our entry out of the target, and deletes the secrets of ours
-// that only it used.
-func (s *Setup) Uninstall(t Target) (*Change, error) {
-	doc, entry, err := t.open()
-	switch {
-	case err != nil:
+// Selection says which of a target's entries to remove.
+type Selection struct {
+	// One limits it to the entry of Node, which is "" for the unnamed node.
+	One  bool
+	Node string
+}
+
+// Of returns the selected ones among entries.
+func (sel Selection) Of(entries []*Entry) []*Entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
+		return !e.Managed() || sel.One && e.Name != EntryNameOf(sel.Node)
+	})
+}
+
+// Uninstall takes entries out of the target, and deletes the secrets of ours that no entry uses.
+func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
+	if err := s.refuseSudo(&t); err != nil {
 		return nil, err
-	case entry == nil:
-		return &Change{Action: Absent}, nil
-	case entry.Form == Foreign:
-		return nil, ErrForeign
 	}
-	data, err := s.withoutEntry(t, doc)
+	unlock, err := s.lock(t.Path)
 	if err != nil {
 		return nil, err
 	}
-	change := &Change{Action: Removed}
-	if change.Backup, err = s.replace(doc.file, data); err != nil {
+	defer unlock()
+
+	doc, err := open(t.Path, t.Client.Syntax)
+	if err != nil {
 		return nil, err
 	}
-	s.expect(t.Path, data)
-	if !s.DryRun {
-		s.forgetOriginal(t.Path)
+	entries, err := t.entries(doc)
+	if err != nil {
+		return nil, err
 	}
-	for _, secret := range s.secretsOf(entry.given) {
-		if exists(secret) && !s.inUse(secret) && (s.DryRun || s.deleteSecret(secret)) {
-			change.Deleted = append(change.Deleted, secret)
+	change := &Change{Action: Absent}
+	selected := selection.Of(entries)
+	for _, entry := range selected {
+		if entry.Form == Foreign && len(selected) == 1 {
+			return nil, entry.foreign()
+		} else if entry.Form == Foreign {
+			s.Note("%s: %v", t.Path, entry.foreign())
+			continue
+		}
+		if _, err := doc.Remove(entry.path()...); err != nil {
+			return nil, err
+		}
+		change.Action, change.Names = Removed, append(change.Names, entry.Name)
+	}
+	if change.Action == Removed {
+		if change.Backup, err = s.saveWithout(t, doc, len(change.Names) == len(entries)); err != nil {
+			return nil, err
 		}
 	}
+	for _, left := range t.folderEntries(doc) {
+		s.Note("%s still has a %s entry for one folder\n%s", t.Path, left.Name, left.RemoveByHand())
+	}
+	change.Deleted = s.deleteUnused(s.allSecrets())
 	return change, nil
 }
 
-// withoutEntry returns the target's new content, or nil if it is to be deleted.
-func (s *Setup) withoutEntry(t Target, doc *document) ([]byte, error) {
-	if _, err := doc.Remove(t.path()...); err != nil {
-		return nil, err
+// saveWithout writes doc. Once the last entry has gone, a file that nothing else
+// has changed gets its old bytes back, or is deleted if install made it.
+func (s *Setup) saveWithout(t Target, doc *document, last bool) (backup string, err error) {
+	if !last {
+		return s.replace(doc.file, doc.Bytes())
 	}
 	untouched := false
 	original, err := configfile.Read(s.record(t.Path, originalRecord))
 	if err == nil && original.Exists() {
-		if untouched, err = undoAround(t, doc, original.Data); err != nil {
-			return nil, err
+		if untouched, err = removeAddedList(t, doc, original.Data); err != nil {
+			return "", err
 		}
 	}
 	switch {
 	case !untouched:
-		return append([]byte{}, doc.Bytes()...), nil
+		backup, err = s.replace(doc.file, doc.Bytes())
 	case exists(s.record(t.Path, createdRecord)):
-		return nil, nil
+		backup, err = s.change(doc.file, nil, func() error {
+			if doc.file.Delete() == nil {
+				return nil
+			}
+			return doc.file.Replace(doc.Bytes()) // it has since been linked, mounted or opened
+		})
+	default:
+		backup, err = s.replace(doc.file, original.Data)
 	}
-	return original.Data, nil
+	if err == nil && !s.DryRun {
+		s.forgetOriginal(t.Path)
+	}
+	return backup, err
 }
 
-// undoAround takes the list of servers out of doc if install added it and it is
-// now empty. It reports whether nothing else has changed since the original.
-func undoAround(t Target, doc *document, original []byte) (untouched bool, err error) {
+// removeAddedList takes the list of servers out of doc if install added it and it
+// is now empty. It reports whether nothing else has changed since the original.
+func removeAddedList(t Target, doc *document, original []byte) (untouched bool, err error) {
 	if bytes.Equal(doc.Bytes(), original) {
 		return true, nil
 	}
@@ -79,50 +113,10 @@ func undoAround(t Target, doc *document, original []byte) (untouched bool, err e
 
 	// Adding an entry loses a little, such as how an empty object was spaced, so
 	// the original has to go the same way before the two are compared.
-	_, setErr := trial.Set(configfile.Object{{Name: "command", Value: configfile.String("")}}, t.path()...)
-	_, removeErr := trial.Remove(t.path()...)
+	_, setErr := trial.Set(configfile.Object{{Name: "command", Value: configfile.String("")}}, t.at("").path()...)
+	_, removeErr := trial.Remove(t.at("").path()...)
 	if err = cmp.Or(setErr, removeErr); err == nil && servers == nil {
 		err = cmp.Or(trial.Prune(t.Client.Key), doc.Prune(t.Client.Key))
 	}
 	return bytes.Equal(doc.Bytes(), trial.Bytes()), err
-}
-
-// secretsOf returns the files of ours that g names.
-func (s *Setup) secretsOf(g given) []string {
-	return slices.DeleteFunc(slices.Concat(g[discovery.KeyTokenFile], g[discovery.KeyHeaderFile]), func(path string) bool {
-		return filepath.Dir(path) != s.secretsDir()
-	})
-}
-
-// inUse reports whether any file that we know of names the secret, in an entry
-// of any name. A file that cannot be read may.
-func (s *Setup) inUse(secret string) bool {
-	paths := append(s.changedFiles(), s.Env.ConfigFile())
-	for _, client := range clients.All() {
-		paths = append(paths, client.UserFile(s.Machine))
-		if path, ok := client.ProjectFile(s.Dir); ok {
-			paths = append(paths, path)
-		}
-	}
-	return exists(secret+printedSuffix) || slices.ContainsFunc(paths, func(path string) bool {
-		data, planned := s.planned[path]
-		if !planned {
-			file, err := configfile.Read(path)
-			if err != nil {
-				return true
-			}
-			data = file.Data
-		}
-		// The name is ASCII, which UTF-16 only pads with zeros.
-		return bytes.Contains(bytes.ReplaceAll(data, []byte{0}, nil), []byte(filepath.Base(secret)))
-	})
-}
-
-func (s *Setup) deleteSecret(path string) bool {
-	if err := os.Remove(path); err != nil {
-		s.Note("%v; delete it by hand", err)
-		return false
-	}
-	_ = os.RemoveAll(s.record(path, ""))
-	return true
 }

@@ -1,0 +1,51 @@
+package configfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+// copyAccess gives to the access list of the file at path.
+func copyAccess(to *os.File, path string, _ fs.FileInfo) error {
+	descriptor, err := windows.GetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
+	if err != nil {
+		return err
+	}
+	list, _, listErr := descriptor.DACL()
+	control, _, controlErr := descriptor.Control()
+	if err := errors.Join(listErr, controlErr); err != nil {
+		return err
+	}
+	var inheritance windows.SECURITY_INFORMATION = windows.UNPROTECTED_DACL_SECURITY_INFORMATION
+	if control&windows.SE_DACL_PROTECTED != 0 {
+		inheritance = windows.PROTECTED_DACL_SECURITY_INFORMATION
+	}
+	return windows.SetNamedSecurityInfo(to.Name(), windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION|inheritance, nil, nil, list, nil)
+}
+
+func hardLinked(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var info windows.ByHandleFileInformation
+	return windows.GetFileInformationByHandle(windows.Handle(file.Fd()), &info) == nil && info.NumberOfLinks > 1
+}
+
+// OwnedByRoot is false: Windows has no root.
+func OwnedByRoot(string) bool { return false }
+
+// Obstacle explains why the system refused to read or write a file, or returns err.
+func Obstacle(_ string, err error) error {
+	switch {
+	case errors.Is(err, windows.ERROR_SHARING_VIOLATION), errors.Is(err, windows.ERROR_LOCK_VIOLATION):
+		return errors.New("another program has it open\nQuit the client fully, from its menu or tray icon, and try again")
+	case errors.Is(err, fs.ErrPermission):
+		return errors.New("you may not use it or its folder\nCheck the Security tab of its properties, then try again")
+	}
+	return err
+}

@@ -1,0 +1,171 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"strings"
+	"time"
+
+	"clarkcant/discovery"
+	"clarkcant/internal/input"
+	"clarkcant/internal/install/setup"
+	"clarkcant/internal/mcpclient"
+	"clarkcant/internal/private"
+	"clarkcant/internal/rpc"
+)
+
+// checkShell checks the shell's own settings, and the way from them to the node.
+func (d *Doctor) checkShell(ctx context.Context, settings *discovery.Settings, err error) {
+	if err == nil {
+		d.listSettings(settings)
+		_, err = d.Filter(settings)
+	}
+	if err != nil {
+		d.fail("settings", err, cmp.Or(fixOf(err), "Correct that setting where it comes from"))
+		d.addf(Skip, "node", "needs settings that work")
+		return
+	}
+	d.checkTokenFile(settings.Token)
+
+	found := d.Prober.try(ctx, settings)
+	switch {
+	case !d.checkNode(settings, found):
+		d.addf(Skip, "token", "needs an answer from the node")
+		d.addf(Skip, "handshake", "needs an answer from the node")
+	case found.token != nil:
+		d.fail("token", found.token, d.dataDirFix(ctx, settings, found.token, "clarkcant install"))
+		d.addf(Skip, "handshake", "needs a token that the node accepts")
+	default:
+		d.shellReaches = settings.Address.String()
+		d.addf(OK, "token", "the node accepts the one from %s", settings.Token.Origin)
+		if err := d.checkHandshake(ctx, settings); err != nil {
+			d.fail("handshake", err, "Run `clarkcant tools`, and look at the node's log")
+		}
+	}
+}
+
+func (d *Doctor) listSettings(settings *discovery.Settings) {
+	for _, setting := range settings.All {
+		if setting.Source == discovery.Default && setting.Name != discovery.KeyURL {
+			continue
+		}
+		for _, part := range partsOf(setting) {
+			d.addf(OK, part.Name, "%s (from %s)", shownValue(settings, part), part.Origin)
+		}
+	}
+	for _, note := range settings.Notes {
+		d.addf(Note, "settings", "%s", note)
+	}
+}
+
+// partsOf returns a setting once for each source that counts.
+func partsOf(setting discovery.Setting) []discovery.Setting {
+	if setting.Parts == nil || discovery.OfNode(setting.Name) {
+		return []discovery.Setting{setting}
+	}
+	return setting.Parts
+}
+
+func shownValue(settings *discovery.Settings, setting discovery.Setting) string {
+	switch proxy := settings.ProxyURL; {
+	case setting.Name == discovery.KeyURL:
+		return settings.Address.String()
+	case setting.Name == discovery.KeyProxy && proxy != nil:
+		return proxy.Scheme + "://" + proxy.Host // even its user may be a secret
+	case setting.Name == discovery.KeyProxy:
+		return "not used"
+	case setting.Secret:
+		return "set, not shown"
+	}
+	return strings.Join(setting.Values, ", ")
+}
+
+// checkTokenFile only takes note of a file that gives no token. That fails the token
+// check, once the node is there to say which folder is right.
+func (d *Doctor) checkTokenFile(token *discovery.Token) {
+	if token.File == "" {
+		return
+	}
+	name := "token file"
+	if token.Identity {
+		name = "identity file"
+	}
+	if _, err := token.Get(""); err != nil {
+		d.note(name, causeOf(err), cmp.Or(fixOf(err), "Start the node once, or name the right place with --data-dir or --token-file"))
+		return
+	}
+	switch open, err := private.ReadableByOthers(token.File); {
+	case err != nil:
+		d.addf(OK, name, "%s", token.File)
+	case !open:
+		d.addf(OK, name, "%s, for its owner only", token.File)
+	case runtime.GOOS == "windows":
+		d.note(name, token.File+" is open to other users", "Remove them on the Security tab of its properties")
+	default:
+		d.note(name, token.File+" is open to other users", "Run: chmod 600 "+input.ShellWord(token.File))
+	}
+}
+
+// checkNode reports whether the node itself answered.
+func (d *Doctor) checkNode(settings *discovery.Settings, found findings) bool {
+	switch {
+	case found.node == nil:
+		d.addf(OK, "node", "%s is reachable", settings.Address)
+	case rpc.AsFault(found.node).Gateway:
+		d.fail("gateway", found.node, "")
+	case rpc.IsFault(found.node, rpc.Unusable):
+		d.addf(OK, "node", "%s is reachable", settings.Address)
+		d.fail("node kind", found.node, "")
+	default:
+		d.fail("node", found.node, "")
+		for _, dir := range setup.DataDirs(settings, d.Env.Home, d.Dir) {
+			d.addf(Note, "data folder", "%s has a token, which cannot be tried while the node is off", dir)
+		}
+	}
+	if found.onlyMCP {
+		d.note("node kind", "the address does not serve a node's public document, so a gateway may pass on only /mcp", "That is enough for clients. For the shell's commands, let it pass every path")
+	} else if found.node == nil {
+		d.addf(OK, "node kind", "it is a ClarkCant node")
+	}
+	return found.node == nil
+}
+
+// dataDirFix names the folder whose token the node takes, if the search finds one.
+func (d *Doctor) dataDirFix(ctx context.Context, settings *discovery.Settings, err error, install string) string {
+	if !rpc.IsFault(err, rpc.BadToken) {
+		return ""
+	}
+	probe := setup.Probe(func(trial *discovery.Settings) error { return d.Prober.Probe(ctx, trial) })
+	dir := probe.Accepted(settings, setup.DataDirs(settings, d.Env.Home, d.Dir))
+	if dir == "" {
+		return ""
+	}
+	return "The node accepts the token in " + dir + ". Run `" + install + "` here to save that folder, or pass --data-dir " + input.ShellWord(dir)
+}
+
+// checkHandshake runs a session through the real bridge.
+func (d *Doctor) checkHandshake(ctx context.Context, settings *discovery.Settings) error {
+	ctx, cancel := limit(ctx, settings)
+	defer cancel()
+	node := d.Prober.Connect(settings)
+	defer node.Close()
+	client, err := mcpclient.Open(ctx, node, d.Version)
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	listed, err := client.Tools(ctx)
+	if err != nil {
+		return err
+	} else if len(listed) == 0 {
+		return errors.New("the node lists no tools")
+	}
+	start := time.Now()
+	if err := client.Ping(ctx); err != nil {
+		return err
+	}
+	d.addf(OK, "handshake", "protocol %s, %d tools, round trip %.1f ms", client.ProtocolVersion, len(listed), time.Since(start).Seconds()*1000)
+	return nil
+}

@@ -1,0 +1,88 @@
+// Package install runs the install and uninstall commands: it picks the clients'
+// files, has setup change each, and reports.
+package install
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"runtime"
+
+	"clarkcant/discovery"
+	"clarkcant/internal/install/clients"
+	"clarkcant/internal/install/setup"
+	"clarkcant/internal/ui"
+)
+
+// Options are the flags that install and uninstall share.
+type Options struct {
+	Yes, Project, DryRun bool
+}
+
+// Run is one command's change to each client's file.
+type Run struct {
+	Options
+	Env discovery.Environment
+	// Answers to the questions on Stderr come from Stdin.
+	Stdin  io.Reader
+	Stderr io.Writer
+	// Out shows each change as it is made.
+	Out ui.Screen
+	// Note tells the user something in passing.
+	Note func(format string, args ...any)
+
+	// Results has one for each file.
+	Results []Result
+	// Failure is the first thing that went wrong with a file or its node. It has been reported.
+	Failure error
+
+	setup   setup.Setup
+	answers *bufio.Reader
+}
+
+// UsageError is a mistake in the command line.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }
+
+// errLeftAlone stands for any fault in a client's file, which is no mistake in this command's usage.
+var errLeftAlone = errors.New("a file was left alone")
+
+// ThisMachine says where the user's clients keep their files.
+func ThisMachine(env discovery.Environment) clients.Machine {
+	return clients.Machine{OS: runtime.GOOS, Home: env.Home, Getenv: env.Getenv}
+}
+
+func (r *Run) start(ctx context.Context) (err error) {
+	if r.Env.Home == "" {
+		return errors.New("the home folder is not set, so no client's file can be found\nSet HOME (USERPROFILE on Windows)")
+	}
+	r.setup = setup.Setup{Env: r.Env, Machine: ThisMachine(r.Env), DryRun: r.DryRun, Note: r.Note, Interrupted: ctx.Done()}
+	if user := cmp.Or(r.Env.Getenv("SUDO_USER"), r.Env.Getenv("DOAS_USER")); os.Geteuid() == 0 && user != "root" {
+		r.setup.SudoUser = user
+	}
+	r.answers, r.Results = bufio.NewReader(r.Stdin), []Result{}
+	r.setup.Dir, err = os.Getwd()
+	return err
+}
+
+// changeEach changes every target that it can: one client's broken file does not hold up the rest.
+func (r *Run) changeEach(ctx context.Context, targets []setup.Target, change func(setup.Target) (*setup.Change, error)) {
+	for _, target := range targets {
+		if ctx.Err() != nil {
+			return
+		}
+		result := Result{Client: target.Client.Name, Path: target.Path, target: target}
+		if changed, err := change(target); err != nil {
+			result.Action, result.Error, r.Failure = setup.Failed, err.Error(), cmp.Or(r.Failure, errLeftAlone)
+			r.Note("%s was left alone: %v", target.Path, err)
+		} else {
+			result.Change = *changed
+			r.show(result)
+		}
+		r.Results = append(r.Results, result)
+	}
+}

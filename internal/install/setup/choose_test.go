@@ -1,0 +1,163 @@
+package setup
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"clarkcant/discovery"
+	"clarkcant/internal/install/clients"
+	"clarkcant/internal/private"
+	"clarkcant/internal/sandbox"
+)
+
+func (u *user) addNode(name, url, token string) {
+	u.Helper()
+	node, err := discovery.PrepareNode(name, url, false, newFlags(), u.setup().Env)
+	u.must(err)
+	node.Token = discovery.FixedToken(token, "the test")
+	u.must(node.Save())
+}
+
+func sandboxToken() string {
+	node := sandbox.New(sandbox.Options{})
+	defer node.Close()
+	return node.Token()
+}
+
+func TestVariablesMoveNoEntry(t *testing.T) {
+	u := newUser(t)
+	target := u.target("cursor")
+	u.install(target)
+	u.variables = map[string]string{"CLARKCANT_URL": "localhost:9", "CLARKCANT_TOKEN": "two"}
+	if change := u.install(target); change.Action != Unchanged || change.Wrote != nil {
+		t.Errorf("%+v", change)
+	}
+	u.wantNote("To move it, run install with --url http://localhost:9")
+	u.refused(target, "may be meant for either", "--token", "three")
+	u.wantArgs(u.install(target, "--url", "localhost:10"), "mcp --url http://localhost:10")
+	u.wantArgs(u.install(target, "--url", "localhost:9"), "mcp --url http://localhost:9 --token-file OURS.token")
+}
+
+func TestASandboxNeedsAFlag(t *testing.T) {
+	u := newUser(t)
+	stored := u.install(u.target("zed"), "--url", "localhost:9", "--token", "real").Wrote[0]
+	u.variables = map[string]string{"CLARKCANT_URL": "localhost:9", "CLARKCANT_TOKEN": sandboxToken()}
+	u.refused(u.target("cursor"), "is a sandbox")
+	if _, err := u.setup().Print(clients.Other()); err == nil {
+		t.Error("it was printed")
+	}
+	// Even on the real node's port, it replaces no token.
+	u.install(u.target("zed"))
+	u.want(stored, "real\n")
+
+	u.variables["CLARKCANT_URL"] = "localhost:10"
+	u.wantArgs(u.install(u.target("cursor"), "--url", "localhost:10"), "mcp --url http://localhost:10 --token-file OURS.token")
+	if change := u.install(u.target("cursor")); change.Action != Unchanged {
+		t.Errorf("a sandbox's own entry was %s", change.Action)
+	}
+}
+
+func TestOnlyAFlagWidensTheFilter(t *testing.T) {
+	u := newUser(t)
+	target := u.target("cursor")
+	u.write(target.Path, `{"mcpServers": {"clarkcant": {"command": "clarkcant", "args": ["mcp", "--deny-tool", "a", "--read-only"], "env": {"CLARKCANT_DENY_TOOL": "b"}}}}`)
+	u.variables = map[string]string{"CLARKCANT_DENY_TOOL": "c", "CLARKCANT_READ_ONLY": "no"}
+	u.wantArgs(u.install(target), "mcp --read-only --deny-tool c --deny-tool a --deny-tool b")
+	u.wantArgs(u.install(target, "--deny-tool", "d", "--read-only=false"), "mcp --read-only=false --deny-tool d --deny-tool c")
+}
+
+func TestAnEntryReadsTheShellsConfigFile(t *testing.T) {
+	u := newUser(t)
+	u.variables["XDG_CONFIG_HOME"] = filepath.Join(u.home, "elsewhere")
+	for _, client := range []string{"codex", "opencode"} {
+		u.install(u.target(client))
+		u.write(u.setup().Env.ConfigFile(), "deny-tool = ['a']")
+		if got := u.gets(client); !strings.Contains(got, "[a]") {
+			t.Errorf("%s gets %s", client, got)
+		}
+	}
+}
+
+func TestNamedNodesHaveEntriesOfTheirOwn(t *testing.T) {
+	for _, client := range []string{"cursor", "codex"} {
+		u := newUser(t)
+		target := u.target(client)
+		u.addNode("vps", "https://vps.example.com", "of-vps")
+		u.install(target, "--token", "first")
+		first := u.read(target.Path)
+
+		u.must(u.setup().Env.UseNode("vps"))
+		u.install(target)
+		u.want(target.Path, first)
+
+		u.variables = map[string]string{"CLARKCANT_URL": "localhost:9", "CLARKCANT_TOKEN": "of-the-shell"}
+		vps := u.install(target, "--node", "vps", "--read-only")
+		u.wantArgs(vps, "mcp --node vps --read-only")
+		if settings, err := vps.Entry.Settings(u.setup().Env); err != nil || vps.Entry.Name != "clarkcant-vps" || tokenOf(settings) != "of-vps" {
+			t.Errorf("%s: %+v, %v", vps.Entry.Name, settings, err)
+		}
+		u.refused(target, "keeps its own token", "--node", "vps", "--token", "other")
+
+		change, err := u.setup().Uninstall(target, Selection{One: true, Node: "vps"})
+		if u.must(err); change.Deleted != nil {
+			t.Errorf("deleted %q", change.Deleted)
+		}
+		u.want(target.Path, first)
+
+		u.install(target, "--node", "vps")
+		if change := u.uninstall(target); len(change.Names) != 2 || exists(target.Path) {
+			t.Errorf("%+v", change)
+		}
+	}
+}
+
+func TestAnEntryGetsTheShellsProxyAndAuthorities(t *testing.T) {
+	u := newUser(t)
+	remote := []string{"--url", "https://node.example.com", "--token", "one"}
+	const base = "mcp --url https://node.example.com --token-file OURS.token"
+	u.variables = map[string]string{"HTTPS_PROXY": "proxy.example.com:3128", "SSL_CERT_FILE": filepath.Join(u.home, "ca.pem"), "SSL_CERT_DIR": u.home}
+	u.wantArgs(u.install(u.target("cursor"), remote...), base+" --proxy proxy.example.com:3128 --ssl-cert-file HOME/ca.pem --ssl-cert-dir HOME")
+	u.wantArgs(u.install(u.target("kiro")), "mcp")
+
+	u.variables = map[string]string{"https_proxy": "proxy.example.com:3128", "NO_PROXY": ".example.com"}
+	u.wantArgs(u.install(u.target("gemini"), remote...), base)
+
+	target := u.target("zed")
+	for _, password := range []string{"p%40ss-one", "pass-two"} {
+		u.variables = map[string]string{"HTTPS_PROXY": "http://me:" + password + "@proxy.example.com:3128"}
+		change := u.install(target, remote...)
+		u.wantArgs(change, base+" --proxy-file OURS.proxy")
+		settings, err := change.Entry.Settings(u.setup().Env)
+		if u.must(err); settings.ProxyURL.String() != u.variables["HTTPS_PROXY"] {
+			t.Errorf("its proxy is %v", settings.ProxyURL)
+		}
+		open, _ := private.ReadableByOthers(change.Wrote[0])
+		if shown := u.read(target.Path) + strings.Join(change.Edits, "") + strings.Join(u.notes, ""); open || strings.Contains(shown, password) {
+			t.Errorf("the password can be seen: %v, %s", open, shown)
+		}
+	}
+	change := u.install(target, append(remote, "--proxy", "none")...)
+	if u.wantArgs(change, base+" --proxy none"); len(change.Deleted) != 1 {
+		t.Errorf("deleted %q", change.Deleted)
+	}
+	u.wantArgs(u.install(target), base+" --proxy none")
+}
+
+func TestEnvFile(t *testing.T) {
+	u := newUser(t)
+	target := u.target("vscode")
+	u.write(filepath.Join(u.home, "node.env"), "\ufeff# Mine.\r\nexport CLARKCANT_URL=localhost:9\r\nCLARKCANT_TOKEN=\"from-file\"\r\nCLARKCANT_DENY_TOOL=a\r\n")
+	entry := `{"servers": {"clarkcant": {"command": "clarkcant", "args": ["mcp"], "envFile": "${userHome}/node.env", "env": {"CLARKCANT_DENY_TOOL": "b"}}}}`
+	u.write(target.Path, entry)
+	if got := u.gets("vscode"); got != "http://localhost:9 from-file [] [b] 0s false" {
+		t.Errorf("it gets %s", got)
+	}
+	u.wantArgs(u.install(target), "mcp --deny-tool b")
+	u.refused(target, "would follow the entry", "--url", "localhost:10")
+
+	u.write(filepath.Join(u.home, "node.env"), "the-secret alone\n")
+	if _, err := u.entry(target).Settings(u.setup().Env); err == nil || strings.Contains(err.Error(), "the-secret") {
+		t.Errorf("got %v", err)
+	}
+}

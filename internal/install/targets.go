@@ -1,0 +1,102 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clarkcant/internal/install/clients"
+	"clarkcant/internal/install/setup"
+	"clarkcant/internal/ui"
+)
+
+func usagef(format string, args ...any) error { return UsageError(fmt.Sprintf(format, args...)) }
+
+// chooseAClient is the fix when no client is named or found.
+func chooseAClient() string {
+	return "Name one of " + strings.Join(clients.Names(clients.Editable()), ", ") + ", or use install --print for another"
+}
+
+func clientsNamed(names []string) ([]clients.Client, error) {
+	var named []clients.Client
+	for i, name := range names {
+		client, ok := clients.Find(name)
+		if !ok {
+			fix := chooseAClient()
+			if nearest := clients.Nearest(name); nearest != nil {
+				fix = "Did you mean " + strings.Join(nearest, " or ") + "?"
+			}
+			// The word is not echoed: it could be the rest of an unquoted token or header.
+			return nil, usagef("argument %d is not a client\n%s", i+1, fix)
+		}
+		if !slices.Contains(clients.Names(named), client.Name) {
+			named = append(named, client)
+		}
+	}
+	return named, nil
+}
+
+// targets returns the files of the named clients, or with no names of those found.
+func (r *Run) targets(names []string) ([]setup.Target, error) {
+	if len(names) == 0 {
+		return setup.Found(r.setup.Machine, r.setup.Dir, r.Project), nil
+	}
+	named, err := clientsNamed(names)
+	var targets []setup.Target
+	for _, client := range named {
+		project, hasProject := setup.ProjectTarget(client, r.setup.Dir)
+		switch {
+		case client.PrintOnly():
+			return nil, usagef("%s's entry is edited by hand, in %s\nFor one to paste, run: clarkcant install --print %s", client.Title, client.UserFile(r.setup.Machine), client.Name)
+		case !r.Project:
+			targets = append(targets, setup.UserTargets(client, r.setup.Machine)...)
+		case hasProject:
+			targets = append(targets, project)
+		default:
+			return nil, usagef("%s has no file for a project\nLeave out --project", client.Title)
+		}
+	}
+	return targets, err
+}
+
+// offer lists targets, and returns them if the user agrees.
+func (r *Run) offer(ctx context.Context, question string, targets []setup.Target) ([]setup.Target, error) {
+	if r.Yes || r.DryRun {
+		return targets, nil
+	}
+	for _, target := range targets {
+		fmt.Fprintf(r.Stderr, "  %-15s %s\n", target.Client.Name, ui.EscapeControls(target.Path))
+	}
+	agreed, err := r.confirm(ctx, question)
+	if err == nil && !agreed {
+		r.Note("nothing was changed; name the clients that you want")
+		targets = nil
+	}
+	return targets, err
+}
+
+func (r *Run) confirm(ctx context.Context, question string) (bool, error) {
+	if r.Yes {
+		return true, nil
+	}
+	fmt.Fprintf(r.Stderr, "%s [y/N] ", ui.EscapeControls(question))
+	lines := make(chan string, 1)
+	go func() {
+		line, _ := r.answers.ReadString('\n')
+		lines <- line
+	}()
+	select {
+	case <-ctx.Done():
+		return false, context.Cause(ctx)
+	case line := <-lines:
+		if line == "" || !ui.IsTerminal(r.Stdin) {
+			fmt.Fprintln(r.Stderr)
+		}
+		if line == "" {
+			return false, usagef("there was no answer\nName the clients, or pass --yes")
+		}
+		line = strings.ToLower(strings.TrimSpace(line))
+		return line == "y" || line == "yes", nil
+	}
+}

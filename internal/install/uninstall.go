@@ -1,0 +1,33 @@
+package install
+
+import (
+	"context"
+	"slices"
+
+	"clarkcant/internal/install/setup"
+)
+
+// Uninstall removes the selected entries from each named client, or with no names offers to for those that have one.
+func (r *Run) Uninstall(ctx context.Context, names []string, selection setup.Selection) error {
+	if err := r.start(ctx); err != nil {
+		return err
+	}
+	targets, err := r.targets(names)
+	if err != nil {
+		return err
+	}
+	if len(names) == 0 {
+		targets = slices.DeleteFunc(targets, func(target setup.Target) bool {
+			contents, err := target.Read()
+			return len(selection.Of(contents.Entries)) == 0 && err == nil
+		})
+		if len(targets) == 0 {
+			r.Note("no client has a %s entry", setup.EntryNameOf(selection.Node))
+		} else if targets, err = r.offer(ctx, "Take Clark out of these?", targets); err != nil {
+			return err
+		}
+	}
+	r.changeEach(ctx, targets, func(target setup.Target) (*setup.Change, error) { return r.setup.Uninstall(target, selection) })
+	r.sayWhatNext()
+	return nil
+}
