@@ -2,11 +2,9 @@ package transport
 
 import (
 	"bytes"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"clarkcant/internal/rawjson"
 )
@@ -104,25 +102,4 @@ func (c *Client) quote(words string) string {
 		words = strings.ToValidUTF8(words[:most], "") + "..."
 	}
 	return strings.TrimSuffix(words, ".")
-}
-
-// headerSet is a request's own headers, and remembers them joined with the current credential's.
-type headerSet struct {
-	own    http.Header
-	joined atomic.Pointer[joinedHeader]
-}
-
-type joinedHeader struct {
-	credential *credential
-	header     http.Header
-}
-
-func (h *headerSet) with(credential *credential) http.Header {
-	if joined := h.joined.Load(); joined != nil && joined.credential == credential {
-		return joined.header
-	}
-	header := maps.Clone(credential.header)
-	maps.Copy(header, h.own)
-	h.joined.Store(&joinedHeader{credential, header})
-	return header
 }

@@ -2,11 +2,13 @@ package transport
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"io"
 	"math"
 	"net"
 	"net/http"
+	"strconv"
 	"time"
 )
 
@@ -18,23 +20,22 @@ func (c *Client) sendDirect(ctx context.Context, x *exchange) (*http.Response, e
 		return nil, err
 	}
 	// A node writes its token just before it listens, so a missing one is final only now.
-	header, err := c.authorize(x)
+	head, err := c.headFor(x)
 	if err != nil {
 		c.pool.put(conn)
 		return nil, err
 	}
-	request := c.newRequest(x, header)
 	written, err := c.beforeWrite(ctx, x)
 	if err != nil {
 		c.pool.put(conn)
 		return nil, err
 	}
 	conn.unwatch = context.AfterFunc(ctx, conn.close)
-	conn.write(request)
+	conn.write(head, x)
 	written()
 	x.noteSent()
 
-	response, err := conn.readHead(request)
+	response, err := conn.readHead(head.request)
 	if err != nil {
 		conn.release(false)
 		return nil, c.lost(ctx, err, x.reads)
@@ -101,8 +102,19 @@ func (c *conn) release(whole bool) {
 }
 
 // write leaves a failure for readHead: a server that refuses early still has a response to read.
-func (c *conn) write(request *http.Request) {
-	if request.Write(c.writer) != nil || c.writer.Flush() != nil {
+func (c *conn) write(head *head, x *exchange) {
+	start := append(c.writer.AvailableBuffer(), head.written...)
+	if len(x.body) > 0 || !x.reads {
+		start = append(strconv.AppendInt(append(start, "Content-Length: "...), int64(len(x.body)), 10), "\r\n"...)
+	}
+	// The writer keeps its first error for Flush.
+	_, _ = c.writer.Write(append(start, "\r\n"...))
+	if x.traffic == nil {
+		_, _ = c.writer.Write(x.body)
+	} else {
+		_, _ = io.Copy(c.writer, x.traffic.watchUpload(bytes.NewReader(x.body)))
+	}
+	if c.writer.Flush() != nil {
 		c.spent = true
 		_ = c.socket.SetReadDeadline(time.Now().Add(drainLimit))
 	}

@@ -1,10 +1,8 @@
 package transport
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"time"
@@ -85,22 +83,6 @@ func (c *Client) deliver(ctx context.Context, x *exchange) (response *http.Respo
 		}
 		pause(ctx, x.maySend, min(left, c.redialEvery()))
 	}
-}
-
-// authorize returns x's headers with the current token.
-func (c *Client) authorize(x *exchange) (_ http.Header, err error) {
-	if x.token, err = c.Token(""); err != nil && !x.public {
-		return nil, c.noToken(err)
-	}
-	return x.header.with(c.credentialFor(x.token)), nil
-}
-
-func (c *Client) newRequest(x *exchange, header http.Header) *http.Request {
-	request := &http.Request{Method: x.method, URL: x.target, Host: first(c.Header["Host"]), Header: header}
-	if len(x.body) > 0 {
-		request.Body, request.ContentLength = io.NopCloser(x.traffic.watchUpload(bytes.NewReader(x.body))), int64(len(x.body))
-	}
-	return request
 }
 
 // beforeWrite is the last step before x goes onto a connection, and the last chance

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -66,7 +67,7 @@ const maxUnprocessed = 5
 
 // sendRemote makes one exchange through net/http.
 func (c *Client) sendRemote(ctx context.Context, x *exchange) (*http.Response, error) {
-	header, err := c.authorize(x)
+	head, err := c.headFor(x)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +76,7 @@ func (c *Client) sendRemote(ctx context.Context, x *exchange) (*http.Response, e
 	}
 	for turnedAway := 0; ; {
 		t := &trip{client: c, exchange: x}
-		response, err := t.run(ctx, c.remoteRequest(x, header))
+		response, err := t.run(ctx, c.remoteRequest(x, head))
 		switch {
 		case errors.Is(err, errIdleTooLong):
 		case !errors.Is(err, errUnprocessed):
@@ -88,18 +89,18 @@ func (c *Client) sendRemote(ctx context.Context, x *exchange) (*http.Response, e
 	}
 }
 
-func (c *Client) remoteRequest(x *exchange, header http.Header) *http.Request {
-	request := c.newRequest(x, header)
-	if request.Body == nil && !x.reads {
-		// Over HTTP/2, net/http resends a request without a body after some resets, which it may have run before.
-		request.Body = io.NopCloser(strings.NewReader(""))
+func (c *Client) remoteRequest(x *exchange, head *head) *http.Request {
+	request := *head.request
+	// A change gets a body even if it is empty. Without one, net/http resends it after some HTTP/2 resets.
+	if len(x.body) > 0 || !x.reads {
+		request.Body, request.ContentLength = io.NopCloser(x.traffic.watchUpload(bytes.NewReader(x.body))), int64(len(x.body))
 	}
 	if c.proxyReadsRequests() {
 		whole := *request.URL
 		whole.Opaque = "//" + whole.Host + whole.Opaque
 		request.URL = &whole
 	}
-	return request
+	return &request
 }
 
 // trip is one call of RoundTrip, which follows no redirect. With no GetBody and no
