@@ -24,8 +24,8 @@ func createHandle(path string) (windows.Handle, error) {
 	if err != nil {
 		return 0, err
 	}
-	// Full access for the user and the system. P keeps the folder's own list out.
-	descriptor, err := windows.SecurityDescriptorFromString("D:P(A;;FA;;;" + user.String() + ")(A;;FA;;;SY)")
+	// Full access for the user alone. P keeps the folder's own list out.
+	descriptor, err := windows.SecurityDescriptorFromString("D:P(A;;FA;;;" + user.String() + ")")
 	if err != nil {
 		return 0, err
 	}
