@@ -76,6 +76,11 @@ func ParseAddress(text string) (Address, error) {
 	return Address{URL: u, Local: local}, err
 }
 
+func sameAddress(text string, address Address) bool {
+	parsed, err := ParseAddress(text)
+	return err == nil && parsed.String() == address.String()
+}
+
 func socketAddress(path string) (Address, error) {
 	// On Windows, both unix://C:/node.sock and unix:///C:/node.sock name a drive.
 	if onDrive := strings.TrimPrefix(path, "/"); len(filepath.VolumeName(onDrive)) == len("C:") {

@@ -1,8 +1,12 @@
 package discovery
 
+import "slices"
+
 // namedNodeOrder leaves out the variables and config.toml, whose token and
 // headers are for the unnamed node.
 var namedNodeOrder = []Source{Flag, File}
+
+var credentials = []string{KeyToken, KeyTokenFile, KeyHeader, KeyHeaderFile}
 
 // chooseNode returns the node setting that is in force. It is unset when an
 // address from a higher source picks the unnamed node.
@@ -33,7 +37,7 @@ func (s sources) chooseNode(inUse string) (Setting, error) {
 	}
 
 	// These flags may come from a script or an entry that knows nothing of named nodes.
-	for _, credential := range []string{KeyDataDir, KeyToken, KeyTokenFile, KeyHeader, KeyHeaderFile} {
+	for _, credential := range append([]string{KeyDataDir}, credentials...) {
 		switch flag, _ := s.read(option{name: credential}, Flag); {
 		case flag.Values == nil:
 		case credential == KeyDataDir:
@@ -43,4 +47,28 @@ func (s sources) chooseNode(inUse string) (Setting, error) {
 		}
 	}
 	return choice, nil
+}
+
+// dropVariablesOfAnotherURL keeps the credentials that were exported together
+// with CLARKCANT_URL from following --url to another host.
+func (s *Settings) dropVariablesOfAnotherURL(from sources) (err error) {
+	if s.Address.Local {
+		return nil
+	}
+	url, _ := from.read(option{name: KeyURL}, Variable)
+	if url.Values == nil || sameAddress(url.Value(), s.Address) {
+		return nil
+	}
+	from.order = []Source{File}
+	for _, o := range nodeOptions {
+		setting := &s.All[s.indexOf(o.name)]
+		if setting.Source != Variable || !slices.Contains(credentials, o.name) {
+			continue
+		}
+		from.notef("%s is for the node at %s, so it does not go to %s", setting.Origin, url.Origin, s.Address)
+		if *setting, err = from.highest(o); err != nil {
+			return err
+		}
+	}
+	return nil
 }

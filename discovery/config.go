@@ -43,8 +43,7 @@ func (f settingsFile) isFor(address Address) bool {
 	if url == "" || isPlaceholder(url) {
 		url = DefaultURL
 	}
-	own, err := ParseAddress(url)
-	return err == nil && own.String() == address.String()
+	return sameAddress(url, address)
 }
 
 func wholeFile(path string) Setting { return Setting{Name: "config file", Origin: path} }

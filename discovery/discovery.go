@@ -115,6 +115,9 @@ func (s *Settings) resolveNode(from sources) (err error) {
 	if s.Address, err = s.resolveAddress(); err != nil {
 		return err
 	}
+	if err := s.dropVariablesOfAnotherURL(from); err != nil {
+		return err
+	}
 	s.file, s.awayFromFile = from.file, !from.file.isFor(s.Address)
 	if s.Token, err = s.resolveToken(); err != nil {
 		return err

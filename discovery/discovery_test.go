@@ -83,6 +83,8 @@ func TestAddressAndToken(t *testing.T) {
 		"config as Windows saves it":    {setup{config: utf16(strings.ReplaceAll(remote, "\n", "\r\n"))}, "https://node.example config map[X-Key:[k]]"},
 		"variables beat the config":     {setup{config: remote, env: vars{"URL": "b.example", "TOKEN": "env"}}, "https://b.example env map[]"},
 		"flags beat variables":          {setup{env: vars{"URL": "b.example", "TOKEN": "env"}, args: []string{"--url=c.example", "--token=flag"}}, "https://c.example flag map[]"},
+		"variables stay with their url": {setup{config: remote, env: vars{"URL": "b.example", "TOKEN": "env", "HEADER": "A: b"}, args: []string{"--url=node.example"}}, "https://node.example config map[X-Key:[k]]"},
+		"or go with a flag for it":      {setup{env: vars{"URL": "b.example", "TOKEN": "env"}, args: []string{"--url=https://b.example/mcp"}}, "https://b.example env map[]"},
 		"a higher token-file wins":      {setup{env: vars{"TOKEN": "env"}, args: []string{"--token-file=~/t"}, files: vars{"t": "\uFEFFBearer file\r\n"}}, "http://127.0.0.1:8765 file map[]"},
 		"token beats an equal file":     {setup{env: vars{"TOKEN": "env", "TOKEN_FILE": "~/t"}, files: vars{"t": "file"}}, "http://127.0.0.1:8765 env map[]"},
 		"a path in the config":          {setup{config: "token_file = 't'", files: vars{".config/clarkcant/t": utf16("file\r\n")}}, "http://127.0.0.1:8765 file map[]"},

@@ -53,3 +53,13 @@ func splitAtCommas(values []string) (names []string) {
 	}
 	return names
 }
+
+// without returns the values that are not among others.
+func without(values, others []string) (rest []string) {
+	for _, value := range values {
+		if !slices.Contains(others, value) {
+			rest = append(rest, value)
+		}
+	}
+	return rest
+}

@@ -70,7 +70,9 @@ func TestEveryMixKeepsCredentialsWithTheirAddress(t *testing.T) {
 			}
 		}
 		if urlFlag {
-			args, want = append(args, "--url=flag.example"), unnamed("flag.example")
+			if args, want = append(args, "--url=flag.example"), unnamed("flag.example"); urlVariable {
+				want = "https://flag.example none map[]"
+			}
 		}
 		if nodeFlag {
 			if args, want = append(args, "--node=b"), b; urlFlag {

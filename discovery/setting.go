@@ -61,30 +61,6 @@ func (s Setting) PartWith(value string) Setting {
 	return s
 }
 
-// BeyondFile returns the values that a command line needs in order to get this
-// setting, given that it reads the same file.
-func (s Setting) BeyondFile() []string {
-	inFile := s.From(File)
-	added := without(s.Values, inFile)
-	switch {
-	case s.Name == KeyDenyTool:
-		return added
-	case s.Source == Default || len(added)+len(without(inFile, s.Values)) == 0:
-		return nil
-	}
-	return s.Values
-}
-
-// without returns the values that are not among others.
-func without(values, others []string) (rest []string) {
-	for _, value := range values {
-		if !slices.Contains(others, value) {
-			rest = append(rest, value)
-		}
-	}
-	return rest
-}
-
 // Error is a setting that cannot work.
 type Error struct {
 	Setting, Origin string
