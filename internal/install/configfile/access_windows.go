@@ -14,16 +14,16 @@ func copyAccess(to *os.File, path string, _ fs.FileInfo) error {
 	if err != nil {
 		return err
 	}
-	list, _, listErr := descriptor.DACL()
-	control, _, controlErr := descriptor.Control()
-	if err := errors.Join(listErr, controlErr); err != nil {
+	name, err := windows.UTF16PtrFromString(to.Name())
+	if err != nil {
 		return err
 	}
-	var inheritance windows.SECURITY_INFORMATION = windows.UNPROTECTED_DACL_SECURITY_INFORMATION
-	if control&windows.SE_DACL_PROTECTED != 0 {
-		inheritance = windows.PROTECTED_DACL_SECURITY_INFORMATION
+	handle, err := windows.CreateFile(name, windows.WRITE_DAC, windows.FILE_SHARE_READ|windows.FILE_SHARE_WRITE, nil, windows.OPEN_EXISTING, 0, 0)
+	if err != nil {
+		return err
 	}
-	return windows.SetNamedSecurityInfo(to.Name(), windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION|inheritance, nil, nil, list, nil)
+	// SetNamedSecurityInfo would add the folder's entries to the list.
+	return errors.Join(windows.SetKernelObjectSecurity(handle, windows.DACL_SECURITY_INFORMATION, descriptor), windows.CloseHandle(handle))
 }
 
 func hardLinked(path string) bool {

@@ -138,12 +138,15 @@ func (d *Doctor) checkSettings(ctx context.Context, s subject, entry *setup.Entr
 		d.addf(OK, s.name+" gets", "%s", describeSettings(settings))
 		d.addf(OK, s.name+" tools", "%s", describeFilter(filter))
 	}
-	if err := d.Prober.Probe(ctx, settings); err != nil {
+	switch err = d.Prober.Probe(ctx, settings); {
+	case err == nil:
+		d.addf(OK, name, "they reach the node at %s", settings.Address)
+	case d.noAnswer != nil && err.Error() == d.noAnswer.Error():
+		d.addf(Skip, name, "needs an answer from the node")
+	default:
 		d.fail(name, err, d.connectionFix(ctx, s, settings, err))
-		return false
 	}
-	d.addf(OK, name, "they reach the node at %s", settings.Address)
-	return true
+	return err == nil
 }
 
 func (d *Doctor) connectionFix(ctx context.Context, s subject, settings *discovery.Settings, err error) string {

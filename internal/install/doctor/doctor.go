@@ -30,6 +30,8 @@ type Doctor struct {
 	report Report
 	// shellReaches is the address that the shell's settings work for, if they do.
 	shellReaches string
+	// noAnswer is why the node did not answer the shell, if it did not.
+	noAnswer error
 	// working counts the entries that reach their node.
 	working int
 }
@@ -72,7 +74,7 @@ func (d *Doctor) fail(name string, err error, fix string) {
 
 func causeOf(err error) string {
 	cause, _, _ := strings.Cut(err.Error(), "\n")
-	return cause
+	return strings.TrimPrefix(cause, "not sent: ")
 }
 
 // fixOf leaves out any advice to run doctor.

@@ -45,7 +45,7 @@ func (p *Prober) Probe(ctx context.Context, settings *discovery.Settings) error 
 
 // NodeIsOff reports whether a probe's error may pass once the node is started.
 func NodeIsOff(err error) bool {
-	return rpc.IsFault(err, rpc.NotSent)
+	return rpc.IsFault(err, rpc.NotSent) && !rpc.AsFault(err).Lasting
 }
 
 func (p *Prober) try(ctx context.Context, settings *discovery.Settings) findings {
@@ -86,7 +86,7 @@ func (p *Prober) authorize(ctx context.Context, settings *discovery.Settings) er
 		Result struct{ ServerInfo struct{ Name string } }
 	}
 	err := p.exchange(ctx, settings, client, transport.Request{
-		Method: http.MethodPost, Path: "/mcp",
+		Method: http.MethodPost, Path: "/mcp", Reads: true,
 		Header: http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}},
 		Body:   []byte(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"clarkcant-doctor","version":"1"}}}`),
 	}, &answer)

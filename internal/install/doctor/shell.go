@@ -30,6 +30,7 @@ func (d *Doctor) checkShell(ctx context.Context, settings *discovery.Settings, e
 	d.checkTokenFile(settings.Token)
 
 	found := d.Prober.try(ctx, settings)
+	d.noAnswer = found.node
 	switch {
 	case !d.checkNode(settings, found):
 		d.addf(Skip, "token", "needs an answer from the node")
