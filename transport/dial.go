@@ -85,9 +85,11 @@ func (c *Client) dial(ctx context.Context, network, address string) (net.Conn, e
 	return dialer.DialContext(ctx, network, address)
 }
 
-// dialRemote has a limit of its own, because net/http lets a dial outlive the request that began it.
+// abandonedDialLimit ends a dial that net/http lets go on after its request has given up.
+const abandonedDialLimit = waitWhileOpen + time.Second
+
 func (c *Client) dialRemote(ctx context.Context, network, address string) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, waitWhileOpen+time.Second)
+	ctx, cancel := context.WithTimeout(ctx, abandonedDialLimit)
 	defer cancel()
 	return c.dial(ctx, network, address)
 }

@@ -90,7 +90,7 @@ func (n *network) dial(context.Context, string, string) (net.Conn, error) {
 	far, theirs := net.Pipe()
 	go n.carry(near, far)
 	go n.carry(far, near)
-	n.t.Cleanup(func() { ours.Close(); theirs.Close() })
+	n.t.Cleanup(func() { ours.Close(); far.Close() })
 	if n.path.url == secure.url {
 		theirs = tls.Server(theirs, n.tls)
 	}
