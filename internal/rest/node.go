@@ -84,7 +84,8 @@ func (n Node) do(ctx context.Context, request transport.Request) (*http.Response
 	if effect == tools.StartsTurn {
 		return n.Client.Do(ctx, request)
 	}
-	ctx, watch := silence.Start(ctx, n.Address, effect == tools.Reads)
+	request.Reads = effect == tools.Reads
+	ctx, watch := silence.Start(ctx, n.Address, request.Reads)
 	response, err := n.Client.Do(ctx, request)
 	if err != nil {
 		watch.Stop()

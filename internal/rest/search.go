@@ -3,9 +3,6 @@ package rest
 import (
 	"context"
 	"encoding/json"
-	"errors"
-
-	"clarkcant/internal/rpc"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -46,8 +43,5 @@ func (n Node) Search(ctx context.Context, query Query) (Reply[Matches], error) {
 	query.Words = norm.NFC.String(query.Words)
 	body, _ := json.Marshal(query) // strings and a number cannot fail
 	reply, err := decode[Matches](n.post(ctx, searchPath, body))
-	if fault, ok := errors.AsType[*rpc.Fault](err); ok && fault.Code == rpc.OutcomeUnknown {
-		fault.Next = "A search changes nothing, so try again" // the transport takes any POST for a write
-	}
 	return reply, explainNoRoute(err, "search")
 }
