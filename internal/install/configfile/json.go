@@ -60,7 +60,9 @@ func (t *jsonTree) invalid(err error) error {
 		return err
 	}
 	cause := fault.Err.Error()
-	if slices.ContainsFunc([]string{" in string", " in literal", " in number", " at start of value"}, func(place string) bool { return strings.Contains(cause, place) }) {
+	if bytes.HasPrefix(t.text[fault.ByteOffset:], []byte("```")) {
+		cause = "a ``` line was pasted with it; remove those"
+	} else if slices.ContainsFunc([]string{" in string", " in literal", " in number", " at start of value"}, func(place string) bool { return strings.Contains(cause, place) }) {
 		cause = `a value lacks its quotes or is missing, or has a line break or a single \ in it (write \\)`
 	}
 	return errorAt(t.text, int(fault.ByteOffset), "not valid JSON: %s", cause)

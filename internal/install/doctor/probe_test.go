@@ -14,6 +14,10 @@ import (
 	"clarkcant/transport"
 )
 
+func connect(s *discovery.Settings) *transport.Client {
+	return &transport.Client{URL: s.Address.URL, Local: true, Token: s.Token.Get}
+}
+
 func probe(t *testing.T, handler http.HandlerFunc, token *discovery.Token) error {
 	t.Helper()
 	server := httptest.NewServer(handler)
@@ -22,9 +26,7 @@ func probe(t *testing.T, handler http.HandlerFunc, token *discovery.Token) error
 	if err != nil {
 		t.Fatal(err)
 	}
-	prober := Prober{Connect: func(s *discovery.Settings) *transport.Client {
-		return &transport.Client{URL: s.Address.URL, Local: true, Token: s.Token.Get}
-	}}
+	prober := Prober{Connect: connect}
 	return prober.Probe(t.Context(), &discovery.Settings{Address: address, Token: token})
 }
 

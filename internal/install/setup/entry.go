@@ -50,8 +50,8 @@ type Entry struct {
 	nested bool
 	// kind is the entry's "type".
 	kind string
-	// given is what its arguments, variables or HTTP fields set.
-	given given
+	// flags is what its arguments or HTTP fields set, and given that with its variables.
+	flags, given given
 }
 
 // httpFields are all that the clients' HTTP forms have and a command has not.
@@ -133,14 +133,15 @@ func readEntry(doc *document, at Location) (*Entry, error) {
 		return nil, doc.ErrorAt(at.path(), "the %s entry has both a command and a URL; remove one", at.Name)
 	case url != "":
 		e.Form = Direct
-		e.given.overlay(givenByHTTP(f, url))
-	case e.Command != "":
+		e.flags = givenByHTTP(f, url)
+		e.given.overlay(e.flags)
+	case e.Command != "" || len(args) > 0:
 		e.readArgs(args)
 	}
 	return e, f.err
 }
 
-// readArgs decides the form of an entry that has a command.
+// readArgs decides the form of an entry that has a command or arguments.
 func (e *Entry) readArgs(args []string) {
 	program := strings.ToLower(path.Base(strings.ReplaceAll(e.Command, `\`, "/")))
 	e.Form = Foreign
@@ -153,7 +154,7 @@ func (e *Entry) readArgs(args []string) {
 				return
 			}
 		}
-	case (strings.Contains(program, "clarkcant") || isThisBinary(e.Command)) && e.readBridgeArgs(args):
+	case (e.Command == "" || strings.Contains(program, "clarkcant") || isThisBinary(e.Command)) && e.readBridgeArgs(args):
 		e.Form = Bridge
 	}
 }
@@ -173,7 +174,7 @@ func (e *Entry) readBridgeArgs(args []string) bool {
 		}
 	})
 	e.given.overlay(byFlags.narrowedBy(e.given))
-	e.Sandbox = *sandbox
+	e.flags, e.Sandbox = byFlags, *sandbox
 	return true
 }
 
@@ -236,5 +237,5 @@ func (e *Entry) Settings(env discovery.Environment) (*discovery.Settings, error)
 	if err != nil {
 		return nil, err
 	}
-	return e.given.resolve(env.WithoutShell(variables))
+	return e.flags.resolve(env.WithoutShell(variables))
 }

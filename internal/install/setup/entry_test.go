@@ -18,6 +18,7 @@ func TestFormOfAnEntry(t *testing.T) {
 	}{
 		{[]string{`C:\bin\ClarkCant.exe`, "mcp", "--read-only"}, Bridge},
 		{[]string{renamed, "mcp"}, Bridge},
+		{[]string{"", "other"}, Foreign},
 		{[]string{"node", "/src/main.ts", "mcp", "--data-dir", "/clarkcant/.data"}, Script},
 		{[]string{"pnpm", "--dir", "/src/clarkcant", "clarkcant", "mcp"}, Script},
 		{[]string{"node", "--import", "/clarkcant/node_modules/tsx", "/clarkcant/main.ts", "mcp"}, Script},
@@ -36,6 +37,13 @@ func TestFormOfAnEntry(t *testing.T) {
 			t.Errorf("uninstalling %q: %v", c.line, err)
 		}
 	}
+}
+
+func TestAnEntryWithoutACommandKeepsItsArguments(t *testing.T) {
+	u := newUser(t)
+	target := u.target("codex")
+	u.write(target.Path, "[mcp_servers.clarkcant]\nargs = ['mcp', '--url', 'localhost:9', '--read-only']")
+	u.wantArgs(u.install(target), "mcp --url http://localhost:9 --read-only")
 }
 
 func TestSavedDataFolderLeavesAnEntryWithATokenAlone(t *testing.T) {

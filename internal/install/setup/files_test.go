@@ -141,6 +141,7 @@ func TestLeftAlone(t *testing.T) {
 		{"cursor", "{\n\"a\": 1\n\"b\": 2}", "line 3: not valid JSON"},
 		{"cursor", "{\n\"a\": \"C:\\old-secret\"}", `line 2: not valid JSON: a value lacks its quotes`},
 		{"cursor", "{\"a\": [\n", "line 2: not valid JSON"},
+		{"cursor", "```json\n{}\n```", "line 1: not valid JSON: a ``` line"},
 		{"cursor", "[]", "line 1: the top level must be an object"},
 		{"cursor", "{\n\"mcpServers\": []}", `line 2: "mcpServers" must be an object`},
 		{"cursor", "{\"mcpServers\": {},\n\"mcp\\u0053ervers\": {}}", `line 2: "mcpServers" appears twice`},
