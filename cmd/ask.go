@@ -1,98 +1,88 @@
 package cmd
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"time"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/input"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/compose"
+	"clarkcant/internal/talk"
 )
 
-// askStopWithin bounds the stop that follows Ctrl-C.
-const askStopWithin = 3 * time.Second
-
 func (a *app) askCommand() *cobra.Command {
-	return a.shellCommand(&cobra.Command{
+	command := a.talkCommand(&cobra.Command{
 		Use:   "ask [words... | -]",
 		Short: "Send Clark a message and stream the reply",
-		Long: `Send Clark a message and stream the reply. With no words, or "-", the message is read from stdin.
+		Long: `Send Clark a message and stream the reply. What is piped in goes with the words.
 
-Without -c a new conversation starts, and its id is printed on stderr.
-Ctrl-C stops the reply once it has begun. A failed, refused or parked turn exits 1.`,
+Without -c or --continue a new conversation starts, and its id is printed on stderr.
+Ctrl-C stops the reply. The exit status is 1 if Clark gives no whole reply.`,
 		Example: `  clarkcant ask "What is on my list today?"
-  clarkcant ask -c conv_1a2b3c4d_m5x "And tomorrow?"
-  { echo "Review this:"; git diff; } | clarkcant ask`,
+  clarkcant ask --continue "And tomorrow?"
+  git diff | clarkcant ask "Review this"
+  clarkcant ask -f build.log -f screen.png "Why does this fail?"`,
 	}, a.ask)
+	addStartFlags(command)
+	flags := command.Flags()
+	flags.StringArrayP("file", "f", nil, "send a `file` too: text, an image or a PDF (repeatable)")
+	flags.BoolP("no-stdin", "n", false, "leave stdin alone, as a loop that reads it needs")
+	flags.Bool("wait", false, "stay until work in the background has its result, and print that")
+	return command
 }
 
-func (a *app) ask(cmd *cobra.Command, node rest.Node, args []string) error {
-	ctx := cmd.Context()
-	text, err := a.wordsOrStdin(ctx, "the message", args)
+func (a *app) ask(cmd *cobra.Command, session *talk.Session, args []string) error {
+	name, named := conversationFlag(cmd)
+	if named && isWords(name, len(args) == 0 && !a.stdinIsRedirected()) {
+		return usagef("-c takes a conversation, and %.80q is not one\nTo continue your last conversation: %s", name, suggest(cmd, "ask", "--continue", strings.Join(append([]string{name}, args...), " ")))
+	}
+	id, err := a.conversationToContinue(cmd, session, name, named)
 	if err != nil {
 		return err
 	}
-	if text = tools.Trim(text); text == "" {
-		return usagef("there is nothing to ask; give the message as words or on stdin")
+	message, err := a.composeMessage(cmd, strings.Join(args, " "))
+	if err != nil {
+		return err
 	}
-	if err := input.Fits("the message", text, tools.MaxText); err != nil {
-		return usageError{err}
-	}
+	wait, _ := cmd.Flags().GetBool("wait")
+	return session.Ask(cmd.Context(), id, message, wait)
+}
 
-	conversation, given := conversationFlag(cmd)
-	if !given {
-		created, err := node.NewConversation(ctx, tools.TitleFor(text))
-		if err != nil {
-			return err
-		}
-		conversation = created.Value.ConversationID
-		a.notef("conversation %s (continue with -c %s)", conversation, input.ShellWord(conversation))
-	}
+// isWords reports whether -c was given the message, as other programs' -c means "continue".
+func isWords(name string, alone bool) bool {
+	isID := name == lastConversation || strings.HasPrefix(name, "conv_")
+	return !isID && name != "" && (alone || strings.Contains(name, " "))
+}
 
-	view := a.newTurnView(cmd, conversation)
-	outcome, err := node.Ask(ctx, conversation, text, view.step)
-	view.settle()
-	_, brokeDown := errors.AsType[*rest.TurnError](err)
+// composeMessage puts together the words, stdin and the files.
+func (a *app) composeMessage(cmd *cobra.Command, words string) (compose.Message, error) {
+	paths, _ := cmd.Flags().GetStringArray("file")
+	noStdin, _ := cmd.Flags().GetBool("no-stdin")
+	dash := words == "-" || slices.Contains(paths, "-")
+	if dash && noStdin {
+		return compose.Message{}, usagef("\"-\" reads stdin, and -n says not to\nLeave out one of the two")
+	}
+	if words == "-" {
+		words = ""
+	}
+	sources, err := compose.ReadFiles(slices.DeleteFunc(paths, func(path string) bool { return path == "-" }))
+	if err != nil {
+		return compose.Message{}, err
+	}
+	var piped []byte
 	switch {
-	case err != nil && ctx.Err() != nil:
-		a.stopInterrupted(node, view)
-		return context.Cause(ctx)
-	case a.json && (err == nil || brokeDown):
-		body := rawjson.Object{}.With("conversationId", rawjson.Quote(conversation))
-		for _, member := range rawjson.ObjectOf(outcome.Body) {
-			body = body.With(member.Key, member.Value)
-		}
-		err = errors.Join(err, a.printJSON(json.RawMessage(body.JSON())))
+	case noStdin:
+	case dash || (words == "" && len(sources) == 0):
+		piped, err = a.readStdinBytes(cmd.Context(), "the message", "")
+	case a.stdinIsRedirected():
+		piped, err = a.readStdinBytes(cmd.Context(), "the text", "\nIf nothing is to come, pass -n")
 	}
 	if err != nil {
-		return err
+		return compose.Message{}, err
 	}
-	return view.finish(outcome)
-}
-
-// stopInterrupted stops the reply that the user interrupted. Until it has begun,
-// the turn that runs in the conversation may be someone else's.
-func (a *app) stopInterrupted(node rest.Node, view *turnView) {
-	byHand := fmt.Sprintf("To stop it: %s", suggest(view.cmd, "stop", view.conversation))
-	if !view.begun {
-		a.notef("the reply had not begun, so nothing was stopped and Clark may still answer. %s", byHand)
-		return
+	source, err := compose.SourceOf(compose.Stdin, piped)
+	if err != nil {
+		return compose.Message{}, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), askStopWithin)
-	defer cancel()
-	switch reply, err := node.StopReply(ctx, view.conversation); {
-	case err != nil:
-		a.notef("could not stop the reply: %s. %s", rpc.AsFault(err).Cause, byHand)
-	case reply.Value.Stopped:
-		a.notef("stopped the reply; what Clark had written is kept")
-	default:
-		a.notef("the reply had already ended")
-	}
+	return compose.New(words, append([]compose.Source{source}, sources...))
 }

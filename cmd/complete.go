@@ -121,7 +121,7 @@ func (a *app) completeAnswer(cmd *cobra.Command, args []string, prefix string) (
 		return a.completeConversations(cmd, args, prefix)
 	}
 	return a.completeFromNode(cmd, prefix, func(ctx context.Context, node rest.Node, found *candidates) {
-		question, _ := openQuestion(ctx, cmd, node, conversation)
+		_, question, _ := a.questionMeant(ctx, cmd, node, conversation)
 		if question.QuestionType == timeline.Confirm {
 			question.Options = []timeline.Option{{ID: "yes"}, {ID: "no"}}
 		}

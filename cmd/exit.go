@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/input"
 	"clarkcant/internal/rest"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/stdio"
@@ -44,6 +45,7 @@ func statusOf(err error) int {
 		return int(status)
 	}
 	_, badUsage := errors.AsType[usageError](err)
+	_, badInput := errors.AsType[input.Mistake](err)
 	_, badSetting := errors.AsType[*discovery.Error](err)
 	_, late := errors.AsType[timedOut](err)
 	switch {
@@ -51,7 +53,7 @@ func statusOf(err error) int {
 		return exitOK
 	case late:
 		return exitTimeout
-	case badUsage || badSetting || errors.Is(err, rest.ErrNotID):
+	case badUsage || badInput || badSetting || errors.Is(err, rest.ErrNotID):
 		return exitUsage
 	case rpc.IsFault(err, rpc.NotSent):
 		return exitUnreachable

@@ -28,7 +28,7 @@ func (a *app) resolveConversation(node rest.Node, name string) (string, error) {
 // rememberConversation makes id the last conversation. Commands that start one or write to one call it.
 func (a *app) rememberConversation(node rest.Node, id string) {
 	if err := a.recent(node).Set(id); err != nil {
-		a.notef("cannot record %s as the last conversation: %v\nName it by its id to continue it", id, err)
+		a.report(err)
 	}
 }
 

@@ -32,7 +32,7 @@ Exit status: 0 fine, 1 failure, 2 usage, 3 unreachable, 4 token, 124 timed out.`
 	root.PersistentFlags().Var(&a.timeout, "timeout", "give up after this `time`, such as 30s or 5m, and exit 124")
 	_ = root.RegisterFlagCompletionFunc(discovery.KeyNode, a.completeNodes) // the flag exists
 	cobra.EnableCommandSorting = false
-	addGroup(root, "Talk", a.askCommand(), a.answerCommand(), a.newCommand(), a.stopCommand())
+	addGroup(root, "Talk", a.askCommand(), a.chatCommand(), a.answerCommand(), a.newCommand(), a.stopCommand())
 	addGroup(root, "Look", a.readCommand(), a.conversationsCommand(), a.searchCommand(), a.inboxCommand(), a.workCommand(), a.statusCommand())
 	addGroup(root, "Set up", a.installCommand(), a.uninstallCommand(), a.doctorCommand(),
 		a.nodeCommand(), a.sandboxCommand(), a.completionCommand(), a.versionCommand())

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -101,13 +102,16 @@ func TestInterruptStopsAReplyThatHasBegun(t *testing.T) {
 
 func TestInterruptLeavesSomeoneElsesTurn(t *testing.T) {
 	node := startWatchedNode(t)
-	reached := node.stall("/conversations/c/messages/stream")
-	process := shellProcess(t, node, "clarkcant", "ask", "-c", "c", "hello")
+	id := node.sandbox.Seed("", 0)
+	node.sandbox.PersonSays(id, "slow 1h")
+	process := shellProcess(t, node, "clarkcant", "ask", "-c", id, "hello")
 	shown := onTerminal(t, process)
-	<-reached
+	for len(node.sandbox.Messages(id)) < 2 {
+		time.Sleep(time.Millisecond)
+	}
 	awaitText(t, shown, "Clark is working")
 	interrupt(t, process, syscall.SIGINT)
-	awaitText(t, shown, "\r\x1b[Kclarkcant: the reply had not begun")
+	awaitText(t, shown, "\r\x1b[Kclarkcant: nothing was stopped")
 	if requests := node.takeRequests(); strings.Contains(requests, "/stop") {
 		t.Errorf("a stop was sent:\n%s", requests)
 	}

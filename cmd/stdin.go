@@ -67,11 +67,7 @@ func (a *app) readStdin(ctx context.Context, what string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := compose.Decode(compose.Stdin, data)
-	if err != nil {
-		return "", usageError{err}
-	}
-	return text, nil
+	return compose.Decode(compose.Stdin, data)
 }
 
 // wordsOrStdin joins words with spaces, or reads stdin when there are none or only "-".

@@ -5,12 +5,12 @@ package compose
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
+	"clarkcant/internal/input"
 	"clarkcant/internal/tools"
 )
 
@@ -23,9 +23,6 @@ const (
 	// maxName leaves room for a part's number within the node's 200 characters.
 	maxName = 150
 )
-
-// ErrEmpty is the refusal of a message with nothing in it.
-var ErrEmpty = errors.New("there is nothing to ask\nGive the message as words, on stdin or with -f FILE")
 
 // Message is ready to send: it is within every limit that can be known beforehand.
 type Message struct {
@@ -48,7 +45,7 @@ func New(words string, sources []Source) (Message, error) {
 	sources = slices.DeleteFunc(slices.Clone(sources), Source.Empty)
 	draft := draft{words: tools.Trim(words), sources: sources}
 	if draft.words == "" && len(sources) == 0 {
-		return Message{}, ErrEmpty
+		return Message{}, input.Mistakef("there is nothing to ask\nGive the message as words, on stdin or with -f FILE")
 	}
 	title := draft.title()
 	if err := draft.moveUntilFits(); err != nil {
@@ -99,7 +96,7 @@ func (d *draft) moveUntilFits() error {
 		d.attach(longest)
 	}
 	if len(d.attachments) > maxAttachments {
-		return fmt.Errorf("this needs %d attachments, and a message takes %d: %s\n"+
+		return input.Mistakef("this needs %d attachments, and a message takes %d: %s\n"+
 			"Send at most %s of text at once (head, tail or grep can cut it down), and the rest with ask --continue",
 			len(d.attachments), maxAttachments, strings.Join(d.sizes, ", "), Size(maxAttachments*maxPart))
 	}

@@ -9,8 +9,11 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"clarkcant/internal/input"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -36,6 +39,34 @@ var binaryTypes = map[string]string{
 
 const pdf = "application/pdf"
 
+// ReadFiles reads files in order.
+func ReadFiles(paths []string) (sources []Source, _ error) {
+	for _, path := range paths {
+		source, err := ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, source)
+	}
+	return sources, nil
+}
+
+// TypedPath reads a path that no shell has seen: it may start with ~, or be quoted or escaped, as by dropping a file on the window.
+func TypedPath(typed, home string) string {
+	if _, err := os.Lstat(typed); err == nil {
+		return typed
+	}
+	if quote := typed[:1]; len(typed) > 2 && strings.Contains(`"'`, quote) && strings.HasSuffix(typed, quote) {
+		typed = typed[1 : len(typed)-1]
+	} else if filepath.Separator == '/' {
+		typed = regexp.MustCompile(`\\(.)`).ReplaceAllString(typed, "$1")
+	}
+	if len(typed) > 1 && typed[0] == '~' && os.IsPathSeparator(typed[1]) && home != "" {
+		return filepath.Join(home, typed[2:])
+	}
+	return typed
+}
+
 // ReadFile reads a file that the user named.
 func ReadFile(path string) (Source, error) {
 	file, err := os.Open(path)
@@ -47,7 +78,7 @@ func ReadFile(path string) (Source, error) {
 	case err != nil:
 		return Source{}, unreadable(path, err)
 	case info.IsDir():
-		return Source{}, fmt.Errorf("%s is a folder\nName the files in it, one by one", path)
+		return Source{}, input.Mistakef("%s is a folder\nName the files in it, one by one", path)
 	case info.Size() > maxFile:
 		return Source{}, tooLarge(path, Size(int(info.Size())))
 	}
@@ -57,7 +88,7 @@ func ReadFile(path string) (Source, error) {
 	}
 	source, err := SourceOf(filepath.Base(path), data)
 	if err == nil && source.Empty() {
-		err = fmt.Errorf("%s is empty\nLeave it out, or check that it was saved", path)
+		err = input.Mistakef("%s is empty\nLeave it out, or check that it was saved", path)
 	}
 	return source, err
 }
@@ -72,7 +103,7 @@ func SourceOf(name string, data []byte) (Source, error) {
 	}
 	text, err := Decode(name, data)
 	if errors.Is(err, errBinary) {
-		err = fmt.Errorf("%s is not UTF-8 text, a PDF, or a PNG, JPEG, WebP or GIF image\nSave it as one of those", name)
+		err = input.Mistakef("%s is not UTF-8 text, a PDF, or a PNG, JPEG, WebP or GIF image\nSave it as one of those", name)
 	}
 	return Source{Name: name, Text: withoutEscapes(text)}, err
 }
@@ -86,13 +117,13 @@ var errBinary = errors.New("is not UTF-8 text")
 func Decode(name string, data []byte) (string, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || bytes.IndexByte(data, 0) >= 0 {
-		return "", fmt.Errorf("%s %w\nSave it as UTF-8", name, errBinary)
+		return "", input.Mistakef("%s %w\nSave it as UTF-8", name, errBinary)
 	}
 	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 	number := 0
 	for line := range strings.Lines(text) {
 		if number++; !utf8.ValidString(line) {
-			return "", fmt.Errorf("%s is not UTF-8 text (line %d)\nSave it as UTF-8, or pipe it through: iconv -f windows-1252 -t utf-8", name, number)
+			return "", input.Mistakef("%s is not UTF-8 text (line %d)\nSave it as UTF-8, or pipe it through: iconv -f windows-1252 -t utf-8", name, number)
 		}
 	}
 	return text, nil
@@ -102,11 +133,11 @@ func unreadable(name string, err error) error {
 	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inPath.Err
 	}
-	return fmt.Errorf("cannot read %s: %w\nCheck its name and its permissions", name, err)
+	return input.Mistakef("cannot read %s: %w\nCheck its name and its permissions", name, err)
 }
 
 func tooLarge(name, size string) error {
-	return fmt.Errorf("%s is %s, and the node takes %s a file and %s of text\nSend a part of it, or a smaller copy", name, size, Size(maxFile), Size(maxAttachments*maxPart))
+	return input.Mistakef("%s is %s, and the node takes %s a file and %s of text\nSend a part of it, or a smaller copy", name, size, Size(maxFile), Size(maxAttachments*maxPart))
 }
 
 // Size writes a number of bytes for people. It rounds up, so that a size over a limit does not read as the limit.

@@ -36,11 +36,19 @@ func (s Store) Get() (string, error) {
 	return strings.TrimSpace(string(id)), err
 }
 
-// Set records the conversation. A reader sees the old id or the new one, never a part.
+// Set records the conversation.
 func (s Store) Set(id string) error {
 	if known, _ := s.Get(); s.StateHome == "" || known == id {
 		return nil
 	}
+	if err := s.write(id); err != nil {
+		return fmt.Errorf("cannot record %s as the last conversation: %w\nName it by its id to continue it", id, err)
+	}
+	return nil
+}
+
+// write replaces the file, so that a reader sees the old id or the new one, never a part.
+func (s Store) write(id string) error {
 	folder := filepath.Dir(s.path())
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"clarkcant/internal/rawjson"
+	"clarkcant/internal/rpc"
 )
 
 // Upload stores a file in a conversation, and returns the id by which a message attaches it.
@@ -18,8 +19,14 @@ func (n Node) Upload(ctx context.Context, conversation, name, mime string, data 
 	body = append(base64.StdEncoding.AppendEncode(body, data), end...)
 
 	reply, err := decode[struct{ AttachmentRef struct{ AttachmentID string } }](n.post(ctx, "/attachments", body))
-	if err == nil && reply.Value.AttachmentRef.AttachmentID == "" {
+	switch {
+	case err == nil && reply.Value.AttachmentRef.AttachmentID == "":
 		err = unusable("the node did not give the attachment's id")
+	case err == nil:
+	case rpc.AsFault(err).NodeCode == NotFound:
+		err = NoConversation(conversation)
+	case rpc.AsFault(err).NodeCode == "ATTACHMENT_QUOTA_EXCEEDED":
+		rpc.AsFault(err).Next = "Its store of attachments is full. Deleting conversations in the ClarkCant app makes room"
 	}
 	return reply.Value.AttachmentRef.AttachmentID, explainNoRoute(err, "attachments")
 }

@@ -7,15 +7,16 @@ import (
 	"math"
 	"slices"
 
-	"clarkcant/internal/rawjson"
-
 	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/conversation"
+	"clarkcant/internal/rawjson"
 )
 
 // WriteJoined writes pages as the indented body of one page that holds them all.
 // Messages go out as they come; the keys keep the node's order, except that
 // those which sum up several pages have to follow the messages.
-func WriteJoined(out io.Writer, pages iter.Seq2[Page, error]) error {
+func WriteJoined(out io.Writer, pages iter.Seq2[conversation.Page, error]) error {
 	joined := joiner{
 		encoder: jsontext.NewEncoder(out, append([]jsontext.Options{jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true)}, rawjson.Lenient...)...),
 		widgets: map[string]*distinct{"pins": {}, "instances": {}, "snapshots": {}},
@@ -45,39 +46,39 @@ type joiner struct {
 // run is a stretch of consecutive sequence numbers, so that a conversation needs about one.
 type run struct{ first, last int }
 
-func (j *joiner) add(page Page) {
+func (j *joiner) add(page conversation.Page) {
 	if !j.started && page.Last {
 		j.value(page.Body)
 		return
 	}
+	members := rawjson.ObjectOf(page.Body)
 	if !j.started {
-		j.start(page)
+		j.start(members)
 	}
-	for _, message := range page.messages {
+	for _, message := range page.Raw {
 		j.value(message)
 	}
 	for key, list := range j.widgets {
-		list.add(page.members.Get(key))
+		list.add(members.Get(key))
 	}
-	if page.window != nil {
-		for _, sequence := range page.window.Sequences {
-			if end := len(j.sequences) - 1; end >= 0 && j.sequences[end].last+1 == sequence {
-				j.sequences[end].last++
-			} else {
-				j.sequences = append(j.sequences, run{sequence, sequence})
-			}
+	window, _ := decode[struct{ Sequences []int }](members.Get("window"), nil) // an older node has none
+	for _, sequence := range window.Value.Sequences {
+		if end := len(j.sequences) - 1; end >= 0 && j.sequences[end].last+1 == sequence {
+			j.sequences[end].last++
+		} else {
+			j.sequences = append(j.sequences, run{sequence, sequence})
 		}
 	}
 	if page.Last {
-		j.finish(page)
+		j.finish(members)
 	}
 }
 
-func (j *joiner) start(first Page) {
+func (j *joiner) start(first rawjson.Object) {
 	j.started = true
-	j.firstWindow = rawjson.ObjectOf(bytes.Clone(first.members.Get("window")))
+	j.firstWindow = rawjson.ObjectOf(bytes.Clone(first.Get("window")))
 	j.token(jsontext.BeginObject)
-	for _, member := range first.members {
+	for _, member := range first {
 		if member.Key == "window" || j.widgets[member.Key] != nil {
 			continue
 		}
@@ -91,9 +92,9 @@ func (j *joiner) start(first Page) {
 	j.token(jsontext.BeginArray)
 }
 
-func (j *joiner) finish(last Page) {
+func (j *joiner) finish(last rawjson.Object) {
 	j.token(jsontext.EndArray)
-	for _, member := range last.members {
+	for _, member := range last {
 		if slices.Contains(j.written, member.Key) {
 			continue
 		}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"clarkcant/internal/input"
+	"clarkcant/internal/conversation"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/timeline"
@@ -56,7 +56,11 @@ func TestPagesGiveEachMessageOnce(t *testing.T) {
 				}
 				var got struct {
 					Messages []struct{ MessageID string }
-					Window   *window
+					Window   *struct {
+						ToSequence         int
+						HasOlder, HasNewer bool
+						Sequences          []int
+					}
 				}
 				if err := json.Unmarshal(joined.Bytes(), &got); err != nil {
 					t.Fatal(name, err)
@@ -96,29 +100,9 @@ func TestUnusablePagesAreErrors(t *testing.T) {
 		`<html>`, `{}`, `{"messages":[1]}`, `{"messages":[]} x`,
 		`{"messages":[{}],"window":{"toSequence":1,"hasNewer":true}}`, // the same page for ever
 	} {
-		_, err := collect(serveText(t, body).Pages(t.Context(), "c", 0))
+		_, _, err := conversation.Recent(t.Context(), Turns{Node: serveText(t, body)}, "c")
 		if err == nil || rpc.AsFault(err).Code != rpc.Unusable {
 			t.Errorf("%s: got %v", body, err)
-		}
-	}
-}
-
-// An older node ends a turn with its oldest page, which lacks the reply.
-func TestReplyInALongConversation(t *testing.T) {
-	for _, older := range []bool{false, true} {
-		node, practice := serveSandbox(t, older)
-		id := practice.Seed("", 450)
-		asked, err := node.Ask(t.Context(), id, "question confirm", func(Step) error { return nil })
-		cards := Cards(asked.Reply)
-		if err != nil || len(cards) != 1 {
-			t.Fatalf("older=%v: got %v, %v", older, cards, err)
-		}
-		if open, err := node.OpenQuestions(t.Context(), id); err != nil || len(open) != 1 {
-			t.Fatalf("older=%v: open questions are %v, %v", older, open, err)
-		}
-		answered, err := node.Answer(t.Context(), id, cards[0].QuestionID, input.Answer{Confirmed: new(false)})
-		if reply := timeline.Reply(answered.Reply); err != nil || !strings.HasPrefix(reply, `You said: "My answer: no"`) {
-			t.Errorf("older=%v: the follow-up is %q, %v", older, reply, err)
 		}
 	}
 }

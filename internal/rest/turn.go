@@ -1,122 +1,97 @@
 package rest
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"net/http"
-	"slices"
+	"sync/atomic"
+	"time"
 
+	"clarkcant/internal/conversation"
+	"clarkcant/internal/input"
 	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
-	"clarkcant/internal/timeline"
 	"clarkcant/transport"
 )
 
-// The stream events that show a turn at work.
-const (
-	Delta     = "delta"
-	ToolStart = "tool-start"
-	toolEnd   = "tool-end"
-	reasoning = "reasoning"
-)
+// Origin is what the node records on the messages that these routes take.
+const Origin = "cli-api"
 
-// Step is one sign of a turn at work: a Delta's text, a ToolStart's label, or neither.
-type Step struct {
-	Kind, Text string
+// Turns is the conversation engine's way to a node over REST.
+type Turns struct {
+	Node Node
+	// OnAnswer, if set, gets the node's JSON at the end of a turn. The engine does not keep a large one.
+	OnAnswer func(body []byte)
 }
 
-// Outcome is how a turn ended.
-type Outcome struct {
-	// Body is the node's JSON.
-	Body       []byte
-	Resolution string
-	// Reply holds the turn's messages, and Recent the end of the conversation.
-	Reply, Recent []timeline.Message
-}
-
-// TurnError is the node's report that a turn broke down.
-type TurnError struct {
-	Message string
-}
-
-func (e *TurnError) Error() string { return e.Message }
-
-type turnBody struct {
-	Resolution string
-	MessageIDs []string
-	Timeline   struct {
-		Messages []timeline.Message
-		Window   *window
+// Words returns the engine's message for text, with files that were uploaded before.
+func Words(text string, attachments []string) conversation.Message {
+	body := rawjson.Object{}.With("text", rawjson.Quote(text))
+	if len(attachments) > 0 {
+		ids, _ := json.Marshal(attachments) // strings cannot fail
+		body = body.With("attachmentIds", ids)
 	}
+	return conversation.Message{Text: text, Body: body.JSON()}
 }
 
-// Ask sends a message and calls show with each step of the turn that follows.
-func (n Node) Ask(ctx context.Context, conversation, text string, show func(Step) error) (Outcome, error) {
-	path, err := pathTo("/conversations/%s/messages/stream", conversation)
-	if err != nil {
-		return Outcome{}, err
-	}
-	response, err := n.open(ctx, transport.Request{
-		Method: http.MethodPost, Path: path,
-		Header: http.Header{"Accept": {"text/event-stream"}},
-		Body:   rawjson.Object{}.With("text", rawjson.Quote(text)).JSON(),
+// AnswerTo returns the engine's message for the answer to a question.
+func AnswerTo(question string, answer input.Answer) conversation.Message {
+	body, _ := json.Marshal(answer) // strings and a boolean cannot fail
+	return conversation.Message{Text: string(body), Question: question, Body: body}
+}
+
+func (t Turns) Create(ctx context.Context, title string) (string, error) {
+	created, err := t.Node.NewConversation(ctx, title)
+	return created.Value.ConversationID, err
+}
+
+func (t Turns) Stop(ctx context.Context, id string) (bool, error) {
+	reply, err := t.Node.StopReply(ctx, id)
+	return reply.Value.Stopped, err
+}
+
+func (t Turns) LastDown() time.Time { return t.Node.Client.LastDown() }
+
+// Send posts words to the route that streams, or an answer to its question.
+func (t Turns) Send(ctx context.Context, request conversation.Request) (response conversation.Response, err error) {
+	ctx, withdraw := context.WithCancelCause(ctx)
+	defer withdraw(nil)
+	keep := context.AfterFunc(request.MaySend, func() { withdraw(context.Cause(request.MaySend)) })
+	defer keep()
+	var left atomic.Bool
+	ctx = transport.WithTraffic(ctx, func(sent int64) {
+		keep()
+		if left.Store(true); sent == int64(len(request.Message.Body)) {
+			request.Sent()
+		}
 	})
+
+	if request.Message.Question == "" {
+		response, err = t.stream(ctx, request)
+	} else {
+		response.Body, err = t.answer(ctx, request)
+	}
+	if _, isFault := errors.AsType[*rpc.Fault](err); err != nil && !isFault && left.Load() {
+		err = brokenOff(err.Error()) // withdrawn just too late
+	}
+	if err == nil && t.OnAnswer != nil {
+		t.OnAnswer(response.Body)
+	}
+	if rpc.IsFault(err, rpc.OutcomeUnknown) && ctx.Err() == nil && rpc.AsFault(err).NodeCode == "" && request.Message.OnEvent != nil {
+		request.Message.OnEvent(conversation.Event{Kind: Cut})
+	}
+	return response, err
+}
+
+func (t Turns) answer(ctx context.Context, request conversation.Request) ([]byte, error) {
+	path, err := pathTo("/conversations/%s/questions/%s/answer", request.Conversation, request.Message.Question)
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
-	defer response.Body.Close()
-
-	for event, err := range transport.Events(response.Body) {
-		if err != nil {
-			return Outcome{}, brokenOff(conversation, "the reply broke off: "+err.Error())
-		}
-		data := n.Client.RedactData([]byte(event.Data))
-		field := func(key string) string { return rawjson.String(rawjson.ObjectOf(data).Get(key)) }
-		switch event.Type {
-		case Delta:
-			err = show(Step{Delta, field("text")})
-		case ToolStart:
-			err = show(Step{ToolStart, cmp.Or(field("label"), field("name"))})
-		case toolEnd, reasoning:
-			err = show(Step{Kind: event.Type})
-		case "error":
-			err = &TurnError{cmp.Or(n.Client.Redact(field("message")), "the turn failed, and the node did not say why")}
-		case "done":
-			return n.done(ctx, conversation, data)
-		}
-		if err != nil {
-			return Outcome{}, err
-		}
-	}
-	return Outcome{}, brokenOff(conversation, "the stream ended before the reply did")
+	return t.Node.exchange(ctx, transport.Request{Method: http.MethodPost, Path: path, Body: request.Message.Body})
 }
 
-func brokenOff(conversation, cause string) error {
-	return &rpc.Fault{Code: rpc.OutcomeUnknown, Cause: cause, Next: `The turn may still be running; "clarkcant read ` + conversation + `" shows what was stored`}
-}
-
-func (n Node) done(ctx context.Context, conversation string, data []byte) (Outcome, error) {
-	reply, err := decode[turnBody](data, nil)
-	if err != nil {
-		return Outcome{}, err
-	}
-	ids := reply.Value.MessageIDs
-	if len(ids) == 0 {
-		return Outcome{Body: data, Resolution: reply.Value.Resolution}, nil
-	}
-	return n.outcome(ctx, conversation, reply, func(messages []timeline.Message) []timeline.Message {
-		return slices.DeleteFunc(slices.Clone(messages), func(m timeline.Message) bool { return !slices.Contains(ids, m.MessageID) })
-	})
-}
-
-// outcome picks the turn's messages from the page that came with its end. An
-// older node sends the oldest page, so the conversation's end is then fetched.
-func (n Node) outcome(ctx context.Context, conversation string, end Reply[turnBody], pick func([]timeline.Message) []timeline.Message) (Outcome, error) {
-	outcome := Outcome{Body: end.Body, Resolution: end.Value.Resolution, Recent: end.Value.Timeline.Messages}
-	var err error
-	if end.Value.Timeline.Window == nil && len(outcome.Recent) >= olderPageSize {
-		outcome.Recent, err = n.Recent(ctx, conversation)
-	}
-	outcome.Reply = pick(outcome.Recent)
-	return outcome, err
+func brokenOff(cause string) error {
+	return &rpc.Fault{Code: rpc.OutcomeUnknown, Cause: "the reply broke off: " + cause}
 }

@@ -2,11 +2,15 @@ package ui
 
 import (
 	"io"
+	"math"
 	"strings"
 	"unicode"
 
 	"clarkcant/internal/timeline"
 )
+
+// Redraws reports whether the screen is a terminal on which a line can be drawn again.
+func (s Screen) Redraws() bool { return s.animate }
 
 // Reply shows one of Clark's replies: its text as it streams, and then whatever the stream did not carry.
 type Reply struct {
@@ -107,9 +111,20 @@ func (r *Reply) End(stored []timeline.Message) error {
 	return r.err
 }
 
+// ReplyText renders messages as a reply: without tools, reasoning and the bookkeeping card.
+func ReplyText(messages []timeline.Message) string {
+	var text strings.Builder
+	reply := Reply{Out: Screen{Out: &text}, tools: math.MaxInt}
+	_ = reply.End(messages) // a builder cannot fail
+	return strings.TrimSpace(text.String())
+}
+
 // cutCommon takes the same words, however spaced, off the start of streamed and stored
 // until one of them ends. It reports false if they differ first, or nothing was streamed.
 func cutCommon(streamed, stored string) (streamedLeft, storedLeft string, same bool) {
+	if left, found := strings.CutPrefix(streamed, stored); found {
+		return left, "", true
+	}
 	for {
 		a, b := strings.TrimLeftFunc(streamed, unicode.IsSpace), strings.TrimLeftFunc(stored, unicode.IsSpace)
 		switch {

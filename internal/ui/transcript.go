@@ -14,8 +14,8 @@ const hostContinued = "(the node told Clark to continue)"
 type Transcript struct {
 	// Markdown asks for a document instead.
 	Markdown bool
-	// Numbered shows open questions the way chat takes their answers.
-	Numbered bool
+	// InChat numbers the options of open questions, and leaves the lines between messages to the caller.
+	InChat bool
 
 	started bool
 	day     string // of the last message
@@ -23,7 +23,7 @@ type Transcript struct {
 
 // Print prints the next message.
 func (t *Transcript) Print(out Screen, message timeline.Message) {
-	if t.started {
+	if t.started && !t.InChat {
 		out.Printf("\n")
 	}
 	t.started = true
@@ -62,7 +62,7 @@ func (t *Transcript) printTime(out Screen, instant string) {
 }
 
 func (t *Transcript) text(out Screen, message timeline.Message) string {
-	if !out.Terminal && !t.Numbered {
+	if !out.Terminal && !t.InChat {
 		if cause := message.Failure(); cause != "" {
 			return message.Text() + "\n  " + OneLine(cause)
 		}
@@ -70,7 +70,7 @@ func (t *Transcript) text(out Screen, message timeline.Message) string {
 	}
 	var lines []string
 	for _, block := range shownBlocks(message) {
-		lines = append(lines, blockText(block, t.Numbered))
+		lines = append(lines, blockText(block, t.InChat))
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
 }

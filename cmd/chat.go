@@ -1,0 +1,57 @@
+package cmd
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"clarkcant/internal/lineedit"
+	"clarkcant/internal/talk"
+	"clarkcant/internal/ui"
+)
+
+func (a *app) chatCommand() *cobra.Command {
+	command := a.talkCommand(&cobra.Command{
+		Use:   "chat [conversation]",
+		Short: "Talk with Clark, line by line",
+		Long: `Talk with Clark, line by line. Questions are answered in place, and what Clark stores later appears as it comes.
+
+Ctrl-C stops a reply, Ctrl-D leaves, and Ctrl-J starts a new line in a message.
+"/file PATH" attaches a file to the next message. Other slash commands go to the node.`,
+		Example: `  clarkcant chat
+  clarkcant chat last
+  clarkcant chat --sandbox`,
+		ValidArgsFunction: firstArgument(a.completeConversations),
+	}, a.chat)
+	addStartFlags(command)
+	return command
+}
+
+func (a *app) chat(cmd *cobra.Command, session *talk.Session, args []string) error {
+	name, others, named := takeConversation(cmd, args)
+	switch {
+	case a.json:
+		return usagef("chat prints no JSON\nUse \"clarkcant ask --json\", or \"clarkcant read --follow --json\"")
+	case len(others) > 0 || (named && isWords(name, false)):
+		return usagef("chat takes a conversation, not a message\nType the message at its prompt, or use \"clarkcant ask\"")
+	}
+	id, err := a.conversationToContinue(cmd, session, name, named)
+	if err != nil {
+		return err
+	}
+	how := talk.Chatting{Person: ui.IsTerminal(a.stdin), Home: a.env.Home}
+	if !how.Person || !session.Out.Redraws() {
+		how.Prompt = talk.NewPlainLines(a.stdin)
+		return session.Chat(cmd.Context(), id, how)
+	}
+	editor, err := lineedit.Open(a.stdin.(*os.File), a.stdout.(*os.File))
+	if err != nil {
+		return fmt.Errorf("cannot take over the terminal: %w\nWith TERM=dumb, chat reads plain lines", err)
+	}
+	defer editor.Close()
+	if how.Prompt, session.Out.Out = editor, editor; session.Notes.Terminal {
+		session.Notes.Out = editor
+	}
+	return session.Chat(cmd.Context(), id, how)
+}

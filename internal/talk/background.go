@@ -1,0 +1,151 @@
+package talk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"clarkcant/internal/conversation"
+	"clarkcant/internal/rest"
+	"clarkcant/internal/timeline"
+	"clarkcant/internal/tools"
+)
+
+const (
+	// workTitleLength is how much of its request becomes a work's title.
+	workTitleLength = 120
+	// noticeGrace is how long after its end a work's notice may still come.
+	noticeGrace = 2 * time.Second
+)
+
+// background is the wait for one piece of background work. Its result carries no
+// id, and other jobs store theirs in the same conversation. But its notice names the
+// work, quotes the result's start, and is stored just after it.
+type background struct {
+	*Session
+	result  *result
+	request string
+	notef   func(string, ...any)
+
+	workID  string
+	work    rest.Work // as last listed; zero once the node has forgotten it
+	endedAt time.Time // when it was first seen to be over
+}
+
+func (b *background) await(ctx context.Context) error {
+	down := outage{notef: b.notef}
+	for pace := (conversation.Backoff{}); ; {
+		done, err := b.poll(ctx)
+		switch {
+		case errors.Is(err, rest.ErrNoRoute):
+			return b.awaitFirstResult(ctx)
+		case done || conversation.Lasting(err):
+			return err
+		case ctx.Err() == nil:
+			down.note(err)
+		}
+		if !pace.Wait(ctx) {
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// poll looks once. Until done, its error is a failure to look.
+func (b *background) poll(ctx context.Context) (done bool, _ error) {
+	list, err := b.Node.Work(ctx, b.result.id, true)
+	if err != nil {
+		return false, err
+	}
+	if b.work = b.find(list.Value.Work); b.work.Active() {
+		return false, nil
+	}
+	if b.workID == "" {
+		return true, errors.New("the node lists no background work for this message\nIts answer above may say why")
+	}
+	notice, err := b.noticeOf(ctx, b.workID)
+	if b.endedAt.IsZero() {
+		b.endedAt = time.Now()
+	}
+	if err != nil || (notice == nil && time.Since(b.endedAt) < noticeGrace) {
+		return false, err
+	}
+	stored, err := b.stored(ctx, notice)
+	if err != nil {
+		return false, err
+	}
+	b.result.end(conversation.Replied, stored...)
+	switch {
+	case notice != nil && stored == nil:
+		b.notef("%s, and stored no result", strings.TrimSuffix(notice.Title, "."))
+		fallthrough
+	case notice != nil:
+		return true, b.result.judge(b.work.State == "done" || (b.work.State == "" && notice.Severity == "success"), notice.Title)
+	case b.work.State == "":
+		b.result.Outcome = conversation.Lost
+		return true, fmt.Errorf("the node no longer knows work %s, and has no result for it\nIt may have restarted; send the message again", b.workID)
+	}
+	return true, b.result.judge(b.work.State == "done", "it is "+b.work.State)
+}
+
+// find picks our work from a list that is newest first. A stream does not always give its id, but its title is the request.
+func (b *background) find(list []rest.Work) rest.Work {
+	title := tools.Trim(tools.Cut(strings.Join(strings.Fields(b.request), " "), workTitleLength))
+	i := slices.IndexFunc(list, func(work rest.Work) bool {
+		return work.WorkID == b.workID || (b.workID == "" && work.Kind == "background" && tools.Trim(work.Title) == title)
+	})
+	if i < 0 {
+		return rest.Work{}
+	}
+	b.workID = list[i].WorkID
+	return list[i]
+}
+
+// stored finds the work's result: the host's last message before the notice that starts
+// as the notice says. If the person has dismissed that, it is the one stored as the work ended.
+func (b *background) stored(ctx context.Context, notice *rest.Notice) (found []timeline.Message, _ error) {
+	collapsed := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	isResult := func(message timeline.Message) bool {
+		if notice == nil {
+			return instant(message.CreatedAt).Sub(instant(b.work.EndedAt)).Abs() < 100*time.Millisecond
+		}
+		start := collapsed(strings.TrimRight(notice.Body, ".…"))
+		return start != "" && strings.Contains(collapsed(message.Text()), start) && !instant(message.CreatedAt).After(instant(notice.CreatedAt))
+	}
+	for page, err := range conversation.Pages(ctx, b.turns(), b.result.id, conversation.Query{After: b.result.Before}) {
+		messages, undecodable := page.Messages()
+		if err = errors.Join(err, undecodable); err != nil {
+			return nil, err
+		}
+		for _, entry := range conversation.Interpret(messages, page.Start) {
+			if mayBeResult(entry) && !b.result.holds(entry.Message) && isResult(entry.Message) {
+				found = []timeline.Message{entry.Message}
+			}
+		}
+	}
+	return found, nil
+}
+
+// awaitFirstResult serves a node that does not list its work.
+func (b *background) awaitFirstResult(ctx context.Context) error {
+	err := b.awaitEntry(ctx, b.result, b.notef, func(entry conversation.Entry) bool {
+		return mayBeResult(entry) && !b.result.holds(entry.Message)
+	})
+	if err == nil {
+		b.notef("this node does not say which work a result belongs to; this is the first one since the message")
+	}
+	return err
+}
+
+// noticeOf returns the notice that reports a work's end, or nil.
+func (s *Session) noticeOf(ctx context.Context, workID string) (*rest.Notice, error) {
+	inbox, err := s.Node.Inbox(ctx)
+	for _, notice := range slices.Concat(inbox.Value.Notices, inbox.Value.SnoozedNotices()) {
+		if notice.Reports(workID) {
+			return &notice, nil
+		}
+	}
+	return nil, err
+}

@@ -1,0 +1,157 @@
+package talk
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"clarkcant/internal/conversation"
+	"clarkcant/internal/rest"
+	"clarkcant/internal/timeline"
+	"clarkcant/internal/ui"
+)
+
+// recalled is how many messages a chat shows of a conversation that it takes up.
+const recalled = 6
+
+// resume shows where a conversation stands, and follows it from there.
+func (c *chat) resume(ctx context.Context) error {
+	messages, end, err := conversation.Recent(ctx, c.turns(), c.id)
+	if err != nil {
+		return err
+	}
+	c.remember(c.id)
+	c.open = timeline.OpenCards(messages, time.Now())
+	timeline.SettleCards(messages, time.Now())
+	if messages = messages[max(len(messages)-recalled, 0):]; c.Person {
+		for _, message := range messages {
+			c.transcript.Print(c.Out, message)
+			c.Out.Printf("\n")
+		}
+	}
+	if c.promptText(); c.asked != nil && !(result{Turn: conversation.Turn{Reply: messages[max(len(messages)-1, 0):]}}).has(*c.asked) {
+		c.Out.Printf("%s\n", ui.NumberedQuestion(*c.asked))
+	}
+	c.noteQuestion()
+	c.startFollowing(ctx, end)
+	return nil
+}
+
+// startFollowing has all that is stored after a position shown at the prompt.
+func (c *chat) startFollowing(ctx context.Context, after int) {
+	c.following = true
+	id := c.id
+	post := func(show func()) {
+		select {
+		case c.news <- show:
+		case <-ctx.Done():
+		}
+	}
+	notef := func(format string, args ...any) { post(func() { c.notef(format, args...) }) }
+	go func() {
+		// Even a refusal may pass, as when a restarted node has yet to write its token.
+		for pace, told := (conversation.Backoff{}), ""; ; {
+			for entry, err := range c.follow(ctx, id, after, notef) {
+				if err == nil {
+					after, told = entry.Position, ""
+					post(func() { c.showEntry(entry) })
+				} else if ctx.Err() == nil && err.Error() != told {
+					told = err.Error()
+					notef("%s", told)
+				}
+			}
+			if !pace.Wait(ctx) {
+				return
+			}
+		}
+	}()
+}
+
+// afterTurn notes what our own turn has shown, so that it is not shown again when it is met in the log.
+func (c *chat) afterTurn(end result, question string) {
+	if end.Outcome == conversation.NotSent {
+		return
+	}
+	if question != "" {
+		c.shown["answered "+question] = true
+	} else {
+		c.shown["said "+end.Quote] = true
+	}
+	fresh := false
+	for _, message := range end.Reply {
+		c.shown["message "+message.MessageID] = true
+		fresh = len(c.takeCards(message).Blocks) > 0 && slices.ContainsFunc(message.Blocks, isQuestion) || fresh
+	}
+	c.notePersonsPart(end.Reply)
+	switch {
+	case end.State == conversation.Deferred && end.Resolution == timeline.Steered:
+		c.notef("that joined the reply that Clark is already writing, which will appear here")
+	case end.State == conversation.Deferred:
+		c.notef("Clark goes on with this in the background; the result will appear here")
+	case fresh:
+		c.noteQuestion()
+	}
+}
+
+func isQuestion(block timeline.Block) bool { return block.Type == timeline.QuestionCard }
+
+// takeCards notes the cards that a message opens and settles. It returns the message
+// without a card that was shown before, and without the records of questions.
+func (c *chat) takeCards(message timeline.Message) timeline.Message {
+	message.Blocks = slices.DeleteFunc(slices.Clone(message.Blocks), func(block timeline.Block) bool {
+		card := "card " + block.QuestionID + block.ApprovalID
+		known := c.shown[card]
+		c.shown[card] = card != "card "
+		return known
+	})
+	c.open = timeline.OpenCards([]timeline.Message{{Blocks: c.open}, message}, time.Now())
+	message.Blocks = slices.DeleteFunc(message.Blocks, func(block timeline.Block) bool { return block.Name == timeline.QuestionTool })
+	return message
+}
+
+// once reports whether key was noted, and forgets it.
+func (c *chat) once(key string) bool {
+	defer delete(c.shown, key)
+	return c.shown[key]
+}
+
+// showEntry shows a stored message, unless it is one of our own turn's.
+func (c *chat) showEntry(entry conversation.Entry) {
+	asked := c.asked
+	message := c.takeCards(entry.Message)
+	for _, block := range entry.Message.Blocks {
+		if block.Name == timeline.QuestionTool && c.once("answered "+block.Args.QuestionID) {
+			c.shown["answer's words"] = true // the node stores them next
+		}
+	}
+	if c.promptText(); asked != nil && entry.Message.Closes(asked.QuestionID) {
+		c.notef("the question was closed elsewhere, or it expired")
+	}
+	ours := c.once("message " + message.MessageID)
+	if entry.Kind == conversation.Said && (message.Origin == "" || message.Origin == rest.Origin) {
+		ours = c.once("answer's words") || c.once("said "+entry.Prompt.Quote)
+	}
+	if ours || entry.Kind == conversation.Continuation || len(message.Blocks) == 0 {
+		return
+	}
+	c.transcript.Print(c.Out, message)
+	c.notePersonsPart([]timeline.Message{message})
+	if slices.ContainsFunc(message.Blocks, isQuestion) {
+		c.noteQuestion()
+	}
+	c.Out.Printf("\n")
+}
+
+// noteQuestion says how to answer the open question, if there is one.
+func (c *chat) noteQuestion() {
+	if c.promptText(); c.asked == nil || !c.Person {
+		return
+	}
+	how := map[string]string{
+		timeline.Confirm: "yes or no", timeline.SingleChoice: "an option's number or label", timeline.MultiChoice: "numbers or labels, with commas between",
+	}[c.asked.QuestionType]
+	if how == "" {
+		how = "your answer"
+	}
+	c.Notes.Paintf(ui.Dim, "Type %s. Enter alone skips the question.\n", how)
+}
