@@ -85,11 +85,17 @@ func TestSoakMillionCalls(t *testing.T) {
 			t.Errorf("call %d was delivered twice", id)
 		}
 	}
+	t.Logf("answers by code: %v", codes)
+	p.checkFlat(t, memory, descriptors)
+}
+
+// checkFlat checks that the samples did not grow over a run, and that the bridge has nothing more to say.
+func (p *piped) checkFlat(t *testing.T, memory, descriptors []int) {
 	time.Sleep(time.Second)
 	_, peak, idle := p.usage(t)
-	early, late := slices.Max(memory[:restarts/4]), slices.Max(memory[restarts*3/4:])
-	t.Logf("answers by code: %v; MB in the first and last quarter: %d, %d; peak %d; descriptors: at most %d, %d once idle",
-		codes, early, late, peak, slices.Max(descriptors), idle)
+	early, late := slices.Max(memory[:len(memory)/4]), slices.Max(memory[len(memory)*3/4:])
+	t.Logf("MB in the first and last quarter: %d, %d; peak %d; descriptors: at most %d, %d once idle",
+		early, late, peak, slices.Max(descriptors), idle)
 	if late > early*5/4 || slices.Max(descriptors) > 256+16 || idle > 16 {
 		t.Error("memory or descriptors grew")
 	}
