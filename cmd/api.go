@@ -79,7 +79,7 @@ func (a *app) api(cmd *cobra.Command, node rest.Node, args []string) error {
 func (a *app) apiRoute(node rest.Node, method, typed string) (rest.Route, error) {
 	path, err := input.RoutePath(typed, a.env.Getenv("EXEPATH"))
 	if err != nil {
-		return rest.Route{}, usageError{err}
+		return rest.Route{}, usagef("%w", err)
 	}
 	if below, ok := strings.CutPrefix(path, "/conversations/"+lastConversation+"/"); ok {
 		id, err := a.resolveConversation(node, lastConversation)

@@ -104,6 +104,13 @@ func completeAPI(_ *cobra.Command, args []string, prefix string) ([]cobra.Comple
 	return found.list, cobra.ShellCompDirectiveNoFileComp
 }
 
+func (c *candidates) addQuestions(ctx context.Context, node rest.Node) {
+	inbox, _ := node.Inbox(ctx)
+	for _, item := range inbox.Value.Waiting {
+		c.add(item.QuestionID, item.Prompt) // an approval has none
+	}
+}
+
 // addNotices adds the notices that offer action, or all of them if it is "".
 func (c *candidates) addNotices(ctx context.Context, node rest.Node, key, action string) {
 	inbox, _ := node.Inbox(ctx)
@@ -118,7 +125,10 @@ func (c *candidates) addNotices(ctx context.Context, node rest.Node, key, action
 func (a *app) completeAnswer(cmd *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	conversation, _, given := takeConversation(cmd, args)
 	if !given {
-		return a.completeConversations(cmd, args, prefix)
+		return a.completeFromNode(cmd, prefix, func(ctx context.Context, node rest.Node, found *candidates) {
+			found.addQuestions(ctx, node)
+			a.addConversations(ctx, node, found, "")
+		})
 	}
 	return a.completeFromNode(cmd, prefix, func(ctx context.Context, node rest.Node, found *candidates) {
 		_, question, _ := a.questionMeant(ctx, cmd, node, conversation)

@@ -41,7 +41,7 @@ bash-completion package, and zsh needs compinit to have run.`,
 			case "powershell":
 				err = root.GenPowerShellCompletionWithDesc(&script)
 			default:
-				err = usageError{input.Unknown("shell", args[0], shells)}
+				err = usagef("%w", input.Unknown("shell", args[0], shells))
 			}
 			if err != nil {
 				return err

@@ -24,10 +24,8 @@ const (
 	exitSignal      = 128
 )
 
-// usageError is a mistake in the command line.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+// usagef returns a mistake in the command line.
+func usagef(format string, args ...any) error { return input.Mistakef(format, args...) }
 
 // exitWith is the status of a failure that the command has already reported.
 type exitWith int
@@ -44,7 +42,6 @@ func statusOf(err error) int {
 	if status, ok := errors.AsType[exitWith](err); ok {
 		return int(status)
 	}
-	_, badUsage := errors.AsType[usageError](err)
 	_, badInput := errors.AsType[input.Mistake](err)
 	_, badSetting := errors.AsType[*discovery.Error](err)
 	_, late := errors.AsType[timedOut](err)
@@ -53,7 +50,7 @@ func statusOf(err error) int {
 		return exitOK
 	case late:
 		return exitTimeout
-	case badUsage || badInput || badSetting || errors.Is(err, rest.ErrNotID):
+	case badInput || badSetting || errors.Is(err, rest.ErrNotID):
 		return exitUsage
 	case rpc.IsFault(err, rpc.NotSent):
 		return exitUnreachable

@@ -96,7 +96,7 @@ func (a *app) actOnNotices(cmd *cobra.Command, node rest.Node, action string, no
 	case action == "approve" || action == "deny":
 		return errors.New("only a person can decide an approval\nOpen the ClarkCant app to do it")
 	case !slices.Contains(tools.NoticeActions, action) && !slices.Contains(forPeople, action):
-		return usageError{input.Unknown("action", action, tools.NoticeActions)}
+		return usagef("%w", input.Unknown("action", action, tools.NoticeActions))
 	case action == "snooze":
 		if notices, until, err = splitSnooze(cmd, node, notices); err != nil {
 			return err
@@ -133,10 +133,10 @@ func splitSnooze(cmd *cobra.Command, node rest.Node, words []string) (notices []
 	case count == len(words):
 		return nil, until, usagef("snooze needs a time after the notices\nAdd one such as 2h, 17:30 or tomorrow")
 	case count < len(words)-1 && strings.Contains(words[count], "_"):
-		return nil, until, usageError{rest.NoNotice(words[count])}
+		return nil, until, usagef("%w", rest.NoNotice(words[count]))
 	}
 	if until, err = input.SnoozeUntil(strings.Join(words[count:], " "), time.Now()); err != nil {
-		return nil, until, usageError{err}
+		return nil, until, usagef("%w", err)
 	}
 	return words[:count], until, nil
 }

@@ -104,7 +104,7 @@ func (a *app) printEntry(text []byte, err error) error {
 
 func asUsage(err error) error {
 	if _, ok := errors.AsType[install.UsageError](err); ok {
-		return usageError{err}
+		return usagef("%w", err)
 	}
 	return err
 }

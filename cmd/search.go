@@ -39,7 +39,7 @@ func (a *app) search(cmd *cobra.Command, node rest.Node, args []string) (err err
 		return usagef("--limit %d is out of range\nGive a number from 1 to %d, the most that the node returns", query.Limit, rest.MaxMatches)
 	}
 	if err := input.Fits("the search", query.Words, rest.MaxQuery); err != nil {
-		return usageError{err}
+		return usagef("%w", err)
 	}
 	if query.Conversation, err = a.onlyConversation(cmd, node); err != nil {
 		return err

@@ -71,7 +71,7 @@ func findTool(listed []mcpclient.Tool, name string) (mcpclient.Tool, error) {
 		}
 		names = append(names, tool.Name)
 	}
-	return mcpclient.Tool{}, usageError{input.Unknown("tool", name, names)}
+	return mcpclient.Tool{}, usagef("%w", input.Unknown("tool", name, names))
 }
 
 func plainTools(listed []mcpclient.Tool) (plain []tools.Tool) {

@@ -57,10 +57,13 @@ func printWaiting(out Screen, item rest.Waiting, suggest Suggest) {
 	printOrigin(out, item.RequestedAt, item.ConversationID)
 	printDetail(out, "command: ", item.Command)
 	printDetail(out, "expires: ", out.Time(item.ExpiresAt))
-	if item.Kind == "question" {
-		printDetail(out, "to answer: ", suggest("answer", item.ConversationID, "--question", item.QuestionID)+" <answer>")
-	} else {
+	switch {
+	case item.Kind != "question":
 		printDetail(out, "", "only a person can decide this, in the ClarkCant app")
+	case out.Terminal:
+		printDetail(out, "to answer: ", suggest("answer", item.QuestionID)+" <answer>")
+	default:
+		printDetail(out, "to answer: ", suggest("answer", item.ConversationID, "--question", item.QuestionID)+" <answer>")
 	}
 }
 
