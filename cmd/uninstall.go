@@ -17,7 +17,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Use:   "uninstall [client...]",
 		Short: "Take Clark out of an MCP client",
 		Long: `Remove the entries that install wrote from each client's file, or with --node only
-that node's, and the private files of ours that no entry uses. With no client, ask
+that node's, and the private files of ours that only they used. With no client, ask
 about those that have one.`,
 		Example: `  clarkcant uninstall claude-desktop
   clarkcant uninstall cursor --node vps

@@ -17,13 +17,15 @@ type choice struct {
 	flags given
 	// moves is set when a flag names the node.
 	moves bool
+	// was is the old entry's node, as nodeOf gives it.
+	was string
 }
 
 // choose lets flags beat variables, and those the entry. But only a flag moves an entry
 // to another node, and one node's credentials never follow to another. old may be nil,
 // and was is its node.
 func (s *Setup) choose(old *Entry, was string) (choice, error) {
-	c := choice{kept: given{}, asked: givenBy(s.Shell, discovery.Variable), flags: givenBy(s.Shell, discovery.Flag)}
+	c := choice{was: was, kept: given{}, asked: givenBy(s.Shell, discovery.Variable), flags: givenBy(s.Shell, discovery.Flag)}
 	if old != nil {
 		c.kept = maps.Clone(old.given)
 	}

@@ -63,7 +63,8 @@ func (s *Setup) Install(t Target) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	if old != nil {
+	// The secrets of a node that the entry has left stay, for the backup's sake.
+	if old != nil && p.was == nodeOf(p.settings) {
 		change.Deleted = s.deleteUnused(s.secretsOf(old.given))
 	}
 	s.warn(doc, change.Entry)
@@ -81,6 +82,7 @@ func (s *Setup) save(doc *document, p *plan, change *Change, original []byte, fi
 			return fmt.Errorf("it cannot be backed up: %w", err)
 		}
 	}
+	defer s.markUnnamed(p.files)()
 	if change.Wrote, err = s.writeFiles(p.files); err != nil {
 		return err
 	}

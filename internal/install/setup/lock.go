@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
@@ -50,10 +51,14 @@ func (s *Setup) removeLeftovers(paths []string) {
 	for _, path := range append(paths, s.Env.ConfigFile()) {
 		configfile.RemoveLeftovers(path)
 	}
-	for _, pattern := range []string{"backups/*/.*", "nodes/.clarkcant-[0-9]*", "nodes/." + secretPattern + ".*.tmp"} {
+	for _, pattern := range []string{"backups/*/.*", "nodes/.clarkcant-[0-9]*", "nodes/.*.tmp", "nodes/*" + unnamedSuffix} {
 		names, _ := fs.Glob(os.DirFS(s.stateDir()), pattern)
 		for _, name := range names {
-			_ = os.Remove(filepath.Join(s.stateDir(), name))
+			path := filepath.Join(s.stateDir(), name)
+			if secret, marked := strings.CutSuffix(path, unnamedSuffix); marked {
+				s.deleteUnused([]string{secret})
+			}
+			_ = os.Remove(path)
 		}
 	}
 }

@@ -84,8 +84,9 @@ func TestLeftoversOfAKilledRun(t *testing.T) {
 		filepath.Join(state, "backups", "mcp.json-0123456789ab", ".original.ABCDEFGH.tmp"),
 		filepath.Join(state, "nodes", ".localhost_9-0123456789ab.token.ABCDEFGH.tmp"),
 		filepath.Join(state, "nodes", "localhost_9-0123456789ab.token"),
+		filepath.Join(state, "nodes", "localhost_9-0123456789ab.token.unnamed"),
 	}
-	own := []string{filepath.Join(u.home, ".clarkcant-notes"), filepath.Join(u.home, ".clarkcant-2026"), filepath.Join(state, "nodes", "mine.token")}
+	own := []string{filepath.Join(u.home, ".clarkcant-notes"), filepath.Join(u.home, ".clarkcant-2026"), filepath.Join(state, "nodes", "moved_project-0123456789ab.token")}
 	for _, path := range append(own, leftovers...) {
 		u.write(path, "text")
 	}

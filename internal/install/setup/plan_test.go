@@ -27,7 +27,10 @@ func TestSettingsOfAnEntry(t *testing.T) {
 
 	// --url moves it, and leaves the old node's credentials behind.
 	u.variables = nil
-	u.wantArgs(u.install(u.target("zed"), "--url", "localhost:9/mcp"), "mcp --url http://localhost:9")
+	moved := u.install(u.target("zed"), "--url", "localhost:9/mcp")
+	if u.wantArgs(moved, "mcp --url http://localhost:9"); moved.Deleted != nil {
+		t.Errorf("deleted %q, which its backup names", moved.Deleted)
+	}
 }
 
 func TestConfigFileTokenStaysWithItsNode(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/private"
 )
 
 // The kinds of secret file, which are their endings.
@@ -22,11 +22,11 @@ const (
 	proxyKind   = "proxy"
 )
 
-// printedSuffix marks a secret that a printed entry names.
-const printedSuffix = ".printed"
-
-// secretPattern matches what fileName returns.
-var secretPattern = "*-" + strings.Repeat("[0-9a-f]", 12)
+// An empty file beside a secret marks that a printed entry names it, or that no entry does yet.
+const (
+	printedSuffix = ".printed"
+	unnamedSuffix = ".unnamed"
+)
 
 func (s *Setup) secretsDir() string { return filepath.Join(s.stateDir(), "nodes") }
 
@@ -55,15 +55,20 @@ func (s *Setup) secretsOf(g given) []string {
 	return slices.DeleteFunc(named, func(path string) bool { return !s.isSecret(path) })
 }
 
-// allSecrets includes those of a run that was killed before it wrote its entry.
-func (s *Setup) allSecrets() (paths []string) {
-	for _, kind := range []string{tokenKind, headersKind, proxyKind} {
-		names, _ := fs.Glob(os.DirFS(s.secretsDir()), secretPattern+"."+kind)
-		for _, name := range names {
-			paths = append(paths, filepath.Join(s.secretsDir(), name))
+// markUnnamed marks the new secrets among files until done is called, by when an
+// entry names them. If the run is killed before that, the next one deletes them.
+func (s *Setup) markUnnamed(files []pending) (done func()) {
+	var marks []string
+	for _, next := range files {
+		if mark := next.file.Path + unnamedSuffix; !s.DryRun && s.isSecret(mark) && !next.file.Exists() && private.Write(mark, nil) == nil {
+			marks = append(marks, mark)
 		}
 	}
-	return paths
+	return func() {
+		for _, mark := range marks {
+			_ = os.Remove(mark)
+		}
+	}
 }
 
 // deleteUnused deletes those of secrets that nothing names, and returns them.

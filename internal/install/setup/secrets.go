@@ -16,7 +16,10 @@ import (
 // nameFile puts a file of credentials into the entry together with the address, so
 // that no inherited variable can send them elsewhere.
 func (p *plan) nameFile(setting, path string) {
-	p.given[setting], p.given[discovery.KeyURL] = []string{path}, []string{p.settings.Address.String()}
+	p.given[setting] = []string{path}
+	if p.settings.Node == "" {
+		p.given[discovery.KeyURL] = []string{p.settings.Address.String()}
+	}
 }
 
 func (s *Setup) planToken(p *plan) error {

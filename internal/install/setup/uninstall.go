@@ -22,7 +22,7 @@ func (sel Selection) Of(entries []*Entry) []*Entry {
 	})
 }
 
-// Uninstall takes entries out of the target, and deletes the secrets of ours that no entry uses.
+// Uninstall takes entries out of the target, and deletes the secrets of ours that only they used.
 func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 	if err := s.refuseSudo(&t); err != nil {
 		return nil, err
@@ -42,6 +42,7 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 		return nil, err
 	}
 	change := &Change{Action: Absent}
+	var secrets []string
 	selected := selection.Of(entries)
 	for _, entry := range selected {
 		if entry.Form == Foreign && len(selected) == 1 {
@@ -54,6 +55,7 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 			return nil, err
 		}
 		change.Action, change.Names = Removed, append(change.Names, entry.Name)
+		secrets = append(secrets, s.secretsOf(entry.given)...)
 	}
 	if change.Action == Removed {
 		if change.Backup, err = s.saveWithout(t, doc, len(change.Names) == len(entries)); err != nil {
@@ -63,7 +65,7 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 	for _, left := range t.folderEntries(doc) {
 		s.Note("%s still has a %s entry for one folder\n%s", t.Path, left.Name, left.RemoveByHand())
 	}
-	change.Deleted = s.deleteUnused(s.allSecrets())
+	change.Deleted = s.deleteUnused(secrets)
 	return change, nil
 }
 
