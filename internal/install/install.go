@@ -52,6 +52,9 @@ func (in *Installer) start(ctx context.Context) error {
 
 // Install writes an entry for each named client, or with no names offers to for those found.
 func (in *Installer) Install(ctx context.Context, names []string) error {
+	if _, err := clientsNamed(names); err != nil {
+		return err
+	}
 	if err := in.start(ctx); err != nil {
 		return err
 	}

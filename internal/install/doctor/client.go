@@ -44,6 +44,8 @@ func (d *Doctor) checkTarget(ctx context.Context, t setup.Target) {
 		return
 	case contents.Unreadable:
 		d.fail(s.name+" file", fmt.Errorf("%s begins with a byte-order mark, which %s rejects", t.Path, t.Client.Title), "To remove it, run: "+s.install)
+	case len(contents.Entries) == 0 && d.shellNode != "":
+		d.note(s.name+" entry", "none in "+t.Path, "Run: "+s.install+" --node "+d.shellNode)
 	case len(contents.Entries) == 0:
 		d.note(s.name+" entry", "none in "+t.Path, "Run: "+s.install)
 	}

@@ -28,6 +28,8 @@ type Doctor struct {
 	Filter func(*discovery.Settings) (bridge.Filter, error)
 
 	report Report
+	// shellNode is the named node that the shell uses, if any.
+	shellNode string
 	// shellReaches is the address that the shell's settings work for, if they do.
 	shellReaches string
 	// noAnswer is why the node did not answer the shell, if it did not.

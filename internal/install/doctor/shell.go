@@ -19,6 +19,7 @@ import (
 // checkShell checks the shell's own settings, and the way from them to the node.
 func (d *Doctor) checkShell(ctx context.Context, settings *discovery.Settings, err error) {
 	if err == nil {
+		d.shellNode = settings.Node
 		d.listSettings(settings)
 		_, err = d.Filter(settings)
 	}
@@ -53,7 +54,11 @@ func (d *Doctor) listSettings(settings *discovery.Settings) {
 			continue
 		}
 		for _, part := range partsOf(setting) {
-			d.addf(OK, part.Name, "%s (from %s)", shownValue(settings, part), part.Origin)
+			name := part.Name
+			if name == discovery.KeyNode {
+				name = "node name" // "node" is the check that it answers
+			}
+			d.addf(OK, name, "%s (from %s)", shownValue(settings, part), part.Origin)
 		}
 	}
 	for _, note := range settings.Notes {
