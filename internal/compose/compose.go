@@ -42,6 +42,10 @@ type Attachment struct {
 
 // New puts words and sources together. Text goes in the message while there is room, shortest first.
 func New(words string, sources []Source) (Message, error) {
+	words, err := Decode("the message", []byte(words))
+	if err != nil {
+		return Message{}, err
+	}
 	sources = slices.DeleteFunc(slices.Clone(sources), Source.Empty)
 	draft := draft{words: tools.Trim(words), sources: sources}
 	if draft.words == "" && len(sources) == 0 {

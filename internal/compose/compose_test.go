@@ -55,6 +55,19 @@ func TestWhatCannotBeSentIsNamed(t *testing.T) {
 	}
 }
 
+func TestAPathAsPeopleTypeIt(t *testing.T) {
+	home := t.TempDir()
+	typed := map[string]string{`"a b"`: "a b", `'a b'`: "a b", "a b": "a b", "~/a": filepath.Join(home, "a"), "~a": "~a", `"`: `"`}
+	if filepath.Separator == '/' {
+		typed[`a\ \(1\)`] = "a (1)"
+	}
+	for path, want := range typed {
+		if got := TypedPath(path, home); got != want {
+			t.Errorf("%s was read as %s", path, got)
+		}
+	}
+}
+
 func TestShortTextGoesInTheMessage(t *testing.T) {
 	message, err := New(" review ", []Source{read(t, Stdin, "  piped\n"), read(t, "a.md", "```go\nx\n```\n")})
 	if want := "review\n\n  piped\n\na.md:\n````\n```go\nx\n```\n````"; err != nil || message.Text != want || message.Attachments != nil || message.Title != "review" {
@@ -131,7 +144,8 @@ func BenchmarkCompose(b *testing.B) {
 		log := strings.Repeat("\x1b[32m+ one line of a coloured diff, with some words\x1b[m\n", size/55)
 		b.Run(Size(size), func(b *testing.B) {
 			for b.Loop() {
-				_, _ = New("review", []Source{read(b, Stdin, log)})
+				source, _ := SourceOf(Stdin, []byte(log))
+				_, _ = New("review", []Source{source})
 			}
 		})
 	}

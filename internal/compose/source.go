@@ -37,7 +37,11 @@ var binaryTypes = map[string]string{
 	pdf: pdf, "audio/wave": "audio/wav",
 }
 
-const pdf = "application/pdf"
+const (
+	pdf = "application/pdf"
+	// maxRawText is more than a message could take, even without its colour codes and as UTF-8.
+	maxRawText = 4 << 20
+)
 
 // ReadFiles reads files in order.
 func ReadFiles(paths []string) (sources []Source, _ error) {
@@ -101,6 +105,9 @@ func SourceOf(name string, data []byte) (Source, error) {
 	if kind, known := binaryTypes[http.DetectContentType(data)]; known {
 		return Source{Name: name, Type: kind, Data: data}, nil
 	}
+	if len(data) > maxRawText {
+		return Source{}, tooLarge(name, Size(len(data)))
+	}
 	text, err := Decode(name, data)
 	if errors.Is(err, errBinary) {
 		err = input.Mistakef("%s is not UTF-8 text, a PDF, or a PNG, JPEG, WebP or GIF image\nSave it as one of those", name)
@@ -137,7 +144,7 @@ func unreadable(name string, err error) error {
 }
 
 func tooLarge(name, size string) error {
-	return input.Mistakef("%s is %s, and the node takes %s a file and %s of text\nSend a part of it, or a smaller copy", name, size, Size(maxFile), Size(maxAttachments*maxPart))
+	return input.Mistakef("%s is %s, and the node takes %s of an image or a PDF, and %s of text\nSend a smaller copy, or a part of it (head, tail or grep can cut text down)", name, size, Size(maxFile), Size(maxAttachments*maxPart))
 }
 
 // Size writes a number of bytes for people. It rounds up, so that a size over a limit does not read as the limit.

@@ -77,10 +77,10 @@ func (b *background) poll(ctx context.Context) (done bool, _ error) {
 		return false, err
 	}
 	b.result.end(conversation.Replied, stored...)
+	if stored == nil && b.work.State == "done" {
+		b.notef("the work has ended, and stored no result")
+	}
 	switch {
-	case notice != nil && stored == nil:
-		b.notef("%s, and stored no result", strings.TrimSuffix(notice.Title, "."))
-		fallthrough
 	case notice != nil:
 		return true, b.result.judge(b.work.State == "done" || (b.work.State == "" && notice.Severity == "success"), notice.Title)
 	case b.work.State == "":
@@ -93,8 +93,15 @@ func (b *background) poll(ctx context.Context) (done bool, _ error) {
 // find picks our work from a list that is newest first. A stream does not always give its id, but its title is the request.
 func (b *background) find(list []rest.Work) rest.Work {
 	title := tools.Trim(tools.Cut(strings.Join(strings.Fields(b.request), " "), workTitleLength))
+	var earliest time.Time // rules out an older job with the same words, should ours have been refused
+	for _, answer := range b.result.Reply {
+		earliest = instant(answer.CreatedAt).Add(-noticeGrace)
+	}
 	i := slices.IndexFunc(list, func(work rest.Work) bool {
-		return work.WorkID == b.workID || (b.workID == "" && work.Kind == "background" && tools.Trim(work.Title) == title)
+		if b.workID != "" {
+			return work.WorkID == b.workID
+		}
+		return work.Kind == "background" && tools.Trim(work.Title) == title && !instant(work.StartedAt).Before(earliest)
 	})
 	if i < 0 {
 		return rest.Work{}
@@ -103,16 +110,15 @@ func (b *background) find(list []rest.Work) rest.Work {
 	return list[i]
 }
 
-// stored finds the work's result: the host's last message before the notice that starts
-// as the notice says. If the person has dismissed that, it is the one stored as the work ended.
+// stored finds the work's result: the host's message that the notice quotes, and of several the nearest
+// to it in time. If the person has dismissed the notice, it is the one stored as the work ended.
 func (b *background) stored(ctx context.Context, notice *rest.Notice) (found []timeline.Message, _ error) {
 	collapsed := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	isResult := func(message timeline.Message) bool {
-		if notice == nil {
-			return instant(message.CreatedAt).Sub(instant(b.work.EndedAt)).Abs() < 100*time.Millisecond
+	quoted, ended, nearest := "", instant(b.work.EndedAt), 100*time.Millisecond
+	if notice != nil {
+		if quoted, ended, nearest = collapsed(strings.TrimRight(notice.Body, ".…")), instant(notice.CreatedAt), time.Minute; quoted == "" {
+			return nil, nil
 		}
-		start := collapsed(strings.TrimRight(notice.Body, ".…"))
-		return start != "" && strings.Contains(collapsed(message.Text()), start) && !instant(message.CreatedAt).After(instant(notice.CreatedAt))
 	}
 	for page, err := range conversation.Pages(ctx, b.turns(), b.result.id, conversation.Query{After: b.result.Before}) {
 		messages, undecodable := page.Messages()
@@ -120,8 +126,9 @@ func (b *background) stored(ctx context.Context, notice *rest.Notice) (found []t
 			return nil, err
 		}
 		for _, entry := range conversation.Interpret(messages, page.Start) {
-			if mayBeResult(entry) && !b.result.holds(entry.Message) && isResult(entry.Message) {
-				found = []timeline.Message{entry.Message}
+			apart := instant(entry.Message.CreatedAt).Sub(ended).Abs()
+			if apart < nearest && mayBeResult(entry) && !b.result.holds(entry.Message) && strings.Contains(collapsed(entry.Message.Text()), quoted) {
+				found, nearest = []timeline.Message{entry.Message}, apart
 			}
 		}
 	}

@@ -14,6 +14,16 @@ import (
 // recalled is how many messages a chat shows of a conversation that it takes up.
 const recalled = 6
 
+// shown names something that is on the screen already. One field is set.
+type shown struct {
+	message  string // a stored message's id
+	card     string // a question's or an approval's id
+	said     string // the start of a message of ours
+	answered string // the id of a question that we answered
+	// answerInWords is the user message that the node stores next, after the record of our answer.
+	answerInWords bool
+}
+
 // resume shows where a conversation stands, and follows it from there.
 func (c *chat) resume(ctx context.Context) error {
 	messages, end, err := conversation.Recent(ctx, c.turns(), c.id)
@@ -23,13 +33,15 @@ func (c *chat) resume(ctx context.Context) error {
 	c.remember(c.id)
 	c.open = timeline.OpenCards(messages, time.Now())
 	timeline.SettleCards(messages, time.Now())
-	if messages = messages[max(len(messages)-recalled, 0):]; c.Person {
-		for _, message := range messages {
-			c.transcript.Print(c.Out, message)
-			c.Out.Printf("\n")
-		}
+	var onScreen []timeline.Message
+	if c.Person {
+		onScreen = messages[max(len(messages)-recalled, 0):]
 	}
-	if c.promptText(); c.asked != nil && !(result{Turn: conversation.Turn{Reply: messages[max(len(messages)-1, 0):]}}).has(*c.asked) {
+	for _, message := range onScreen {
+		c.transcript.Print(c.Out, message)
+		c.Out.Printf("\n")
+	}
+	if c.updateAsked(); c.asked != nil && !hasCard(onScreen[max(len(onScreen)-1, 0):], *c.asked) {
 		c.Out.Printf("%s\n", ui.NumberedQuestion(*c.asked))
 	}
 	c.noteQuestion()
@@ -73,14 +85,14 @@ func (c *chat) afterTurn(end result, question string) {
 		return
 	}
 	if question != "" {
-		c.shown["answered "+question] = true
+		c.shown[shown{answered: question}] = true
 	} else {
-		c.shown["said "+end.Quote] = true
+		c.shown[shown{said: end.Quote}] = true
 	}
-	fresh := false
+	asks := false
 	for _, message := range end.Reply {
-		c.shown["message "+message.MessageID] = true
-		fresh = len(c.takeCards(message).Blocks) > 0 && slices.ContainsFunc(message.Blocks, isQuestion) || fresh
+		c.shown[shown{message: message.MessageID}] = true
+		asks = slices.ContainsFunc(c.takeCards(message).Blocks, isQuestion) || asks
 	}
 	c.notePersonsPart(end.Reply)
 	switch {
@@ -88,7 +100,7 @@ func (c *chat) afterTurn(end result, question string) {
 		c.notef("that joined the reply that Clark is already writing, which will appear here")
 	case end.State == conversation.Deferred:
 		c.notef("Clark goes on with this in the background; the result will appear here")
-	case fresh:
+	case asks:
 		c.noteQuestion()
 	}
 }
@@ -99,9 +111,11 @@ func isQuestion(block timeline.Block) bool { return block.Type == timeline.Quest
 // without a card that was shown before, and without the records of questions.
 func (c *chat) takeCards(message timeline.Message) timeline.Message {
 	message.Blocks = slices.DeleteFunc(slices.Clone(message.Blocks), func(block timeline.Block) bool {
-		card := "card " + block.QuestionID + block.ApprovalID
+		card := shown{card: block.QuestionID + block.ApprovalID}
 		known := c.shown[card]
-		c.shown[card] = card != "card "
+		if card.card != "" {
+			c.shown[card] = true
+		}
 		return known
 	})
 	c.open = timeline.OpenCards([]timeline.Message{{Blocks: c.open}, message}, time.Now())
@@ -110,7 +124,7 @@ func (c *chat) takeCards(message timeline.Message) timeline.Message {
 }
 
 // once reports whether key was noted, and forgets it.
-func (c *chat) once(key string) bool {
+func (c *chat) once(key shown) bool {
 	defer delete(c.shown, key)
 	return c.shown[key]
 }
@@ -120,16 +134,16 @@ func (c *chat) showEntry(entry conversation.Entry) {
 	asked := c.asked
 	message := c.takeCards(entry.Message)
 	for _, block := range entry.Message.Blocks {
-		if block.Name == timeline.QuestionTool && c.once("answered "+block.Args.QuestionID) {
-			c.shown["answer's words"] = true // the node stores them next
+		if block.Name == timeline.QuestionTool && c.once(shown{answered: block.Args.QuestionID}) {
+			c.shown[shown{answerInWords: true}] = true
 		}
 	}
-	if c.promptText(); asked != nil && entry.Message.Closes(asked.QuestionID) {
+	if c.updateAsked(); asked != nil && entry.Message.Closes(asked.QuestionID) {
 		c.notef("the question was closed elsewhere, or it expired")
 	}
-	ours := c.once("message " + message.MessageID)
+	ours := c.once(shown{message: message.MessageID})
 	if entry.Kind == conversation.Said && (message.Origin == "" || message.Origin == rest.Origin) {
-		ours = c.once("answer's words") || c.once("said "+entry.Prompt.Quote)
+		ours = c.once(shown{answerInWords: true}) || c.once(shown{said: entry.Prompt.Quote})
 	}
 	if ours || entry.Kind == conversation.Continuation || len(message.Blocks) == 0 {
 		return
@@ -144,7 +158,7 @@ func (c *chat) showEntry(entry conversation.Entry) {
 
 // noteQuestion says how to answer the open question, if there is one.
 func (c *chat) noteQuestion() {
-	if c.promptText(); c.asked == nil || !c.Person {
+	if c.updateAsked(); c.asked == nil || !c.Person {
 		return
 	}
 	how := map[string]string{

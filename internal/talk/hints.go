@@ -17,7 +17,7 @@ func (s *Session) noteNext(r result) {
 		switch command := s.Suggest(words...) + " " + answerPlaceholder(question); {
 		case s.Temporary:
 			s.notef(`this practice node ends here; in "clarkcant chat --sandbox" you can answer`)
-		case r.has(question):
+		case hasCard(r.Reply, question):
 			s.notef("to answer: %s", command)
 		default:
 			s.notef("Clark's question %q is still open\nTo answer it: %s", ui.OneLine(question.Prompt), command)

@@ -73,7 +73,5 @@ func Locate(ctx context.Context, node rest.Node, name string) (id, question stri
 
 func hasQuestion(ctx context.Context, node rest.Node, id, question string) bool {
 	messages, _, _ := conversation.Recent(ctx, rest.Turns{Node: node}, id) // one that cannot be read cannot be answered
-	return slices.ContainsFunc(messages, func(message timeline.Message) bool {
-		return slices.ContainsFunc(message.Blocks, func(block timeline.Block) bool { return block.QuestionID == question })
-	})
+	return hasCard(messages, timeline.Block{Type: timeline.QuestionCard, QuestionID: question})
 }

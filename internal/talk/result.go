@@ -105,9 +105,9 @@ func (r result) cards(kind string) []timeline.Block {
 	return slices.DeleteFunc(slices.Clone(r.open), func(card timeline.Block) bool { return card.Type != kind })
 }
 
-// has reports whether the card came with this turn's reply.
-func (r result) has(card timeline.Block) bool {
-	return slices.ContainsFunc(r.Reply, func(message timeline.Message) bool {
+// hasCard reports whether a question or an approval is in one of the messages.
+func hasCard(messages []timeline.Message, card timeline.Block) bool {
+	return slices.ContainsFunc(messages, func(message timeline.Message) bool {
 		return slices.ContainsFunc(message.Blocks, func(block timeline.Block) bool {
 			return block.Type == card.Type && block.QuestionID == card.QuestionID && block.ApprovalID == card.ApprovalID
 		})
