@@ -17,7 +17,7 @@ func (a *app) chatCommand() *cobra.Command {
 		Short: "Talk with Clark, line by line",
 		Long: `Talk with Clark, line by line. Questions are answered in place, and what Clark stores later appears as it comes.
 
-Ctrl-C stops a reply, Ctrl-D leaves, and Ctrl-J starts a new line in a message.
+Ctrl-C stops a reply, Ctrl-D leaves, and Alt-Enter or Ctrl-O starts a new line in a message.
 "/file PATH" attaches a file to the next message. Other slash commands go to the node.`,
 		Example: `  clarkcant chat
   clarkcant chat last

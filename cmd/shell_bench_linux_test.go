@@ -35,11 +35,22 @@ func BenchmarkShell(b *testing.B) {
 		id := node.sandbox.Seed("", messages)
 		measure(fmt.Sprint("read/", messages), "read", id)
 		measure(fmt.Sprint("read-json/", messages), "read", id, "--json")
+		measure(fmt.Sprint("read-markdown/", messages), "read", id, "--markdown")
 	}
 	for _, deltas := range []int{10, 10_000, 100_000} {
 		stream := strings.Repeat("event: delta\ndata: {\"text\":\"a few more words \"}\n\n", deltas) + "event: done\ndata: {\"resolution\":\"model\"}\n\n"
-		node.can("/conversations/c/messages/stream", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, stream) })
-		measure(fmt.Sprint("ask/", deltas), "ask", "-c", "c", "hello")
+		id := node.sandbox.Seed("", 0)
+		node.can("/conversations/"+id+"/messages/stream", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, stream) })
+		measure(fmt.Sprint("ask/", deltas), "ask", "-c", id, "hello")
+	}
+	for _, size := range []int{1 << 10, 250 << 10, 24 << 20} {
+		content := strings.Repeat("one line of a log\n", size/18)
+		if size > 1<<20 {
+			content = "\x89PNG\r\n\x1a\n" + content
+		}
+		file := filepath.Join(b.TempDir(), "file")
+		mustSucceed(b, os.WriteFile(file, []byte(content), 0o600))
+		measure(fmt.Sprint("ask-file/", size), "ask", "-f", file, "hello")
 	}
 	measure("call", "call", "node_status")
 	measure("complete-tool", "__complete", "call", "")

@@ -47,6 +47,11 @@ func interrupt(t *testing.T, process *exec.Cmd, signal syscall.Signal) {
 
 // onTerminal starts process with a new terminal for its three streams, and returns what it shows.
 func onTerminal(t testing.TB, process *exec.Cmd) *bufio.Reader {
+	return bufio.NewReader(startOnTerminal(t, process))
+}
+
+// startOnTerminal returns the terminal's other side: its display and its keyboard.
+func startOnTerminal(t testing.TB, process *exec.Cmd) *os.File {
 	display, err := os.OpenFile("/dev/ptmx", os.O_RDWR|syscall.O_NOCTTY, 0)
 	if err != nil {
 		t.Skip("no pseudo-terminals here:", err)
@@ -60,7 +65,7 @@ func onTerminal(t testing.TB, process *exec.Cmd) *bufio.Reader {
 	defer terminal.Close()
 	process.Stdin, process.Stdout, process.Stderr = terminal, terminal, terminal
 	mustSucceed(t, process.Start())
-	return bufio.NewReader(display)
+	return display
 }
 
 func awaitText(t *testing.T, from *bufio.Reader, want string) {

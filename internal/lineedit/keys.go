@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"io"
 	"strings"
-	"unicode"
 )
 
 // A terminal that was asked to marks what is pasted with these.
@@ -34,9 +33,14 @@ func readKeys(input io.Reader, keys chan<- key) {
 			if next.text += restOfSequence(from); next.text == pasteStart {
 				next = key{text: restOfPaste(from), pasted: true}
 			}
-		case r == '\r' && textFollows(from):
-			// Nobody types that fast: it is a paste, on a terminal that does not mark them.
-			next = key{text: "\n", pasted: true}
+		case r == '\r' || r == '\n': // Enter is LF if it was typed before the terminal was raw
+			if r == '\r' && waiting(from) == "\n" {
+				_, _ = from.Discard(1)
+			}
+			// Nobody types on at that speed: it is a paste, on a terminal that does not mark them.
+			if next.text = "\r"; isText(waiting(from)) {
+				next = key{text: "\n", pasted: true}
+			}
 		}
 		keys <- next
 	}
@@ -72,11 +76,12 @@ func restOfPaste(from *bufio.Reader) string {
 	}
 }
 
-// textFollows reports whether more text came together with an Enter. It drops the LF of a CRLF.
-func textFollows(from *bufio.Reader) bool {
-	if waiting, _ := from.Peek(min(from.Buffered(), 1)); string(waiting) == "\n" {
-		_, _ = from.Discard(1)
-	}
-	waiting, _ := from.Peek(min(from.Buffered(), 1))
-	return len(waiting) == 1 && (waiting[0] == '\r' || waiting[0] == '\t' || waiting[0] > unicode.MaxASCII || unicode.IsPrint(rune(waiting[0])))
+// waiting returns the next byte if it has arrived already, or else "".
+func waiting(from *bufio.Reader) string {
+	next, _ := from.Peek(min(from.Buffered(), 1))
+	return string(next)
+}
+
+func isText(start string) bool {
+	return start != "" && start != "\x7f" && (start[0] >= ' ' || strings.Contains("\r\n\t", start))
 }

@@ -3,7 +3,6 @@ package lineedit
 import (
 	"context"
 	"io"
-	"strings"
 
 	readline "github.com/nyaosorg/go-readline-ny"
 	"github.com/nyaosorg/go-readline-ny/keys"
@@ -65,18 +64,18 @@ func (l *line) code(next key) string {
 	if same, found := otherCodes[next.text]; found {
 		return same
 	}
-	if _, bound := readline.GlobalKeyMap.Lookup(keys.Code(next.text)); !bound && next.text[0] < ' ' && !strings.Contains("\t\n", next.text) {
+	if _, bound := readline.GlobalKeyMap.Lookup(keys.Code(next.text)); !bound && next.text[0] < ' ' && next.text != "\t" {
 		return repaint
 	}
 	return next.text
 }
 
-// otherCodes are what other terminals send for the keys that the library knows. Alt-Enter breaks the line, as Ctrl-J does.
+// otherCodes are what other terminals send for the keys that the library knows. Alt-Enter and Ctrl-O break the line.
 var otherCodes = map[string]string{
 	"\x1bOA": keys.Up, "\x1bOB": keys.Down, "\x1bOC": keys.Right, "\x1bOD": keys.Left,
 	"\x1bOH": keys.Home, "\x1b[1~": keys.Home, "\x1b[7~": keys.Home,
 	"\x1bOF": keys.End, "\x1b[4~": keys.End, "\x1b[8~": keys.End,
-	"\x1b\x7f": keys.AltBackspace, "\x1b\r": keys.CtrlJ,
+	"\x1b\x7f": keys.AltBackspace, "\x1b\r": "\n", keys.CtrlO: "\n",
 	keys.CtrlV: repaint, keys.CtrlQ: repaint, // these would type in the next code, which may be one of ours
 }
 

@@ -39,7 +39,12 @@ func (c *chat) close(question timeline.Block) {
 }
 
 func (c *chat) attach(typed string) error {
-	if typed = strings.TrimSpace(typed); typed == "" {
+	switch typed = strings.TrimSpace(typed); {
+	case typed == "" && c.files != nil:
+		c.files = nil
+		c.notef("no files go with your next message now")
+		return nil
+	case typed == "":
 		return input.Mistakef("/file needs a file\nFor example: /file notes.md")
 	}
 	source, err := compose.ReadFile(compose.TypedPath(typed, c.Home))
@@ -94,7 +99,7 @@ func (c *chat) say(ctx context.Context, line string) error {
 	if _, hopeless := errors.AsType[input.Mistake](err); files != nil && (err == nil || hopeless || rpc.IsFault(err, rpc.Refused) || end.Outcome == conversation.Stopped) {
 		c.files = nil
 	} else if files != nil {
-		c.notef("the files go with your next message")
+		c.notef("the files go with your next message; /file alone takes them off")
 	}
 	return err
 }
