@@ -46,5 +46,7 @@ func (a *app) read(cmd *cobra.Command, session *talk.Session, args []string) err
 	if err != nil {
 		return err
 	}
-	return session.Read(cmd.Context(), id, reading)
+	ctx, cancel := a.untilReaderLeaves(cmd.Context())
+	defer cancel(nil)
+	return session.Read(ctx, id, reading)
 }

@@ -3,11 +3,16 @@
 # It uses the node that clarkcant is set up for; CLARKCANT_URL picks another.
 set -eu
 
+# A script keeps the id, since "last" moves when you write from another terminal.
 id=$(clarkcant new "Example conversation")
 
-clarkcant ask -c "$id" "Suggest a name for a small bakery."
+# -n leaves the script's own stdin alone.
+clarkcant ask -n -c "$id" "Suggest a name for a small bakery."
 
-# A message can also come from stdin.
+# What is piped in goes with the words.
+printf 'rye bread\nbánh mì\n' | clarkcant ask -c "$id" "It sells these:"
+
+# With no words, stdin is the whole message.
 echo "Make it shorter." | clarkcant ask -c "$id"
 
 echo "--- $id ---"

@@ -60,7 +60,7 @@ func TypedPath(typed, home string) string {
 	if _, err := os.Lstat(typed); err == nil {
 		return typed
 	}
-	if quote := typed[:1]; len(typed) > 2 && strings.Contains(`"'`, quote) && strings.HasSuffix(typed, quote) {
+	if quote := typed[:1]; len(typed) > 2 && (quote == `"` || quote == "'") && strings.HasSuffix(typed, quote) {
 		typed = typed[1 : len(typed)-1]
 	} else if filepath.Separator == '/' {
 		typed = regexp.MustCompile(`\\(.)`).ReplaceAllString(typed, "$1")

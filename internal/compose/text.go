@@ -56,5 +56,5 @@ func fenced(text string) string {
 		longest = max(longest, run)
 	}
 	fence := strings.Repeat("`", longest+1)
-	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
+	return fence + "\n" + strings.TrimRight(text, " \t\n") + "\n" + fence
 }

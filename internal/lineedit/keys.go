@@ -28,12 +28,12 @@ func readKeys(input io.Reader, keys chan<- key) {
 			return
 		}
 		next := key{text: string(r)}
-		switch {
-		case r == '\x1b':
+		switch r {
+		case '\x1b':
 			if next.text += restOfSequence(from); next.text == pasteStart {
 				next = key{text: restOfPaste(from), pasted: true}
 			}
-		case r == '\r' || r == '\n': // Enter is LF if it was typed before the terminal was raw
+		case '\r', '\n': // Enter is LF if it was typed before the terminal was raw
 			if r == '\r' && waiting(from) == "\n" {
 				_, _ = from.Discard(1)
 			}
@@ -83,5 +83,5 @@ func waiting(from *bufio.Reader) string {
 }
 
 func isText(start string) bool {
-	return start != "" && start != "\x7f" && (start[0] >= ' ' || strings.Contains("\r\n\t", start))
+	return start != "" && start != "\x7f" && (start[0] >= ' ' || strings.ContainsAny(start, "\r\n\t"))
 }

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -10,8 +11,12 @@ import (
 	"clarkcant/internal/rawjson"
 )
 
-// pageSize is the most that a node gives at once.
-const pageSize = 500
+const (
+	// pageSize is the most that a node gives at once.
+	pageSize = 500
+	// newestSize is enough of a conversation's end to see what is running or open. It is read before every message.
+	newestSize = 50
+)
 
 // Pages reads a conversation in order, one page at a time: all of it if last
 // is 0, or else that many messages from its end.
@@ -29,7 +34,7 @@ func (t Turns) Read(ctx context.Context, id string, query conversation.Query) (c
 		return conversation.Page{}, err
 	}
 	if query.After == conversation.Newest {
-		target += "?window=latest"
+		target, query.Limit = target+"?window=latest", cmp.Or(query.Limit, newestSize)
 	} else {
 		target += fmt.Sprint("?after=", query.After)
 	}

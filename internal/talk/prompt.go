@@ -33,8 +33,11 @@ func NewPlainLines(input io.Reader) *PlainLines {
 		from := bufio.NewReader(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
 		for p.err == nil {
 			var line string
-			if line, p.err = from.ReadString('\n'); line != "" {
-				lines <- strings.TrimRight(line, "\r\n")
+			if line, p.err = from.ReadString('\n'); line == "" {
+				continue
+			}
+			for line := range strings.SplitSeq(strings.TrimRight(line, "\r\n"), "\r") {
+				lines <- line
 			}
 		}
 	}()

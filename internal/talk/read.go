@@ -14,7 +14,7 @@ import (
 	"clarkcant/internal/ui"
 )
 
-// Everything, as Reading.Last, is the whole conversation.
+// Everything is the Reading.Last for the whole conversation.
 const Everything = -1
 
 // Reading says what Read prints.

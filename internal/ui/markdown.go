@@ -80,7 +80,7 @@ func openFence(text string) string {
 // fenceAfter returns the code fence that is open after line, given the one that was open before it.
 func fenceAfter(open, line string) string {
 	marks := strings.TrimLeft(line, " ")
-	if len(line)-len(marks) > 3 || !(strings.HasPrefix(marks, "```") || strings.HasPrefix(marks, "~~~")) {
+	if len(line)-len(marks) > 3 || (!strings.HasPrefix(marks, "```") && !strings.HasPrefix(marks, "~~~")) {
 		return open
 	}
 	info := strings.TrimLeft(marks, marks[:1])
