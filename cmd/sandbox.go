@@ -31,12 +31,12 @@ to see those cases; docs/sandbox.md lists them all.`,
 
 func (a *app) serveSandbox(ctx context.Context, port int) error {
 	if port < 0 || port > math.MaxUint16 {
-		return usagef("--port %d is not a port: give 1 to 65535, or leave it out for a free one", port)
+		return usagef("--port %d is not a port\nGive 1 to 65535, or leave it out for a free one", port)
 	}
 	node := sandbox.New(sandbox.Options{})
 	server, err := sandbox.Serve(node, port)
 	if err != nil {
-		return fmt.Errorf("the sandbox cannot start: %w; give another --port, or leave it out for a free one", err)
+		return fmt.Errorf("the sandbox cannot start: %w\nGive another --port, or leave it out for a free one", err)
 	}
 	defer server.Close()
 
