@@ -38,11 +38,11 @@ func batchProblem(items int) *jsonrpc2.Error {
 	return nil
 }
 
-func (s *session) acceptBatch(items []jsontext.Value, line int, now time.Time) {
+func (s *session) acceptBatch(items []jsontext.Value, in frame, now time.Time) {
 	b := &batch{answers: map[*flight]jsontext.Value{}}
 	for _, item := range items {
 		message, _ := rpc.Parse(item) // checked as part of the batch
-		f := s.examine(frame{Message: message, line: line}, now)
+		f := s.examine(frame{Message: message, line: in.line, afterHandshake: in.afterHandshake}, now)
 		f.batch = b
 		b.items = append(b.items, f)
 	}

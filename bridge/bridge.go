@@ -26,7 +26,11 @@ const (
 // Bridge relays a client's messages to a Handler.
 type Bridge struct {
 	Handler rpc.Handler
-	Filter  Filter
+	// Route, which may be nil, picks another Handler for each message.
+	Route Router
+	// Unreachable, which may be nil, reports an outage, for progress to name.
+	Unreachable func() bool
+	Filter      Filter
 	// Sequential sends each request only after the one before is answered.
 	Sequential bool
 	// Verbose logs a line for each message.
@@ -44,6 +48,9 @@ type session struct {
 	*Bridge
 	out        output
 	firstFault atomic.Pointer[rpc.Fault]
+	// handshakeAnswered is set just before the answer to initialize is written.
+	handshakeAnswered atomic.Bool
+	handshakeRead     bool // only the reader uses it
 
 	mu      sync.Mutex
 	changed sync.Cond // wakes the reader
@@ -84,7 +91,7 @@ func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 }
 
 func (s *session) read(in io.Reader) {
-	frames := newFramer(in)
+	frames := newFramer(in, &s.handshakeAnswered)
 	for s.await(s.mayRead) {
 		next, ok := frames.next()
 		if !ok {
@@ -121,7 +128,7 @@ func (s *session) abandon() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.abandoned = true
-	s.crew.dismiss()
+	s.workers.dismiss()
 	for f := range s.all.flights {
 		f.silenced.Store(true)
 		f.progress.stop()

@@ -9,14 +9,14 @@ import (
 
 // cancel silences the request that a notifications/cancelled names, and reports
 // whether there was one. The caller holds the lock.
-func (s *session) cancel(notification rpc.Message) bool {
+func (s *session) cancel(notification *rpc.Call) bool {
 	if s.requests == nil {
 		s.requests = queues{}
 		for f := range s.all.flights {
 			s.index(f)
 		}
 	}
-	cancellation := rpc.CancellationOf(&notification)
+	cancellation := rpc.CancellationOf(notification)
 	named := s.requests[rpc.IDKey(cancellation.ID)]
 	if named == nil {
 		return false
@@ -24,7 +24,10 @@ func (s *session) cancel(notification rpc.Message) bool {
 	for f := range named.flights {
 		if !f.silenced.Swap(true) {
 			f.progress.stop()
-			f.cancellation = &notification
+			f.cancellation = &notification.Message
+			if f.Tool() != "" {
+				s.barrier.join(f, blocks) // so that a repeat finds what became of it
+			}
 			f.cancel(cancellation)
 			s.start(f)
 		}
@@ -41,7 +44,7 @@ func (s *session) index(f *flight) {
 // forwardCancellation tells the node only of a request that it was sent. That is
 // certain once the request's handler has returned. The caller holds the lock.
 func (s *session) forwardCancellation(f *flight) {
-	if notification := f.cancellation; notification != nil && !f.sentAt.IsZero() {
+	if notification := f.cancellation; notification != nil && f.sent {
 		f.cancellation = nil
 		s.enqueue(s.newFlight(*notification, time.Now()))
 	}

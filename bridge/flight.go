@@ -10,12 +10,14 @@ import (
 )
 
 // flight is one message from the moment that it is read until it is finished with.
-// It is the rpc.Listener of its own Call.
+// It is the Origin of its own Call.
 type flight struct {
 	rpc.Call
-	session *session
-	effect  tools.Effect
-	batch   *batch // nil for a message on its own
+	session        *session
+	handler        rpc.Handler
+	afterHandshake bool
+	effect         tools.Effect
+	batch          *batch // nil for a message on its own
 	// verdict, if set, is the bridge's own answer: the message is not sent.
 	verdict *verdict
 
@@ -31,7 +33,8 @@ type flight struct {
 	needsPlace   bool
 	hasPlace     bool
 	started      bool
-	sentAt       time.Time
+	sentAt       time.Time // or when it joined an earlier call
+	sent         bool
 	stops        []*flight    // wait for its head start
 	cancellation *rpc.Message // to forward, if it turns out to have been sent
 
@@ -39,7 +42,7 @@ type flight struct {
 }
 
 func (s *session) newFlight(message rpc.Message, readAt time.Time) *flight {
-	f := &flight{session: s, effect: message.Effect()}
+	f := &flight{session: s, handler: s.Handler, effect: message.Effect()}
 	f.Call = rpc.Call{Message: message, ReadAt: readAt, MaySend: context.Background(), Listener: f}
 	f.tickets = f.ticketSpace[:0]
 	// The session's context is not the parent, which would cost a lock and a map entry a call.
@@ -50,18 +53,27 @@ func (s *session) newFlight(message rpc.Message, readAt time.Time) *flight {
 	return f
 }
 
-// Sent implements rpc.Listener.
-func (f *flight) Sent() {
+// AfterHandshake implements Origin.
+func (f *flight) AfterHandshake() bool { return f.afterHandshake }
+
+// Sent implements Origin.
+func (f *flight) Sent() { f.beginHeadStart(true) }
+
+// Joined implements Origin.
+func (f *flight) Joined() { f.beginHeadStart(false) }
+
+// beginHeadStart lets the stops that wait for f follow it shortly.
+func (f *flight) beginHeadStart(sent bool) {
 	s := f.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f.sentAt = time.Now()
+	f.sentAt, f.sent = time.Now(), sent
 	if len(f.stops) > 0 {
 		s.timeHeadStart(f)
 	}
 }
 
-// Emit implements rpc.Listener.
+// Emit implements Origin.
 func (f *flight) Emit(line []byte) {
 	message, _ := rpc.Parse(line)
 	if message.Method != rpc.Progress {
@@ -69,6 +81,22 @@ func (f *flight) Emit(line []byte) {
 	} else if f.progress != nil {
 		f.progress.relay(&message)
 	}
+}
+
+// describeWait says what the call is waiting for.
+func (f *flight) describeWait() string {
+	if s := f.session; s.Unreachable != nil && s.Unreachable() {
+		return "Waiting for the node"
+	}
+	if describer, ok := f.handler.(Describer); ok {
+		if words := describer.Describe(); words != "" {
+			return words
+		}
+	}
+	if f.effect == tools.StartsTurn || f.Tool() == tools.WaitForReply {
+		return Working(f.ReadAt)
+	}
+	return "In progress (" + time.Since(f.ReadAt).Truncate(time.Second).String() + ")"
 }
 
 // run takes f to the node and gives the client the outcome.
@@ -84,6 +112,10 @@ func (f *flight) run() {
 		answer.Line = s.report(f, answer.Line, err)
 	}
 
+	if f.Method == rpc.Initialize {
+		s.handshakeAnswered.Store(true)
+	}
+	delivered := !cancelled
 	switch {
 	case f.batch != nil:
 		// A batch keeps its answers without their room, so a client that is not reading must stop it here.
@@ -92,7 +124,10 @@ func (f *flight) run() {
 		}
 		f.batch.collect(f, answer.Line)
 	case answer.Line != nil:
-		s.out.write(answer.Line, &f.silenced)
+		delivered = s.out.write(answer.Line, &f.silenced)
+	}
+	if !delivered && answer.Undelivered != nil {
+		answer.Undelivered()
 	}
 	answer.Close()
 	if cancelled {
@@ -110,7 +145,7 @@ func (f *flight) outcome() (rpc.Answer, error) {
 		return rpc.Answer{}, errBatchFull
 	}
 	// A withdrawn call goes to the handler too, which words its answer and sends nothing.
-	answer, err := f.session.Handler.Handle(f.ctx, &f.Call)
+	answer, err := f.handler.Handle(f.ctx, &f.Call)
 	if f.Method == rpc.ToolsList {
 		answer.Line = f.session.Filter.applyToList(answer.Line)
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"regexp"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sourcegraph/jsonrpc2"
@@ -17,22 +18,25 @@ import (
 
 // frame is one JSON value from the client, or the reason why some input was not one.
 type frame struct {
-	rpc.Message // of a bad frame, only what could be read
-	line        int
-	bad         *jsonrpc2.Error
+	rpc.Message    // of a bad frame, only what could be read
+	line           int
+	afterHandshake bool
+	bad            *jsonrpc2.Error
 }
 
 // framer cuts input into frames. It uses no timers: only a valid but unfinished
 // value waits for another line.
 type framer struct {
-	lines *lineReader
-	held  *line   // read, and found to begin the next frame
-	long  *line   // refused, and not yet read to its end
-	ready []frame // found and not yet returned
-	wreck *wreck  // the malformed value whose remaining lines are being skipped
+	lines     *lineReader
+	held      *line           // read, and found to begin the next frame
+	long      *line           // refused, and not yet read to its end
+	ready     []frame         // found and not yet returned
+	malformed *malformedValue // the malformed value whose remaining lines are being skipped
 }
 
-func newFramer(in io.Reader) *framer { return &framer{lines: newLineReader(in)} }
+func newFramer(in io.Reader, handshakeAnswered *atomic.Bool) *framer {
+	return &framer{lines: newLineReader(in, handshakeAnswered)}
+}
 
 // next returns the next frame, or false at the end of input.
 func (f *framer) next() (frame, bool) {
@@ -44,11 +48,11 @@ func (f *framer) next() (frame, bool) {
 		if len(trimStart(l.text)) == 0 && !l.long {
 			continue
 		}
-		if f.wreck != nil && f.wreck.claims(l) {
+		if f.malformed != nil && f.malformed.claims(l) {
 			f.skip(l)
 			continue
 		}
-		f.wreck = nil
+		f.malformed = nil
 		if found, ok := f.parse(l); ok {
 			return found, true
 		}
@@ -64,8 +68,8 @@ func (f *framer) nextLine() (line, bool) {
 		return *held, true
 	}
 	if f.long != nil {
-		if tail := f.lines.skipRest(*f.long); f.wreck != nil {
-			f.wreck.afterComma = endsInComma(tail)
+		if tail := f.lines.skipRest(*f.long); f.malformed != nil {
+			f.malformed.afterComma = endsInComma(tail)
 		}
 		f.long = nil
 	}
@@ -91,14 +95,14 @@ func (f *framer) parse(l line) (frame, bool) {
 	}
 	if errors.Is(err, rawjson.ErrTrailing) && opens(text) && opens(text[len(message.Raw):]) {
 		// Joining files that lack a final newline puts two messages on one line.
-		f.hold(line{text: trimStart(text[len(message.Raw):]), number: f.lines.number})
+		f.hold(line{text: trimStart(text[len(message.Raw):]), number: f.lines.number, afterHandshake: l.afterHandshake})
 		err = nil
 	}
 	if err != nil {
 		f.refuse(l, text, message, err)
 		return frame{}, false
 	}
-	return frame{Message: message, line: l.number}, true
+	return frame{Message: message, line: l.number, afterHandshake: l.afterHandshake}, true
 }
 
 // refuse answers a malformed value, which began on first and was read as far as text.
@@ -107,7 +111,7 @@ func (f *framer) refuse(first line, text []byte, readable rpc.Message, err error
 	if !opens(text) {
 		return
 	}
-	f.wreck = newWreck(first, text)
+	f.malformed = newMalformedValue(first, text)
 	swallowed := text[len(trimStart(first.text)):]
 	for rest := range bytes.FieldsFuncSeq(swallowed, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		f.answerIfRequest(rest)
@@ -125,16 +129,16 @@ func (f *framer) skip(l line) {
 // It may be part of a batch, so it is not run; its sender may be waiting, so it is not dropped.
 func (f *framer) answerIfRequest(text []byte) {
 	if message, err := rpc.Parse(trimStart(text)); err == nil && message.IsRequest() {
-		f.ready = append(f.ready, badFrame(f.wreck.line, message, errInsideWreck))
+		f.ready = append(f.ready, badFrame(f.malformed.line, message, errInsideMalformed))
 	}
 }
 
 // refuseLong answers at once, unless the id is still to come: TypeScript clients write it last.
 func (f *framer) refuseLong(l line, readable rpc.Message, err error) {
 	if text := trimStart(l.text); opens(text) && text[0] == '[' {
-		f.wreck = newWreck(l, text)
+		f.malformed = newMalformedValue(l, text)
 	}
-	if readable.ID == nil && f.wreck == nil && rawjson.Unfinished(err) && opens(l.text) {
+	if readable.ID == nil && f.malformed == nil && rawjson.Unfinished(err) && opens(l.text) {
 		if found := lastID().FindSubmatch(f.lines.skipRest(l)); found != nil && jsontext.Value(found[1]).IsValid() {
 			readable.ID = found[1]
 		}
@@ -151,9 +155,9 @@ var lastID = sync.OnceValue(func() *regexp.Regexp {
 })
 
 var (
-	errTooLong     = fmt.Errorf("the message is over the limit of %d MiB; send less", rpc.MaxMessage>>20)
-	errCutShort    = errors.New("the JSON is cut short; close its brackets and send it again")
-	errInsideWreck = errors.New("this request stands inside the malformed value that begins there; close that value and send the request again")
+	errTooLong         = fmt.Errorf("the message is over the limit of %d MiB; send less", rpc.MaxMessage>>20)
+	errCutShort        = errors.New("the JSON is cut short; close its brackets and send it again")
+	errInsideMalformed = errors.New("this request stands inside the malformed value that begins there; close that value and send the request again")
 )
 
 func badFrame(number int, readable rpc.Message, err error) frame {

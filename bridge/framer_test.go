@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 
@@ -19,7 +20,7 @@ func ping(id int) string { return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method"
 // summarise writes each frame as its id, "[n]" for a batch, or "!id@line" if it is bad.
 func summarise(in io.Reader) string {
 	var found []string
-	for frames := newFramer(in); ; {
+	for frames := newFramer(in, new(atomic.Bool)); ; {
 		next, ok := frames.next()
 		switch {
 		case !ok:
@@ -107,7 +108,7 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte("x"), len(p))), nil }
 
 func TestEndlessLineIsRefusedBeforeItEnds(t *testing.T) {
-	next, _ := newFramer(io.MultiReader(strings.NewReader(`{"id":7,"p":"`), endless{})).next()
+	next, _ := newFramer(io.MultiReader(strings.NewReader(`{"id":7,"p":"`), endless{}), new(atomic.Bool)).next()
 	if next.bad == nil || string(next.ID) != "7" || !strings.Contains(next.bad.Message, "16 MiB") {
 		t.Errorf("got id %s and %v", next.ID, next.bad)
 	}

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"fmt"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -25,7 +26,7 @@ func (s *session) accept(in frame) {
 	if in.bad == nil && jsontext.Value(in.Raw).Kind() == '[' {
 		items := rawjson.Items(in.Raw, maxBatch+1)
 		if in.bad = batchProblem(len(items)); in.bad == nil {
-			s.acceptBatch(items, in.line, now)
+			s.acceptBatch(items, in, now)
 			return
 		}
 	}
@@ -37,11 +38,11 @@ func (s *session) accept(in frame) {
 
 // admit reports whether f was enqueued; a cancellation that finds its request is not. The caller holds the lock.
 func (s *session) admit(f *flight) bool {
-	if s.abandoned || (f.verdict == nil && f.Method == rpc.Cancelled && !f.IsRequest() && s.cancel(f.Message)) {
+	if s.abandoned || (f.verdict == nil && f.Method == rpc.Cancelled && !f.IsRequest() && s.cancel(&f.Call)) {
 		return false
 	}
 	if f.verdict == nil && f.IsRequest() && rpc.IsID(f.ProgressToken) {
-		f.progress = startProgress(&s.out, f.ProgressToken)
+		f.progress = startProgress(&s.out, f.ProgressToken, f.describeWait)
 	}
 	s.enqueue(f)
 	return true
@@ -50,9 +51,14 @@ func (s *session) admit(f *flight) bool {
 // examine makes a frame's flight, with a verdict if it is not to be sent.
 func (s *session) examine(in frame, now time.Time) *flight {
 	f := s.newFlight(in.Message, now)
+	f.afterHandshake = in.afterHandshake
 	refusal := in.bad
 	if refusal == nil {
-		refusal = s.refusal(&in.Message)
+		refusal = malformed(&f.Message)
+	}
+	if refusal == nil {
+		s.route(f)
+		refusal = s.refusal(&f.Message)
 	}
 	switch {
 	case refusal != nil:
@@ -81,8 +87,15 @@ func refusalID(m *rpc.Message) jsontext.Value {
 	return m.ID
 }
 
-// refusal says why a message must not be sent, or returns nil.
-func (s *session) refusal(m *rpc.Message) *jsonrpc2.Error {
+func (s *session) route(f *flight) {
+	s.handshakeRead = s.handshakeRead || f.Method == rpc.Initialize
+	if s.Route != nil {
+		f.handler = s.Route(&f.Call, f)
+	}
+}
+
+// malformed says why m is not a message, or returns nil.
+func malformed(m *rpc.Message) *jsonrpc2.Error {
 	// The node would silently turn such bytes into U+FFFD.
 	if !utf8.Valid(m.Raw) {
 		return &jsonrpc2.Error{Code: jsonrpc2.CodeParseError, Message: "the message is not UTF-8 text; save it as UTF-8"}
@@ -90,6 +103,24 @@ func (s *session) refusal(m *rpc.Message) *jsonrpc2.Error {
 	if problem := m.Problem(); problem != "" {
 		return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidRequest,
 			Message: "not a JSON-RPC message: " + problem + `; write it like {"jsonrpc":"2.0","id":1,"method":"ping"}`}
+	}
+	return nil
+}
+
+// unsupportedVersion is the code with which revision 2026-07-28 refuses a request's version.
+const unsupportedVersion = -32022
+
+// refusal says why a message must not be sent, or returns nil.
+func (s *session) refusal(m *rpc.Message) *jsonrpc2.Error {
+	// The node would run it, and the client would then reject the result.
+	if m.Revision != "" && !s.handshakeRead && m.IsRequest() && m.Method != rpc.Discover && !slices.Contains(tools.ProtocolVersions, m.Revision) {
+		refusal := &jsonrpc2.Error{Code: unsupportedVersion,
+			Message: fmt.Sprintf("not sent: the node does not speak protocol version %.40q; open with initialize and version %s", m.Revision, tools.ProtocolVersions[0])}
+		refusal.SetError(struct {
+			Supported []string `json:"supported"`
+			Requested string   `json:"requested"`
+		}{tools.ProtocolVersions, m.Revision})
+		return refusal
 	}
 	if m.Method == rpc.ToolsCall && !s.Filter.Allows(m.Name) {
 		return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams,

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,29 +20,49 @@ type line struct {
 	number int
 	// long says that the line is over the limit, and text only its start.
 	long bool
+	// afterHandshake says that its first byte arrived after the answer to initialize went out.
+	afterHandshake bool
 }
 
 // lineReader splits input at LF, CRLF or a lone CR.
 type lineReader struct {
+	source  *source
 	reader  *bufio.Reader
 	number  int
 	afterCR bool
 	err     error
 }
 
-func newLineReader(in io.Reader) *lineReader {
-	text := transform.NewReader(bufio.NewReaderSize(in, 64<<10), unicode.BOMOverride(transform.Nop))
-	return &lineReader{reader: bufio.NewReader(text)}
+// source notes which side of the handshake the latest bytes came from. That is
+// decided as they arrive, so it does not depend on how soon they are parsed.
+type source struct {
+	in                io.Reader
+	handshakeAnswered *atomic.Bool
+	afterHandshake    bool
+}
+
+func (s *source) Read(p []byte) (int, error) {
+	n, err := s.in.Read(p)
+	s.afterHandshake = s.handshakeAnswered.Load()
+	return n, err
+}
+
+func newLineReader(in io.Reader, handshakeAnswered *atomic.Bool) *lineReader {
+	from := &source{in: in, handshakeAnswered: handshakeAnswered}
+	text := transform.NewReader(bufio.NewReaderSize(from, 64<<10), unicode.BOMOverride(transform.Nop))
+	return &lineReader{source: from, reader: bufio.NewReader(text)}
 }
 
 // next returns the next line, or false at the end of input. After a long line the caller calls skipRest.
 func (r *lineReader) next() (line, bool) {
 	var text []byte
+	afterHandshake := true
 	for ended := false; !ended; {
 		var piece []byte
 		if piece, ended = r.piece(); len(text) == 0 && len(piece) == 0 {
 			return line{}, false
 		}
+		afterHandshake = afterHandshake && r.source.afterHandshake
 		if len(text)+len(piece) > cap(text) {
 			text = slices.Grow(text, max(len(piece), min(len(text), rpc.MaxMessage+8<<10-len(text))))
 		}
@@ -55,7 +76,7 @@ func (r *lineReader) next() (line, bool) {
 		r.number++
 	}
 	r.afterCR = text[len(text)-1] == '\r'
-	return line{text: text, number: r.number}, true
+	return line{text: text, number: r.number, afterHandshake: afterHandshake}, true
 }
 
 // tailSize is how much of a long line's end is kept, to look for its id.

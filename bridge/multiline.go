@@ -60,10 +60,10 @@ func (g *gatherer) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// wreck follows a malformed value to its end, so that its remaining lines
+// malformedValue follows a malformed value to its end, so that its remaining lines
 // neither run nor each draw an error of their own. Broken JSON has no grammar,
 // so it goes by brackets and layout.
-type wreck struct {
+type malformedValue struct {
 	line, indent int
 	open, close  byte
 	depth        int
@@ -72,35 +72,35 @@ type wreck struct {
 	afterComma bool
 }
 
-func newWreck(first line, text []byte) *wreck {
-	w := &wreck{line: first.number, indent: first.indent(), open: '{', close: '}'}
+func newMalformedValue(first line, text []byte) *malformedValue {
+	m := &malformedValue{line: first.number, indent: first.indent(), open: '{', close: '}'}
 	if text[0] == '[' {
-		w.open, w.close = '[', ']'
-		w.tall = len(trimEnd(trimStart(first.text))) == 1
+		m.open, m.close = '[', ']'
+		m.tall = len(trimEnd(trimStart(first.text))) == 1
 	}
-	w.follow(text)
-	return w
+	m.follow(text)
+	return m
 }
 
 // claims reports whether l, which is not blank, is more of the malformed value.
-func (w *wreck) claims(l line) bool {
-	if w.depth <= 0 {
+func (m *malformedValue) claims(l line) bool {
+	if m.depth <= 0 {
 		return false
 	}
-	atMargin := l.indent() <= w.indent
-	inBatch := w.open == '[' && (w.tall || w.afterComma || endsInComma(l.text))
+	atMargin := l.indent() <= m.indent
+	inBatch := m.open == '[' && (m.tall || m.afterComma || endsInComma(l.text))
 	if atMargin && opens(l.text) && !inBatch {
 		return false
 	}
-	w.follow(l.text)
-	if atMargin && bytes.HasPrefix(trimStart(l.text), []byte{w.close}) {
-		w.depth = 0
+	m.follow(l.text)
+	if atMargin && bytes.HasPrefix(trimStart(l.text), []byte{m.close}) {
+		m.depth = 0
 	}
 	return true
 }
 
 // follow counts the brackets outside strings. A string never outlasts its line.
-func (w *wreck) follow(text []byte) {
+func (m *malformedValue) follow(text []byte) {
 	inString := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
@@ -110,13 +110,13 @@ func (w *wreck) follow(text []byte) {
 			inString = !inString
 		case inString && c == '\\':
 			i++
-		case !inString && c == w.open:
-			w.depth++
-		case !inString && c == w.close:
-			w.depth--
+		case !inString && c == m.open:
+			m.depth++
+		case !inString && c == m.close:
+			m.depth--
 		}
 	}
-	w.afterComma = endsInComma(text)
+	m.afterComma = endsInComma(text)
 }
 
 func endsInComma(text []byte) bool { return bytes.HasSuffix(trimEnd(text), []byte(",")) }

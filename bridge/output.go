@@ -21,9 +21,9 @@ type output struct {
 	spare   []byte
 }
 
-// write queues line unless the flag, which may be nil, is set by then. It blocks
-// while the client is not reading, and does not keep line.
-func (o *output) write(line []byte, unless *atomic.Bool) {
+// write queues line unless the flag, which may be nil, is set by then, and reports
+// whether it did. It blocks while the client is not reading, and does not keep line.
+func (o *output) write(line []byte, unless *atomic.Bool) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for o.writing && len(o.pending)+len(line) >= coalesce {
@@ -31,6 +31,7 @@ func (o *output) write(line []byte, unless *atomic.Bool) {
 	}
 	switch {
 	case unless != nil && unless.Load():
+		return false
 	case o.writing:
 		o.pending = append(append(o.pending, line...), '\n')
 	case len(line) >= coalesce:
@@ -43,6 +44,7 @@ func (o *output) write(line []byte, unless *atomic.Bool) {
 		o.pending = append(append(o.pending, line...), '\n')
 		o.flush()
 	}
+	return true
 }
 
 // flush writes what is pending. What arrives meanwhile is left to another

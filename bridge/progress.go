@@ -20,18 +20,19 @@ const (
 // progress keeps a client's patience alive during one call. None may follow the
 // call's answer or cancellation: Cursor drops the connection on an expired token.
 type progress struct {
-	out   *output
-	token jsontext.Value
-	timer *time.Timer
-	over  atomic.Bool
+	out      *output
+	token    jsontext.Value
+	describe func() string
+	timer    *time.Timer
+	over     atomic.Bool
 
 	mu       sync.Mutex
 	beats    int
 	byServer bool
 }
 
-func startProgress(out *output, token jsontext.Value) *progress {
-	p := &progress{out: out, token: token}
+func startProgress(out *output, token jsontext.Value, describe func() string) *progress {
+	p := &progress{out: out, token: token, describe: describe}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.timer = time.AfterFunc(firstProgress, p.beat)
@@ -48,7 +49,7 @@ func (p *progress) beat() {
 	p.out.write(rpc.Notification(rpc.Progress, rawjson.Object{}.
 		With("progressToken", p.token).
 		With("progress", strconv.AppendInt(nil, int64(p.beats), 10)).
-		With("message", rawjson.Quote("Waiting for the node"))).Raw, &p.over)
+		With("message", rawjson.Quote(p.describe()))).Raw, &p.over)
 	p.timer.Reset(progressEvery)
 }
 

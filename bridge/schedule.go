@@ -22,7 +22,7 @@ type schedule struct {
 	all           queue
 	handshake     queue
 	sequence      queue // every request under --sequential; the bridge's own answers always
-	stopAll       queue
+	barrier       queue // stop_all_work and cancelled calls, which later turns and waits follow
 	conversations queues
 	// requests finds a request by its id. It is kept only from the first cancellation on, since it costs every call.
 	requests queues
@@ -30,7 +30,7 @@ type schedule struct {
 	atNode    int
 	crowded   bool
 	wantPlace []*flight
-	crew      crew
+	workers   workers
 }
 
 // enqueue applies the ordering rules to a message just read.
@@ -66,16 +66,16 @@ func (s *session) order(f *flight) {
 		return
 	}
 
-	if f.effect == tools.StartsTurn {
-		s.stopAll.join(f, waits)
+	if f.effect == tools.StartsTurn || f.Name == tools.WaitForReply {
+		s.barrier.join(f, waits)
 	}
 	switch {
 	case f.Name == tools.StopAllWork:
-		s.cover(f, &s.all)
-		s.stopAll.join(f, blocks)
+		s.withdrawTurns(f, &s.all)
+		s.barrier.join(f, blocks)
 	case f.Conversation == "":
 	case f.Name == tools.StopReply:
-		s.cover(f, s.conversations.of(f.Conversation))
+		s.withdrawTurns(f, s.conversations.of(f.Conversation))
 		s.conversations.of(f.Conversation).join(f, blocks)
 	case f.Name == tools.WaitForReply:
 		// It only watches, for as long as the client lets it, so nothing waits for it.
@@ -118,15 +118,15 @@ func (s *session) fillPlaces() {
 func (s *session) start(f *flight) {
 	if !f.started {
 		f.started = true
-		s.crew.assign(f)
+		s.workers.assign(f)
 	}
 }
 
-// finish takes f out of every queue. Its goroutine rests first, so that it is the one to run what f held back.
+// finish takes f out of every queue. It returns the worker to the pool first, so that the next queued message reuses it.
 func (s *session) finish(f *flight, next chan *flight) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.crew.rest(next)
+	s.workers.takeBack(next)
 	s.forwardCancellation(f)
 	s.releaseStops(f)
 	for _, t := range f.tickets {
@@ -148,8 +148,8 @@ func (s *session) finish(f *flight, next chan *flight) {
 var errWithdrawn = &rpc.Fault{Code: rpc.NotSent, Withdrawn: true,
 	Cause: "not sent: a stop written after this call withdrew it", Next: "Send it again if you still want it"}
 
-// cover withdraws the unsent turns in q, and makes stop wait until those on their way have arrived.
-func (s *session) cover(stop *flight, q *queue) {
+// withdrawTurns withdraws the unsent turns in q, and makes stop wait until those on their way have arrived.
+func (s *session) withdrawTurns(stop *flight, q *queue) {
 	for turn := range q.flights {
 		if stop.batch != nil && turn.batch == stop.batch {
 			return // a batch runs in order, so its own earlier items finish first

@@ -10,11 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/bridge"
+	"clarkcant/bridge/assist"
 	"clarkcant/discovery"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/stdio"
 	"clarkcant/internal/ui"
+	"clarkcant/transport"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -82,31 +84,38 @@ func (a *app) serveStdio(ctx context.Context, settings *discovery.Settings) erro
 		stdio.OnReaderGone(file, cancel)
 	}
 	if ui.IsTerminal(a.stdin) {
-		a.notef(`waiting for JSON-RPC messages for %s, such as {"jsonrpc":"2.0","id":1,"method":"tools/list"}; Ctrl-D ends.`+
-			"\nAn MCP client normally starts this command: see 'clarkcant install --help'.", settings.Address)
+		a.notef(`waiting for JSON-RPC messages for %s, such as {"jsonrpc":"2.0","id":1,"method":"tools/list"}; %s ends.`+
+			"\nAn MCP client normally starts this command: see 'clarkcant install --help'.", settings.Address, stdio.EndOfInputKey)
 	}
 
 	inputClosed := make(chan struct{})
-	options := relayOptions{
-		in: a.stdin, out: a.stdout, assist: settings.Assist, answerWithin: settings.AnswerWithin,
-		bridge: bridge.Bridge{
-			Filter:     filter,
-			Sequential: settings.Get(discovery.KeySequential).On(),
-			Verbose:    settings.Get(discovery.KeyVerbose).On(),
-			EndOfInput: sync.OnceFunc(func() { close(inputClosed) }),
-		},
-	}
-	if file, ok := a.stdin.(*os.File); ok {
-		if options.in = stdio.Polled(file); options.in != a.stdin {
-			options.bridge.Crowded = useOneProcessor()
-		} else if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			// A file is complete from the start, even if reading pauses before its end.
-			options.bridge.EndOfInput()
-		}
-	}
 	client := a.client(settings)
 	client.InputClosed = inputClosed
-	err = a.relay(ctx, client, options)
+	defer client.Close()
+	node := transport.NewMCP(client)
+	defer node.Close(ctx)
+	relay := &bridge.Bridge{
+		Handler: node, Unreachable: client.Unreachable, Filter: filter,
+		Sequential: settings.Get(discovery.KeySequential).On(),
+		Verbose:    settings.Get(discovery.KeyVerbose).On(),
+		Log:        func(line string) { a.notef("%s", client.Redact(line)) },
+		EndOfInput: sync.OnceFunc(func() { close(inputClosed) }),
+	}
+	if settings.Assist != discovery.AssistOff {
+		options := assist.Options{Always: settings.Assist == discovery.AssistOn, Limit: settings.AnswerWithin, Version: currentVersion()}
+		defer assist.Attach(relay, client, options).Close()
+	}
+
+	in := a.stdin
+	if file, ok := in.(*os.File); ok {
+		if in = stdio.Polled(file); in != a.stdin {
+			relay.Crowded = useOneProcessor()
+		} else if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			// A file is complete from the start, even if reading pauses before its end.
+			relay.EndOfInput()
+		}
+	}
+	err = relay.Run(ctx, in, a.stdout)
 	if _, answered := errors.AsType[*rpc.Fault](err); answered {
 		return exitWith(statusOf(err))
 	}

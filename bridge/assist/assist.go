@@ -1,167 +1,149 @@
-// Package assist gives AI clients what a faithful relay cannot: a reply that
-// takes longer than they wait, the conversation id where their model can see
-// it, and tools that survive a node that is off at launch.
+// Package assist gives AI clients what an exact relay cannot: a reply that takes
+// longer than they wait, results that their model can act on, and tools that
+// survive a node that is off at launch.
 //
-// docs/assist.md lists every way in which it changes what a client sees.
+// It turns tool calls into messages for internal/conversation, and that package's
+// reports into tool results. It decides nothing about turns. docs/assist.md lists
+// every way in which it changes what a client sees.
 package assist
 
 import (
-	"bytes"
 	"context"
-	"fmt"
-	"strconv"
 	"sync/atomic"
 	"time"
 
+	"clarkcant/bridge"
+	"clarkcant/internal/conversation"
 	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
+	"clarkcant/internal/tools"
+	"clarkcant/transport"
 )
 
-// DefaultLimit suits the many clients that give up after a minute.
-const DefaultLimit = 45 * time.Second
-
-// maxAnswer is under the line length that ends a TypeScript client's session.
-const maxAnswer = 9 << 20
-
-// Options configure an Assist. Every field must be set.
+// Options configure an Assist.
 type Options struct {
-	// Patience says whether the client with that clientInfo.name is assisted, and
-	// how soon it needs a tool call answered; zero is no limit.
-	Patience func(clientName string) (limit time.Duration, assisted bool)
-	// Always assists before any initialize, as for a client with no name.
+	// Always assists any client, from its first message.
 	Always bool
+	// Limit, if set, replaces the client's own limit on a tool call.
+	Limit time.Duration
 	// Version is ours, for a handshake that is answered locally.
 	Version string
-	Log     func(line string)
 }
 
-// Assist is an rpc.Handler that wraps the one that reaches the node. It passes
-// everything through untouched until it knows that the client is to be assisted.
+// Assist serves one session of a bridge.
 type Assist struct {
-	node    rpc.Handler
-	options Options
+	options     Options
+	bridge      *bridge.Bridge
+	inputClosed <-chan struct{}
+	node        *node
+	engine      *conversation.Engine
+	schemas     schemas
+	forms       forms
 
-	// life outlasts the calls whose turns it carries.
-	life context.Context
-	end  context.CancelFunc
+	// limit is how soon a tool call must be answered, as a time.Duration; zero is no limit.
+	limit atomic.Int64
+	// unprompted says that the client wrote a request without waiting for the handshake, as a pipe does.
+	unprompted atomic.Bool
 
-	limit     atomic.Pointer[time.Duration] // nil while the client is not assisted
-	owed      atomic.Pointer[rpc.Message]   // an initialize that only we have answered
-	greeting  chan struct{}                 // held during the real handshake
-	creating  chan struct{}                 // held during a creation
-	lastID    atomic.Int64
-	hintGiven atomic.Bool
-	turns     ledger
+	// Only the bridge's reader uses the rest.
+	client    client
+	assisted  bool
+	recent    recentCalls
+	hintGiven bool
 }
 
-// New returns an Assist in front of node. The caller closes it.
-func New(node rpc.Handler, options Options) *Assist {
-	a := &Assist{node: node, options: options, greeting: make(chan struct{}, 1), creating: make(chan struct{}, 1)}
-	a.life, a.end = context.WithCancel(context.Background())
-	if options.Always {
-		a.meet("")
-	}
+// client is what a call needs to know of the program that made it.
+type client struct {
+	profile
+	// takesForms says that it can put a form to the person.
+	takesForms bool
+}
+
+// Attach puts an Assist in front of b's Handler, which reaches the node through
+// link. b's other fields are already set. The caller closes the Assist.
+func Attach(b *bridge.Bridge, link *transport.Client, options Options) *Assist {
+	a := &Assist{options: options, bridge: b, inputClosed: link.InputClosed, node: newNode(b.Handler, link)}
+	a.engine = conversation.New(a.node, conversation.Options{
+		Origin: "mcp", Interrupts: true, JoinsRepeats: true, OwnOnly: !b.Filter.Allows(tools.ReadConversation),
+		Limited: func() bool { return a.limit.Load() > 0 && !a.inputEnded() },
+	})
+	a.recognise(nil)
+	b.Route = a.route
 	return a
 }
 
 // Close lets go of the turns that are still open, which the node finishes and stores.
 func (a *Assist) Close() {
-	for _, conversation := range a.turns.uncollected() {
-		a.options.Log(fmt.Sprintf("a reply was not collected; to see it, run: clarkcant read %s", conversation))
+	for _, id := range a.engine.Uncollected() {
+		a.bridge.Log("a reply was not collected; to see it, run: clarkcant read " + id)
 	}
-	a.end()
+	a.engine.Close()
 }
 
-func (a *Assist) meet(clientName string) {
-	if limit, assisted := a.options.Patience(clientName); assisted {
-		a.limit.Store(&limit)
-	} else {
-		a.limit.Store(nil)
-	}
-}
-
-// Handle implements rpc.Handler.
-func (a *Assist) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
-	if call.Method == rpc.Initialize {
-		a.meet(rawjson.String(rawjson.ObjectOf(call.AllParams().Get("clientInfo")).Get("name")))
-	}
-	if a.limit.Load() == nil && call.Method != rpc.Cancelled {
-		return a.node.Handle(ctx, call)
-	}
-	line, err := a.handle(ctx, call)
-	return rpc.Answer{Line: line}, err
-}
-
-type silent struct{}
-
-func (silent) Sent()       {}
-func (silent) Emit([]byte) {}
-
-func (a *Assist) forward(ctx context.Context, call *rpc.Call) ([]byte, error) {
-	answer, err := a.node.Handle(ctx, call)
-	if answer.FreeRoom != nil {
-		answer.FreeRoom()
-	}
-	return answer.Line, err
-}
-
-func (a *Assist) handle(ctx context.Context, call *rpc.Call) ([]byte, error) {
-	limit := a.limit.Load()
-	if limit == nil {
-		if call.Method == rpc.Cancelled && rpc.CancellationOf(&call.Message).TimedOut() && !a.hintGiven.Swap(true) {
-			a.options.Log("the client gave up waiting for an answer; with --answer-within 45s (or less than its time-out) it can collect long replies")
-		}
-		return a.forward(ctx, call)
-	}
-	if !call.IsRequest() {
-		return nil, a.notify(ctx, call)
-	}
-	if call.Method == rpc.ToolsCall {
-		return a.callTool(ctx, request{call, *limit})
-	}
-
-	answer, err := a.answer(ctx, call, *limit)
-	if len(answer) > maxAnswer {
-		return nil, &rpc.Fault{Code: rpc.Unusable, Cause: tooLarge(len(answer)), Next: "Ask for less"}
-	}
-	return answer, err
-}
-
-func (a *Assist) notify(ctx context.Context, call *rpc.Call) error {
-	if call.Method == rpc.Cancelled {
-		a.turns.recall(rpc.CancellationOf(&call.Message))
-	}
-	if a.owed.Load() != nil {
-		return nil // the node has not met this client yet
-	}
-	_, err := a.forward(ctx, call)
-	return err
-}
-
-// ask makes a request of our own. Our ids never match the client's, so a
-// cancellation that the client meant for its own wait cannot end a turn.
-func (a *Assist) ask(ctx context.Context, call rpc.Call, method string, params rawjson.Object) (rpc.Message, error) {
-	call.Message = rpc.Request(rawjson.Quote("clarkcant-"+strconv.FormatInt(a.lastID.Add(1), 10)), method, params)
-	answer, err := a.forward(ctx, &call)
-	if err != nil {
-		return rpc.Message{}, err
-	}
-	// A turn keeps its answer, and the buffer may be far larger than that.
-	defer rpc.Recycle(answer)
-	return rpc.Parse(bytes.Clone(answer))
-}
-
-// unattended is the start of a call that ctx alone can end.
-func unattended(ctx context.Context) rpc.Call {
-	return rpc.Call{MaySend: ctx, Listener: silent{}}
-}
-
-// hold takes a lock that can be waited for under a context.
-func hold(ctx context.Context, lock chan struct{}) (release func(), err error) {
+func (a *Assist) inputEnded() bool {
 	select {
-	case lock <- struct{}{}:
-		return func() { <-lock }, nil
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+	case <-a.inputClosed:
+		return true
+	default:
+		return false
 	}
+}
+
+// recognise takes the client's name and capabilities from the parameters of its initialize.
+func (a *Assist) recognise(params rawjson.Object) {
+	profile, known := profileOf(rawjson.String(rawjson.ObjectOf(params.Get("clientInfo")).Get("name")))
+	a.client = client{profile: profile, takesForms: declaresForms(rawjson.ObjectOf(params.Get("capabilities")))}
+	a.assisted = known || a.options.Always
+	if a.options.Limit > 0 {
+		profile.limit = a.options.Limit
+	}
+	a.limit.Store(int64(profile.limit))
+}
+
+// route is the bridge's Router. Deciding here, in the order of the input, makes it deterministic.
+func (a *Assist) route(call *rpc.Call, origin bridge.Origin) rpc.Handler {
+	switch {
+	case call.IsResponse() && a.forms.receive(&call.Message):
+		return handler(ignore)
+	case call.Method == rpc.Cancelled:
+		a.noteCancellation(rpc.CancellationOf(call))
+	case !call.IsRequest() || call.Method == rpc.Ping || call.Method == rpc.Discover:
+	case call.Method == rpc.Initialize:
+		a.recognise(call.AllParams())
+		return handshake{a, a.assisted}
+	case a.assisted:
+	case !origin.AfterHandshake():
+		a.unprompted.Store(true)
+	case call.Method == rpc.ToolsList:
+		// Every AI host waits for the handshake, and then asks which tools there are.
+		a.assisted = !a.unprompted.Load() && !a.inputEnded()
+	}
+
+	switch {
+	case !a.assisted || !call.IsRequest():
+		return a.node
+	case call.Method == rpc.ToolsCall:
+		return a.newToolCall(call, origin)
+	case call.Method == rpc.ToolsList:
+		return handler(a.listTools)
+	}
+	return handler(a.relayBounded)
+}
+
+// handler makes a function an rpc.Handler.
+type handler func(context.Context, *rpc.Call) (rpc.Answer, error)
+
+func (h handler) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) { return h(ctx, call) }
+
+func ignore(context.Context, *rpc.Call) (rpc.Answer, error) { return rpc.Answer{}, nil }
+
+// relayBounded relays a request whose answer we add nothing to.
+func (a *Assist) relayBounded(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
+	answer, err := a.node.Handle(ctx, call)
+	if size := len(answer.Line); size > maxAnswer {
+		answer.Close()
+		return rpc.Answer{Status: answer.Status}, &rpc.Fault{Code: rpc.Unusable, Cause: tooLarge(size), Next: "Ask for less"}
+	}
+	answer.Line = rawjson.WellFormed(answer.Line)
+	return answer, err
 }

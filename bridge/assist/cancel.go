@@ -2,50 +2,96 @@ package assist
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"clarkcant/internal/conversation"
 	"clarkcant/internal/rpc"
-	"clarkcant/internal/timeline"
-	"clarkcant/internal/tools"
 )
 
-// cancelled stops Clark if a person asked for that, and otherwise keeps the reply for collection.
-func (a *Assist) cancelled(t *turn, cancellation *rpc.Cancellation) {
-	if !t.wasSent() {
-		return
+// canceller is who or what cancelled a call.
+type canceller int
+
+const (
+	person canceller = iota
+	timer
+	shutdown
+)
+
+const (
+	// shortestLimit is as far as a client's time-out lowers the limit.
+	shortestLimit = 2 * time.Second
+	// stopLimit bounds the stop that follows a person's cancellation.
+	stopLimit = 5 * time.Second
+)
+
+// cancellerOf tells by the reason, or else by how long the client had waited.
+func (p profile) cancellerOf(reason string, waited time.Duration) canceller {
+	reason = strings.ToLower(reason)
+	mentions := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(reason, word) })
 	}
-	a.turns.update(t, func(s *standing) { s.overdue = !cancellation.ByPerson() && (s.overdue || cancellation.TimedOut()) })
-	if !cancellation.ByPerson() {
-		return
+	switch {
+	// A time-out's reason can mention an abort too, so this comes first.
+	case mentions("timeout", "timed out", "time out", "time-out", "timed-out", "deadline"):
+		return timer
+	case mentions("clos", "shut", "disconnect"):
+		return shutdown
+	case mentions("user", "abort", "interrupt"), p.noTimer, !isRound(waited):
+		return person
 	}
-	select {
-	case <-t.done:
-		return
-	case <-time.After(time.Until(t.sentAt.Add(rpc.HeadStart))):
-	}
-	// A stop ends whichever turn is running, which must not be someone else's.
-	if (!t.created && !t.aloneUnanswered(a.look(t.conversation, unknown))) || t.finished() {
-		return
-	}
-	ctx, cancel := context.WithTimeout(a.life, lookLimit)
-	defer cancel()
-	stop, err := a.use(ctx, silent{}, tools.StopReply, about(t.conversation))
-	if err != nil {
-		a.options.Log(fmt.Sprintf("could not stop the cancelled reply in %s: %v", t.conversation, err))
-		return
-	}
-	a.turns.markStopped(stop, t)
+	return timer
 }
 
-// aloneUnanswered reports whether t's is the only message that waits for a reply.
-func (t *turn) aloneUnanswered(newest []timeline.Message) bool {
-	if following, stored := t.after(newest); !stored || len(following) > 0 {
-		return false
+// isRound reports whether a timer could have been set to that long. Timers fire a
+// little late rather than early, and the usual settings get more leeway.
+func isRound(waited time.Duration) bool {
+	near := func(unit, early, late time.Duration) bool {
+		setting := waited.Round(unit)
+		return setting > 0 && waited >= setting-early && waited <= setting+late
 	}
-	earlier := newest[:len(newest)-1]
-	if t.question != "" && len(earlier) > 0 {
-		earlier = earlier[:len(earlier)-1] // the record of the answer
+	return near(5*time.Second, 50*time.Millisecond, 150*time.Millisecond) || near(time.Second, 25*time.Millisecond, 60*time.Millisecond)
+}
+
+// noteCancellation acts on a time-out, whether or not its call has been answered.
+// The client will not see that answer, and it waits less long than we thought.
+func (a *Assist) noteCancellation(cancellation *rpc.Cancellation) {
+	if !a.assisted {
+		if !a.hintGiven && a.client.cancellerOf(cancellation.Reason, 0) == timer {
+			a.hintGiven = true
+			a.bridge.Log("the client gave up waiting for an answer; with --answer-within 45s (or less than its time-out) it can collect long replies")
+		}
+		return
 	}
-	return len(earlier) == 0 || earlier[len(earlier)-1].Role != timeline.User
+	cancelled := a.recent.find(cancellation.ID)
+	if cancelled == nil {
+		return
+	}
+	waited := cancellation.ReadAt.Sub(cancelled.readAt)
+	if a.client.cancellerOf(cancellation.Reason, waited) != timer {
+		return
+	}
+	cancelled.takeBack()
+	if limit := time.Duration(a.limit.Load()); limit == 0 || waited <= limit+time.Second {
+		if lowered := max(waited*3/4, shortestLimit); limit == 0 || lowered < limit {
+			a.limit.Store(int64(lowered))
+		}
+	}
+}
+
+// stopIfPersonCancelled stops Clark if a person cancelled the call that waited for our turn.
+func (c *toolCall) stopIfPersonCancelled(ctx context.Context, report *conversation.Report) {
+	cancellation, cancelled := errors.AsType[*rpc.Cancellation](context.Cause(ctx))
+	if !cancelled || report.Turn == nil || report.Turn.State != conversation.Running ||
+		c.client.cancellerOf(cancellation.Reason, cancellation.ReadAt.Sub(c.ReadAt)) != person {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopLimit)
+	defer cancel()
+	if _, err := c.engine.StopOwn(ctx, report.Conversation); err != nil {
+		c.bridge.Log(fmt.Sprintf("did not stop the cancelled reply in %s: %v", report.Conversation, err))
+	}
 }

@@ -1,20 +1,46 @@
 package assist
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
 
-// Patience returns how soon the client with that clientInfo.name needs a call
-// answered. A zero limit means none.
-func Patience(clientName string) (limit time.Duration, known bool) {
-	for name, limit := range map[string]time.Duration{
-		"claude-ai": DefaultLimit, "zed": DefaultLimit, "windsurf": DefaultLimit, "cursor": 25 * time.Second,
-		"codex": 270 * time.Second, "gemini": 9 * time.Minute, "claude-code": 0, "visual studio code": 0,
-	} {
-		if strings.HasPrefix(strings.ToLower(clientName), name) {
-			return limit, true
+// defaultLimit suits the many clients that give up after a minute.
+const defaultLimit = 45 * time.Second
+
+// profile is what we know of a client.
+type profile struct {
+	// names are the ways in which its clientInfo.name begins, in lower case.
+	names []string
+	// limit is how soon a tool call must be answered; zero is no limit.
+	limit time.Duration
+	// structuredOnly says that its model is shown structuredContent, where there is any, and not the text.
+	structuredOnly bool
+	// noTimer says that it never times out, so a cancellation is always a person's.
+	noTimer bool
+}
+
+var profiles = []profile{
+	{limit: defaultLimit, names: []string{
+		"claude-ai", "local-agent-mode-", "zed", "windsurf", "cline", "@cline/", "roo code", "kilo", "opencode",
+		"continue-", "lmstudio", "kiro", "cherry studio", "jetbrains-ai-assistant",
+	}},
+	{limit: 25 * time.Second, names: []string{"cursor", "jetbrains-"}},
+	{limit: 150 * time.Second, names: []string{"copilot-cli"}},
+	{limit: 270 * time.Second, names: []string{"goose"}},
+	{limit: 270 * time.Second, names: []string{"codex"}, structuredOnly: true},
+	{limit: 9 * time.Minute, names: []string{"gemini"}},
+	{names: []string{"claude-code"}, structuredOnly: true},
+	{names: []string{"visual studio code", "code-server", "code - oss", "vscodium"}, structuredOnly: true, noTimer: true},
+}
+
+func profileOf(clientName string) (_ profile, known bool) {
+	clientName = strings.ToLower(clientName)
+	for _, p := range profiles {
+		if slices.ContainsFunc(p.names, func(name string) bool { return strings.HasPrefix(clientName, name) }) {
+			return p, true
 		}
 	}
-	return 0, false
+	return profile{limit: defaultLimit}, false
 }

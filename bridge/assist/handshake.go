@@ -1,13 +1,9 @@
 package assist
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,116 +13,98 @@ import (
 	"clarkcant/internal/tools"
 )
 
-// handshakeLimit is how long a client waits for the node before we answer in its place.
-const handshakeLimit = 3 * time.Second
+// How long a client waits for the node before we answer in its place.
+const (
+	// refusedLimit is for a node that refuses connections. `claude -p` starts without a slow server.
+	refusedLimit = 150 * time.Millisecond
+	// silentLimit is for one that does not answer.
+	silentLimit = 3 * time.Second
+)
 
-var errNoHandshake = errors.New("the node did not answer the handshake")
+var (
+	errNodeOff     = errors.New("the node cannot be reached")
+	errNoHandshake = errors.New("the node did not answer the handshake")
+)
 
-// answer handles the requests that are not tool calls.
-func (a *Assist) answer(ctx context.Context, call *rpc.Call, limit time.Duration) ([]byte, error) {
-	standingIn := a.owed.Load() != nil
-	switch {
-	case call.Method == rpc.Initialize:
-		return a.initialize(ctx, call)
-	case call.Method == rpc.Ping && standingIn:
-		return rpc.Success(call.ID, jsontext.Value("{}")), nil
-	case call.Method == rpc.ToolsList && standingIn:
-		return completeList(localList(call.ID), limit), nil
-	case call.Method == rpc.ToolsList:
-		answer, err := a.forward(ctx, call)
-		if ctx.Err() == nil && rpc.IsFault(err, rpc.NotSent) {
-			// The node went down after the handshake, and some clients never list again.
-			answer = localList(call.ID)
-		}
-		return completeList(answer, limit), err
-	}
-	return a.forward(ctx, call)
+// handshake stands in for a node that cannot answer initialize, since most clients never try again.
+type handshake struct {
+	*Assist
+	// assisted is false for a client that may yet turn out to be a script.
+	assisted bool
 }
 
-// initialize stands in for a node that cannot answer, since most clients never try again.
-func (a *Assist) initialize(ctx context.Context, call *rpc.Call) ([]byte, error) {
-	limited, cancel := context.WithDeadlineCause(ctx, call.ReadAt.Add(handshakeLimit), errNoHandshake)
-	defer cancel()
-	answer, err := a.forward(limited, call)
-	if err == nil || ctx.Err() != nil {
-		a.owed.Store(nil)
+func (h handshake) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
+	limited, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	defer time.AfterFunc(time.Until(call.ReadAt.Add(refusedLimit)), func() { h.limitWait(limited, giveUp, call.ReadAt) }).Stop()
+	answer, err := h.node.transport.Handle(limited, call)
+	if err == nil || ctx.Err() != nil || (!h.assisted && limited.Err() == nil) {
+		h.node.owed.Store(nil)
 		return answer, err
 	}
-	a.options.Log(err.Error() + "; the client starts without it, and each tool call tries again")
-	a.owed.Store(&call.Message)
+	cause := rpc.AsFault(err).Cause
+	h.bridge.Log(cause + "; the client starts without it, and each tool call tries again")
+	h.node.owed.Store(&owedHandshake{params: call.AllParams(), client: call.Listener})
 
 	version := rawjson.String(call.AllParams().Get("protocolVersion"))
 	if !slices.Contains(tools.ProtocolVersions, version) {
 		version = tools.ProtocolVersions[0]
 	}
-	server := rawjson.Object{}.With("name", rawjson.Quote("clarkcant")).With("title", rawjson.Quote("ClarkCant")).With("version", rawjson.Quote(a.options.Version))
-	return rpc.Success(call.ID, rawjson.Object{}.
+	server := rawjson.Object{}.With("name", rawjson.Quote("clarkcant")).With("title", rawjson.Quote("ClarkCant")).With("version", rawjson.Quote(h.options.Version))
+	return rpc.Answer{Status: answer.Status, Line: rpc.Success(call.ID, rawjson.Object{}.
 		With("protocolVersion", rawjson.Quote(version)).
 		With("capabilities", jsontext.Value(`{"tools":{"listChanged":true}}`)).
-		With("serverInfo", server.JSON()).JSON()), nil
+		With("serverInfo", server.JSON()).JSON())}, nil
 }
 
-// greet makes the real handshake if it is still owed. Whatever goes wrong, the caller's own call was not sent.
-func (a *Assist) greet(ctx context.Context, client rpc.Listener) error {
-	if a.owed.Load() == nil {
-		return nil
+// limitWait ends the wait for the node once it is better to answer locally.
+func (h handshake) limitWait(ctx context.Context, giveUp context.CancelCauseFunc, readAt time.Time) {
+	for check := time.Tick(25 * time.Millisecond); ; {
+		switch clientWaits := !h.inputEnded() && (h.assisted || !h.unprompted.Load()); {
+		case clientWaits && h.node.link.Unreachable():
+			giveUp(errNodeOff)
+		case h.assisted && time.Since(readAt) >= silentLimit:
+			giveUp(errNoHandshake)
+		}
+		select {
+		case <-check:
+		case <-ctx.Done():
+			return
+		}
 	}
-	release, err := hold(ctx, a.greeting)
+}
+
+// owedHandshake is an initialize that only we have answered.
+type owedHandshake struct {
+	params rawjson.Object
+	client rpc.Listener
+}
+
+// makeOwedHandshake makes the real handshake if it is still owed. Whatever goes wrong, the caller's own call was not sent.
+func (n *node) makeOwedHandshake(ctx context.Context) error {
+	release, err := acquire(ctx, n.shakingHands)
 	if err != nil {
 		return err
 	}
 	defer release()
-	hello := a.owed.Load()
-	if hello == nil {
+	owed := n.owed.Load()
+	if owed == nil {
 		return nil
 	}
-	if _, err := resultOf(a.ask(ctx, unattended(ctx), rpc.Initialize, hello.AllParams())); err != nil {
-		return beforeSending(err)
+	var listed jsontext.Value
+	for _, step := range []rpc.Message{rpc.Request(n.newID(), rpc.Initialize, owed.params), rpc.Notification(rpc.Initialized, nil), rpc.Request(n.newID(), rpc.ToolsList, nil)} {
+		answer, err := n.transport.Handle(ctx, &rpc.Call{Message: step, MaySend: ctx})
+		response, _ := rpc.Parse(answer.Line)
+		if listed = response.Result.Clone(); err == nil && response.Failed() {
+			err = protocolRefusal(response.Error)
+		}
+		if answer.Close(); err != nil && step.Method != rpc.ToolsList {
+			return beforeSending(err)
+		}
 	}
-	done := unattended(ctx)
-	done.Message = rpc.Notification(rpc.Initialized, nil)
-	if _, err := a.forward(ctx, &done); err != nil {
-		return beforeSending(err)
-	}
-	listed, _ := a.ask(ctx, unattended(ctx), rpc.ToolsList, nil)
-	a.owed.CompareAndSwap(hello, nil)
-	if !sameJSON(listed.Result, localTools()) {
-		client.Emit(rpc.Notification("notifications/tools/list_changed", nil).Raw)
+	n.owed.CompareAndSwap(owed, nil)
+	if !rawjson.Equal(listed, localTools()) {
+		owed.client.Emit(rpc.Notification("notifications/tools/list_changed", nil).Raw)
 	}
 	return nil
 }
-
-func localTools() jsontext.Value {
-	listed, _ := json.Marshal(tools.Node) // a fixed table
-	return rawjson.Object{}.With("tools", listed).JSON()
-}
-
-func localList(id jsontext.Value) []byte { return rpc.Success(id, localTools()) }
-
-func sameJSON(a, b jsontext.Value) bool {
-	a, b = a.Clone(), b.Clone()
-	return cmp.Or(a.Canonicalize(), b.Canonicalize()) == nil && bytes.Equal(a, b)
-}
-
-// completeList adds wait_for_reply for a client with a limit, and the hints by which clients decide when to ask the person.
-func completeList(answer []byte, limit time.Duration) []byte {
-	return rpc.EditTools(answer, func(listed []jsontext.Value, lastPage bool) []jsontext.Value {
-		listed = slices.DeleteFunc(listed, func(tool jsontext.Value) bool { return rpc.ToolName(tool) == tools.WaitForReply })
-		if limit > 0 && lastPage {
-			wait, _ := json.Marshal(tools.Wait)
-			listed = append(listed, wait)
-		}
-		for i, entry := range listed {
-			if tool, known := tools.Find(rpc.ToolName(entry)); known {
-				fields := rawjson.ObjectOf(entry)
-				hints := rawjson.ObjectOf(fields.Get("annotations")).
-					WithDefault("readOnlyHint", boolean(tool.Effect == tools.Reads)).
-					WithDefault("destructiveHint", boolean(tool.Destructive))
-				listed[i] = fields.With("annotations", hints.JSON()).JSON()
-			}
-		}
-		return listed
-	})
-}
-
-func boolean(value bool) jsontext.Value { return strconv.AppendBool(nil, value) }

@@ -19,6 +19,7 @@ import (
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
+	"clarkcant/internal/sandbox"
 )
 
 var seeds = flag.Uint64("seeds", 150, "how many random sessions TestRandomSessions runs")
@@ -28,7 +29,7 @@ var seeds = flag.Uint64("seeds", 150, "how many random sessions TestRandomSessio
 func TestRandomSessions(t *testing.T) {
 	for seed := range *seeds {
 		h.Fake(t, fmt.Sprint("seed ", seed), func(t *testing.T) {
-			r := newRig(t, seed%3 == 0)
+			r := newRig(t, sandbox.Options{Older: seed%3 == 0})
 			script := &script{Rand: rand.New(rand.NewPCG(seed, 1)), cancelled: map[string]bool{}}
 			for range 3 {
 				script.conversations = append(script.conversations, r.practice.Seed("", 2))

@@ -1,9 +1,10 @@
 package assist
 
 import (
+	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,138 +13,143 @@ import (
 	"clarkcant/internal/rpc"
 )
 
-// result is a tool's result: the node's own, if it gave one, and what we add.
-// Some models are shown only the text and others only structuredContent, so
-// each addition goes into both.
+// maxAnswer is under the line length that ends a TypeScript client's session.
+const maxAnswer = 9 << 20
+
+// result is what a tool call is answered with: the node's own result, if it gave
+// one, and what we add. Some models are shown only the text and others only
+// structuredContent, so each addition goes into both.
 type result struct {
-	node, structured rawjson.Object
+	node      toolResult
+	additions []addition
 
 	conversation string
-	resolution   string
-	reply        string // found in the timeline
-	note         string
+	notes        []string
 	cause        string // makes the result an error
 	next         string
 	fault        error // the bridge's own failure, if that is the cause
 }
 
-// nodeError is a refusal in the node's own words: an isError result or a JSON-RPC error.
-type nodeError string
-
-func (e nodeError) Error() string { return string(e) }
-
-// resultOf reads the node's answer to a tool call. A refusal comes back as a nodeError, beside the result.
-func resultOf(answer rpc.Message, err error) (result, error) {
-	if err != nil {
-		return result{}, err
-	}
-	if answer.Failed() {
-		failure := rawjson.ObjectOf(answer.Error)
-		return result{}, nodeError(fmt.Sprintf("the node answered with error %s: %s", failure.Get("code"), rawjson.String(failure.Get("message"))))
-	}
-	r := result{node: rawjson.ObjectOf(answer.Result)}
-	r.structured = rawjson.ObjectOf(r.node.Get("structuredContent"))
-	if r.node.Get("isError").Kind() == 't' {
-		return r, nodeError(cmp.Or(r.nodeText(), "the node refused the call"))
-	}
-	return r, nil
+// addition is one field of structuredContent, and the same in words. Either may be empty.
+type addition struct {
+	rawjson.Member
+	words string
 }
 
-func (r result) nodeText() string {
-	var texts []string
-	for _, item := range rawjson.Items(r.node.Get("content"), maxAnswer) {
-		texts = append(texts, rawjson.String(rawjson.ObjectOf(item).Get("text")))
-	}
-	return strings.Join(texts, "\n")
+func (r *result) add(key string, value jsontext.Value, words string) {
+	r.additions = append(r.additions, addition{rawjson.Member{Key: key, Value: value}, words})
 }
 
-// text is what the client was told that Clark said.
-func (r result) text() string { return r.nodeText() + "\n\n" + r.reply }
-
-func (r result) field(name string) string { return rawjson.String(r.structured.Get(name)) }
-
-// failing makes r report err.
-func (r result) failing(err error) result {
-	if refusal, ok := errors.AsType[nodeError](err); ok {
-		r.cause, r.next = string(refusal), "Correct the call and try again"
-		if strings.HasPrefix(r.cause, "PERSON_ONLY") {
-			r.next = "Leave this to the person, in ClarkCant's own app"
-		} else if strings.HasPrefix(r.cause, "RESOURCE_NOT_FOUND") {
-			r.next = "Check the id; list_conversations and read_inbox show the current ones"
-		}
-		return r
+// addText adds a field that the text shows after a label.
+func (r *result) addText(key, label, text string) {
+	if text != "" {
+		r.add(key, rawjson.Quote(text), label+text)
 	}
-	fault := rpc.AsFault(err)
-	r.cause, r.next, r.fault = fault.Cause, fault.Next, err
-	return r
 }
 
-// beforeSending rewords the fault of a preparing call, after which the client's own was certainly not sent.
-func beforeSending(err error) error {
-	fault, ok := errors.AsType[*rpc.Fault](err)
-	if !ok || fault.Code == rpc.NotSent || fault.Code == rpc.BadToken {
-		return err
-	}
-	reworded := *fault
-	reworded.Code, reworded.Cause = rpc.Refused, "not sent, because a call that had to come first failed: "+fault.Cause
-	reworded.Next = "Try again; if it keeps failing, the person can run `clarkcant doctor`"
-	return &reworded
+func (r *result) note(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
 }
 
-// answer encodes r for the request with that id, with its fault if it has one.
-func (r result) answer(id jsontext.Value) ([]byte, error) {
-	answer := rpc.Success(id, r.encode())
-	if len(answer) <= maxAnswer {
-		return answer, r.fault
+// answer encodes r for the request with that id. It takes over the node's answer.
+func (r *result) answer(id jsontext.Value) (rpc.Answer, error) {
+	answer, size := r.node.Answer, len(r.node.Line)
+	if size <= maxAnswer {
+		answer.Line = rawjson.WellFormed(r.encode(id))
+		size = len(answer.Line)
 	}
-	return rpc.Success(id, r.oversize(len(answer)).encode()), r.fault
+	if size > maxAnswer {
+		answer.Line = r.oversize(size).encode(id)
+	}
+	return answer, r.fault
 }
 
 // oversize stands in for r, whose answer would take that many bytes.
-func (r result) oversize(size int) result {
+func (r *result) oversize(size int) *result {
 	next := "Read less at a time: read_conversation takes `after`, a message number, and returns only later messages"
-	if cursor := r.structured.Get("cursor"); cursor.Kind() == '0' {
+	if cursor := r.node.structured.Get("cursor"); len(r.node.Line) > maxAnswer && cursor.Kind() == '0' {
 		next += fmt.Sprintf(" (this page ends at %.20s)", cursor)
 	}
 	next += ". Do not send a message again. The person can see everything with `clarkcant read`"
-	return result{conversation: r.conversation, cause: tooLarge(size), next: next}
+	return &result{conversation: r.conversation, cause: tooLarge(size), next: next}
 }
 
 func tooLarge(size int) string {
 	return fmt.Sprintf("the answer is %.1f MiB, and more than %d MiB would end this client's session", float64(size)/(1<<20), maxAnswer>>20)
 }
 
-func (r result) encode() jsontext.Value {
-	structured := r.structured
-	var lines []string
-	add := func(key, label, value string) {
-		if value != "" {
-			structured = structured.WithDefault(key, rawjson.Quote(value))
-			lines = append(lines, label+value)
+// encode writes the additions into the node's own line, so that a large reply is never copied.
+func (r *result) encode(id jsontext.Value) []byte {
+	node := r.node
+	if node.resultEnd == 0 {
+		node, _ = readToolResult(rpc.Answer{Line: rpc.Success(id, jsontext.Value(`{"content":[],"structuredContent":{}}`))}, nil)
+	}
+	r.addText("note", "", strings.Join(r.notes, " "))
+	r.addText("cause", "Cause: ", r.cause)
+	r.addText("nextStep", "Next step: ", r.next)
+	r.addText("conversationId", "conversationId: ", r.conversation)
+	fields, lines := make(rawjson.Object, 0, len(r.additions)), make([]string, 0, len(r.additions)+1)
+	if node.contentEnd > 0 && !isEmptyUpTo(node.Line, node.contentEnd) {
+		lines = append(lines, "") // some clients join items with nothing between them
+	}
+	for _, added := range r.additions {
+		if added.Value != nil && node.structured.Get(added.Key) == nil {
+			fields = append(fields, added.Member)
+		}
+		if added.words != "" {
+			lines = append(lines, added.words)
 		}
 	}
-	// The node's reply stays, even when it is only a placeholder.
-	if structured.Get("reply") == nil {
-		add("reply", "", r.reply)
-	} else {
-		add("storedReply", "", r.reply)
-	}
-	add("note", "", r.note)
-	add("cause", "Cause: ", r.cause)
-	add("nextStep", "Next step: ", r.next)
-	add("conversationId", "conversationId: ", r.conversation)
-	if r.resolution != "" {
-		structured = structured.WithDefault("resolution", rawjson.Quote(r.resolution))
-	}
+	item := rawjson.Object{{Key: "type", Value: jsontext.Value(`"text"`)}, {Key: "text", Value: rawjson.Quote(strings.Join(lines, "\n"))}}.JSON()
 
-	content, text := rawjson.Items(r.node.Get("content"), maxAnswer), strings.Join(lines, "\n")
-	if len(content) > 0 {
-		text = "\n" + text // some clients join items with nothing between them
+	edits := append(make([]edit, 0, 4), edit{at: node.idEnd - len(node.id), remove: len(node.id), text: id})
+	var absent rawjson.Object
+	if node.contentEnd > 0 {
+		edits = append(edits, appendInside(node.Line, node.contentEnd, item))
+	} else {
+		absent = absent.With("content", rawjson.Array([]jsontext.Value{item}))
 	}
-	content = append(content, rawjson.Object{}.With("type", rawjson.Quote("text")).With("text", rawjson.Quote(text)).JSON())
-	fields := r.node.With("content", rawjson.Array(content)).With("structuredContent", structured.JSON())
-	if r.cause != "" {
-		fields = fields.With("isError", boolean(true))
+	if node.structuredEnd > 0 {
+		edits = append(edits, appendInside(node.Line, node.structuredEnd, members(fields)))
+	} else {
+		absent = absent.With("structuredContent", fields.JSON())
 	}
-	return fields.JSON()
+	if r.cause != "" && !node.isError {
+		absent = absent.With("isError", rawjson.Bool(true))
+	}
+	edits = append(edits, appendInside(node.Line, node.resultEnd, members(absent)))
+
+	slices.SortFunc(edits, func(a, b edit) int { return cmp.Compare(b.at, a.at) })
+	line := node.Line
+	for _, e := range edits {
+		line = slices.Replace(line, e.at, e.at+e.remove, e.text...)
+	}
+	return line
+}
+
+// edit replaces some bytes of a line.
+type edit struct {
+	at, remove int
+	text       []byte
+}
+
+// appendInside adds items to the array or object that ends at end.
+func appendInside(line []byte, end int, items []byte) edit {
+	if len(items) > 0 && !isEmptyUpTo(line, end) {
+		items = append([]byte{','}, items...)
+	}
+	return edit{at: end - 1, text: items}
+}
+
+func isEmptyUpTo(line []byte, end int) bool {
+	before := bytes.TrimRight(line[:end-1], rawjson.Space)
+	return before[len(before)-1] == '[' || before[len(before)-1] == '{'
+}
+
+func members(object rawjson.Object) []byte {
+	if len(object) == 0 {
+		return nil
+	}
+	text := object.JSON()
+	return text[1 : len(text)-1]
 }

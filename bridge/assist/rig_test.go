@@ -1,8 +1,13 @@
 package assist_test
 
 import (
+	"bytes"
+	"context"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,6 +19,7 @@ import (
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/timeline"
+	"clarkcant/transport"
 )
 
 // rig is a client, the assisted bridge and a sandbox node.
@@ -23,28 +29,43 @@ type rig struct {
 	node     *h.Node
 	practice *sandbox.Node
 	lastID   int
+	bridge   bridge.Bridge
+	// capabilities are what the client declares.
+	capabilities string
 	// intercept, if set, sees each request first and reports whether it dealt with it.
 	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request, rpc.Message) bool]
 }
 
-func assisted(node rpc.Handler, log func(string)) (rpc.Handler, func()) {
-	a := assist.New(node, assist.Options{Patience: assist.Patience, Version: "test", Log: log})
-	return a, a.Close
+func assisted(b *bridge.Bridge, client *transport.Client) func() {
+	return assist.Attach(b, client, assist.Options{Version: "test"}).Close
 }
 
 // onBoth runs a test, as Claude Desktop, against a current node and an older one.
 func onBoth(t *testing.T, name string, test func(t *testing.T, r *rig)) {
 	for _, older := range []bool{false, true} {
 		h.Fake(t, fmt.Sprintf("%s/older=%v", name, older), func(t *testing.T) {
-			r := newRig(t, older)
+			r := newRig(t, sandbox.Options{Older: older, English: older})
 			r.connect("claude-ai")
 			test(t, r)
 		})
 	}
 }
 
-func newRig(t *testing.T, older bool) *rig {
-	r := &rig{t: t, practice: sandbox.New(sandbox.Options{Token: h.Token, Older: older})}
+// as runs a test as the named client, once setUp, which may be nil, has had the rig.
+func as(t *testing.T, name, clientName string, setUp func(*rig), test func(t *testing.T, r *rig)) {
+	h.Fake(t, name, func(t *testing.T) {
+		r := newRig(t, sandbox.Options{})
+		if setUp != nil {
+			setUp(r)
+		}
+		r.connect(clientName)
+		test(t, r)
+	})
+}
+
+func newRig(t *testing.T, options sandbox.Options) *rig {
+	options.Token = h.Token
+	r := &rig{t: t, practice: sandbox.New(options)}
 	r.node = h.NewNode(t, func(w http.ResponseWriter, request *http.Request, m rpc.Message) {
 		if intercept := r.intercept.Load(); intercept == nil || !(*intercept)(w, request, m) {
 			r.practice.ServeHTTP(w, request)
@@ -65,10 +86,29 @@ func (r *rig) on(name string, respond h.Responder) {
 	r.intercept.Store(&intercept)
 }
 
+// cut closes every connection to a node that stays up.
+func (r *rig) cut() {
+	r.node.Down()
+	r.node.Up()
+}
+
+// answerAsksWith lets the node run each ask_clark, and has a proxy respond in its place.
+func (r *rig) answerAsksWith(proxy func(http.ResponseWriter, *http.Request)) {
+	r.on("ask_clark", func(w http.ResponseWriter, request *http.Request, m rpc.Message) {
+		detached := request.Clone(context.Background())
+		detached.Body = io.NopCloser(bytes.NewReader(m.Raw))
+		go func() {
+			defer func() { _ = recover() }() // the node aborts its requests when it closes
+			r.practice.ServeHTTP(httptest.NewRecorder(), detached)
+		}()
+		proxy(w, request)
+	})
+}
+
 // connect starts a new bridge, and returns its answer to initialize.
 func (r *rig) connect(clientName string) h.Line {
-	r.Session = h.Start(r.t, bridge.Bridge{}, r.node.Client(), assisted)
-	r.Send(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","clientInfo":{"name":"`+clientName+`"}}}`,
+	r.Session = h.Start(r.t, r.bridge, r.node.Client(), assisted)
+	r.Send(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{`+r.capabilities+`},"clientInfo":{"name":"`+clientName+`"}}}`,
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 	return r.Next()
 }
@@ -148,9 +188,32 @@ func (s shown) is(resolution string, isError bool, parts ...string) shown {
 	return s
 }
 
+// also returns alsoStored as "kind: text" lines, each of which the text must hold too.
+func (s shown) also() string {
+	s.t.Helper()
+	var lines string
+	for _, raw := range rawjson.Items(s.structured.Get("alsoStored"), 999) {
+		item := rawjson.ObjectOf(raw)
+		h.Contains(s.t, s.text, rawjson.String(item.Get("text")))
+		// A slow reply opens with a line of its own.
+		first, _, _ := strings.Cut(regexp.MustCompile(`^Working on it.*\n+`).ReplaceAllString(rawjson.String(item.Get("text")), ""), "\n")
+		lines += rawjson.String(item.Get("kind")) + ": " + first + "\n"
+	}
+	return lines
+}
+
+func (s shown) unread() string { return string(s.structured.Get("unread")) }
+
 func (s shown) lacks(part string) {
 	s.t.Helper()
 	if strings.Contains(s.text, part) {
 		s.t.Errorf("%q is in: %s", part, s.text)
 	}
 }
+
+func (r *rig) last(conversation string) timeline.Message {
+	stored := r.practice.Messages(conversation)
+	return stored[len(stored)-1]
+}
+
+const working = "still-working"

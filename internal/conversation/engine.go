@@ -82,6 +82,16 @@ func (e *Engine) Uncollected() []string {
 	return ids
 }
 
+// RunningSince returns when our running turn in a conversation began, if there is one.
+func (e *Engine) RunningSince(conversation string) (began time.Time, running bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if c := e.threads[conversation]; c != nil && c.turn != nil && c.turn.state == Running {
+		return c.turn.began, true
+	}
+	return time.Time{}, false
+}
+
 func (e *Engine) limited() bool { return e.options.Limited != nil && e.options.Limited() }
 
 // thread is what we know of one conversation.
@@ -96,6 +106,7 @@ type thread struct {
 	caughtUp bool // it has been read to its end once, and all that follows is news
 	prompts  prompts
 	cards    []timeline.Block // open questions and approvals
+	status   int              // of the latest HTTP response
 	settled  int              // no message up to this position is running
 
 	// What the client has seen.

@@ -9,7 +9,7 @@ import (
 
 // handOverLocked makes a report, and marks what it holds as seen. t may be nil.
 func (c *thread) handOverLocked(t *turn, page fetched, failure error) Report {
-	report := Report{Conversation: c.id, Err: failure, Release: page.Release, Open: timeline.OpenCards([]timeline.Message{{Blocks: c.cards}}, time.Now())}
+	report := Report{Conversation: c.id, Err: failure, Status: c.status, Release: page.Release, Open: timeline.OpenCards([]timeline.Message{{Blocks: c.cards}}, time.Now())}
 	report.Expected, report.Since = c.expectedLocked()
 	wanted, isNews := c.wantedLocked(t)
 	var given spans
@@ -96,6 +96,9 @@ func (c *thread) tellOfTurnLocked(report *Report, t *turn, page *fetched) (given
 		return nil
 	}
 
+	if t.client == leftWaiting {
+		t.repeatableUntil = time.Now()
+	}
 	view.Body, t.client = t.response.Body, told
 	if release, releasePage := t.response.Release, report.Release; release != nil && releasePage != nil {
 		report.Release = func() { release(); releasePage() }

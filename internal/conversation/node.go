@@ -43,6 +43,10 @@ type Message struct {
 
 	// MaySend, if set, withdraws the message when it ends, unless it has been sent.
 	MaySend context.Context
+	// WrittenAt, if set, is when the client wrote it, which may be before it could see an earlier reply.
+	WrittenAt time.Time
+	// OnSent and OnJoined, if set, hear that the message was written to the node, or that it repeats one that was.
+	OnSent, OnJoined func()
 	// OnEvent, if set, hears the turn at work. It is called on the request's goroutine,
 	// which may outlive Engine.Send.
 	OnEvent func(Event)
@@ -70,6 +74,8 @@ type Response struct {
 	// Resolution is the node's, or "" where the route gives none.
 	Resolution string
 	TaskID     string
+	// Status is the HTTP status, for logging.
+	Status int
 	// Body is the answer as the node wrote it. The engine only passes it on.
 	Body []byte
 	// Reply holds the turn's messages, if the answer names them.

@@ -40,6 +40,8 @@ type Page struct {
 	Cursor *Cursor
 	// Total, if known, is a number of messages that the conversation has reached.
 	Total int
+	// Status is the HTTP status, for logging.
+	Status int
 	// Body is the response as the node wrote it.
 	Body []byte
 	// Release, if set, is called once Raw and Body are no longer needed.

@@ -31,8 +31,10 @@ func (c *thread) record(page *Page, adopt bool) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.position != Newest && page.Start > c.position {
-		c.others = c.others.with(span{c.position, page.Start})
+	c.status = page.Status
+	backlog := c.position != Newest && page.Start > c.position
+	if backlog {
+		c.others = c.others.with(span{c.position, page.End})
 		c.prompts.settle(page.Start) // their replies may be among what was passed over
 	}
 	for i, message := range messages {
@@ -46,7 +48,9 @@ func (c *thread) record(page *Page, adopt bool) error {
 					c.adoptLocked(entry.Prompt)
 				}
 			}
-			c.fileLocked(entry, len(page.Raw[i]))
+			if !backlog {
+				c.fileLocked(entry, len(page.Raw[i]))
+			}
 		}
 	}
 	c.position = max(c.position, page.End)

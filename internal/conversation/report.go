@@ -17,6 +17,8 @@ type Report struct {
 	Conversation string
 	// Turn is our turn. It is nil if the client has already seen how that ended.
 	Turn *Turn
+	// Joined says that the message repeated an earlier one, and was not sent again.
+	Joined bool
 	// Stored holds our earlier replies, Clark's carrying on and the host's messages, oldest first.
 	Stored []Entry
 	// Unanswered holds our earlier turns that ended without a reply, unknown to the client.
@@ -33,6 +35,8 @@ type Report struct {
 	Since    time.Time
 	// Err is the latest failure to read the log.
 	Err error
+	// Status is that of the latest HTTP response about the conversation, for logging.
+	Status int
 
 	// Release, if set, frees the memory that the Report holds. Close calls it.
 	Release func()
@@ -45,6 +49,14 @@ func (r *Report) Close() {
 	if r.Release != nil {
 		r.Release()
 		r.Release = nil
+	}
+}
+
+// Absorb takes over what an earlier Report held besides its Turn, for a caller that hands over both as one.
+func (r *Report) Absorb(earlier *Report) {
+	r.Stored, r.Unanswered = append(earlier.Stored, r.Stored...), append(earlier.Unanswered, r.Unanswered...)
+	if earlier.Unread.Count > 0 {
+		r.Unread = Unread{Count: earlier.Unread.Count + r.Unread.Count, After: earlier.Unread.After}
 	}
 }
 
@@ -71,8 +83,6 @@ type Turn struct {
 	Cause string
 	Err   error
 
-	// Joined says that the message repeated this turn's, and was not sent again.
-	Joined bool
 	// Adopted says that an earlier process sent the message.
 	Adopted bool
 	// Inferred says that the reply is tied to the message only by order.
@@ -92,11 +102,11 @@ func (t *turn) view() Turn {
 // among the waiters of t, which may be nil.
 func (c *thread) report(ctx context.Context, t *turn, failure error) Report {
 	page, err := c.fetchMissing(ctx, t)
-	if err != nil {
-		failure = err
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if err != nil && c.hasNewsLocked() { // a quotation of the last reply can be done without
+		failure = err
+	}
 	return c.handOverLocked(t, page, failure)
 }
 

@@ -44,6 +44,9 @@ func (e *Engine) Send(ctx context.Context, conversation string, message Message)
 		return notSent(c.id, err)
 	}
 
+	if joined && message.OnJoined != nil {
+		message.OnJoined()
+	}
 	failure := c.await(ctx, t)
 	// Running may be said only of a message that was sent, so settle that first.
 	select {
@@ -51,9 +54,7 @@ func (e *Engine) Send(ctx context.Context, conversation string, message Message)
 	case <-t.finished:
 	}
 	report := c.report(ctx, t, failure)
-	if report.Turn != nil {
-		report.Turn.Joined = joined
-	}
+	report.Joined = joined
 	return report
 }
 
@@ -106,8 +107,10 @@ func (t *turn) neverRan() bool { return t.outcome == NotSent || errors.Is(t.err,
 // repeatsLocked reports whether the client is asking again for an outcome that it never got.
 func (c *thread) repeatsLocked(message Message) bool {
 	t := c.turn
-	return c.options.JoinsRepeats && t != nil && !t.adopted && t.client == leftWaiting && !t.neverRan() && !c.seenLocked(t) &&
-		t.message.Text == message.Text && t.message.Question == message.Question
+	if !c.options.JoinsRepeats || t == nil || t.adopted || t.neverRan() || t.message.Text != message.Text || t.message.Question != message.Question {
+		return false
+	}
+	return (t.client == leftWaiting && !c.seenLocked(t)) || (!message.WrittenAt.IsZero() && message.WrittenAt.Before(t.repeatableUntil))
 }
 
 // seenLocked reports whether the client knows how the turn ended, from us or from reading the conversation.

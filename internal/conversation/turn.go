@@ -48,6 +48,8 @@ type turn struct {
 	cause   string // of Failed, in the node's words
 	err     error  // why it is NotSent, Lost or Failed, or why its request was lost
 	client  clientState
+	// repeatableUntil is when a client that had left waiting was told.
+	repeatableUntil time.Time
 
 	request      requestState
 	sentAt       time.Time
@@ -92,7 +94,11 @@ func (c *thread) run(ctx, maySend context.Context, t *turn, message Message) {
 	})
 	response, err := c.node.Send(ctx, Request{
 		Conversation: c.id, Message: message, MaySend: maySend,
-		Sent: func() { c.markSent(t, open) },
+		Sent: func() {
+			if c.markSent(t, open); message.OnSent != nil {
+				message.OnSent()
+			}
+		},
 		Event: func(event Event) {
 			if c.markSent(t, streaming); message.OnEvent != nil {
 				message.OnEvent(event)
@@ -108,6 +114,7 @@ func (c *thread) run(ctx, maySend context.Context, t *turn, message Message) {
 	defer c.mu.Unlock()
 	c.openTurns--
 	c.users--
+	c.status = cmp.Or(response.Status, c.status)
 	t.closeRequest()
 	t.request, t.requestEnded = answered, time.Now()
 	switch {

@@ -58,24 +58,24 @@ func (s Schema) checked(object rawjson.Object) (jsontext.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := argument.check(member.Value); err != nil {
+		if err = argument.checkType(member.Value); err == nil && argument.MaxLength > 0 {
+			err = Fits(argument.Name, rawjson.String(member.Value), argument.MaxLength)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	return object.JSON(), nil
 }
 
-func (a Argument) check(value jsontext.Value) error {
+func (a Argument) checkType(value jsontext.Value) error {
 	if !hasType(value, a.Type) {
 		return fmt.Errorf("%s must be of type %s, and %s is not", a.Name, a.Type, tools.Cut(string(value), 60))
 	}
 	for _, item := range rawjson.Items(value, math.MaxInt) {
 		if !hasType(item, a.Items.Type) {
-			return Argument{Name: "each item of " + a.Name, Type: a.Items.Type}.check(item)
+			return Argument{Name: "each item of " + a.Name, Type: a.Items.Type}.checkType(item)
 		}
-	}
-	if a.MaxLength > 0 {
-		return Fits(a.Name, rawjson.String(value), a.MaxLength)
 	}
 	return nil
 }
@@ -97,7 +97,7 @@ func hasType(value jsontext.Value, jsonType string) bool {
 	return true
 }
 
-// typed returns text as the JSON type, or else as a string, which check then refuses.
+// typed returns text as the JSON type, or else as a string, which checkType then refuses.
 func typed(jsonType, text string) jsontext.Value {
 	trimmed := strings.TrimSpace(text)
 	if yes, ok := readYesNo(trimmed); ok && jsonType == "boolean" {

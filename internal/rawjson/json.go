@@ -4,8 +4,10 @@ package rawjson
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
+	"strconv"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -55,6 +57,14 @@ func (s *Scanner) Read(to *jsontext.Value) (err error) {
 func (s *Scanner) ReadString(to *string) error {
 	value, err := s.decoder.ReadValue()
 	*to = String(value)
+	return err
+}
+
+// ReadObject is Object that also stores the whole value in *to.
+func (s *Scanner) ReadObject(to *jsontext.Value, member func(key []byte) error) error {
+	start := s.Offset()
+	err := s.Object(member)
+	*to = bytes.TrimLeft(s.data[start:s.Offset()], Space+":,")
 	return err
 }
 
@@ -118,6 +128,18 @@ func Quote(text string) jsontext.Value {
 	// The only possible error is invalid UTF-8, which becomes U+FFFD.
 	quoted, _ := jsontext.AppendQuote(nil, text)
 	return quoted
+}
+
+// Bool returns a JSON boolean.
+func Bool(value bool) jsontext.Value { return strconv.AppendBool(nil, value) }
+
+// Int returns a JSON number.
+func Int(value int) jsontext.Value { return strconv.AppendInt(nil, int64(value), 10) }
+
+// Equal reports whether two values mean the same, however they are written.
+func Equal(a, b jsontext.Value) bool {
+	a, b = a.Clone(), b.Clone()
+	return cmp.Or(a.Canonicalize(), b.Canonicalize()) == nil && bytes.Equal(a, b)
 }
 
 // Items returns the elements of a JSON array, or nil for any other value. It

@@ -21,14 +21,17 @@ func ObjectOf(value jsontext.Value) Object {
 	s := Scan(value)
 	defer s.Close()
 	var object Object
-	err := s.Object(func(key []byte) error {
-		object = append(object, Member{Key: string(key)})
-		return s.Read(&object[len(object)-1].Value)
-	})
+	err := s.Object(func(key []byte) error { return object.ReadMember(s, key) })
 	if err != nil {
 		return nil
 	}
 	return object
+}
+
+// ReadMember adds the member with that key, whose value is the Scanner's next.
+func (o *Object) ReadMember(s *Scanner, key []byte) error {
+	*o = append(*o, Member{Key: string(key)})
+	return s.Read(&(*o)[len(*o)-1].Value)
 }
 
 // index finds the last member with that key, which is the one that JavaScript reads.

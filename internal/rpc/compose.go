@@ -27,6 +27,12 @@ func compose(head rawjson.Object, method string, params rawjson.Object) Message 
 	return m
 }
 
+// WithParams returns m with other parameters.
+func (m *Message) WithParams(params rawjson.Object) Message {
+	changed, _ := Parse(rawjson.ObjectOf(m.Raw).With("params", params.JSON()).JSON())
+	return changed
+}
+
 // Success composes the answer that gives result to the request with that id.
 func Success(id, result jsontext.Value) []byte {
 	return envelope.With("id", id).With("result", result).JSON()

@@ -45,10 +45,13 @@ type Message struct {
 
 // Params holds the few parameters that routing needs.
 type Params struct {
+	All           jsontext.Value // params
+	Arguments     jsontext.Value // arguments
 	Name          string         // the tool, for tools/call
 	Conversation  string         // arguments.conversationId
 	Text          jsontext.Value // arguments.text
 	ProgressToken jsontext.Value // _meta.progressToken
+	Revision      string         // the protocol version in _meta, which replaces the handshake from 2026-07-28 on
 }
 
 // Parse checks that data starts with one JSON value and reads its fields, in
@@ -79,7 +82,7 @@ func (m *Message) readMember(s *rawjson.Scanner, key []byte) error {
 		return s.ReadString(&m.Method)
 	case "params":
 		m.Params = Params{}
-		return s.Object(func(key []byte) error { return m.readParam(s, key) })
+		return s.ReadObject(&m.All, func(key []byte) error { return m.readParam(s, key) })
 	case "result":
 		return s.Read(&m.Result)
 	case "error":
@@ -94,7 +97,7 @@ func (p *Params) readParam(s *rawjson.Scanner, key []byte) error {
 		return s.ReadString(&p.Name)
 	case "arguments":
 		p.Conversation, p.Text = "", nil
-		return s.Object(func(key []byte) error {
+		return s.ReadObject(&p.Arguments, func(key []byte) error {
 			switch string(key) {
 			case "conversationId":
 				return s.ReadString(&p.Conversation)
@@ -104,10 +107,13 @@ func (p *Params) readParam(s *rawjson.Scanner, key []byte) error {
 			return s.Skip()
 		})
 	case "_meta":
-		p.ProgressToken = nil
+		p.ProgressToken, p.Revision = nil, ""
 		return s.Object(func(key []byte) error {
-			if string(key) == "progressToken" {
+			switch string(key) {
+			case "progressToken":
 				return s.Read(&p.ProgressToken)
+			case "io.modelcontextprotocol/protocolVersion":
+				return s.ReadString(&p.Revision)
 			}
 			return s.Skip()
 		})
@@ -133,9 +139,7 @@ func (m *Message) Tool() string {
 }
 
 // AllParams returns every parameter, for the rare messages that need more than Params.
-func (m *Message) AllParams() rawjson.Object {
-	return rawjson.ObjectOf(rawjson.ObjectOf(m.Raw).Get("params"))
-}
+func (m *Message) AllParams() rawjson.Object { return rawjson.ObjectOf(m.All) }
 
 // Problem says why m is not a JSON-RPC message, or returns "".
 func (m *Message) Problem() string {

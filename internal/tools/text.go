@@ -12,6 +12,8 @@ const (
 	MaxText = 20_000
 	// MaxTitle is where it silently cuts a title.
 	MaxTitle = 200
+	// MaxAnswerText is the longest answer to a text question.
+	MaxAnswerText = 2000
 	// titleFromText is how much of a first message becomes its conversation's title.
 	titleFromText = 60
 )

@@ -41,8 +41,8 @@ type Session struct {
 	log strings.Builder
 }
 
-// Layer wraps the transport in a further handler, and says how to close that.
-type Layer func(node rpc.Handler, log func(string)) (_ rpc.Handler, close func())
+// Layer adds to a bridge before it runs, and says how to close that.
+type Layer func(b *bridge.Bridge, client *transport.Client) (close func())
 
 // Start runs b, completed with client and any layers, until its input is closed or the test ends.
 func Start(t testing.TB, b bridge.Bridge, client *transport.Client, layers ...Layer) *Session {
@@ -53,11 +53,10 @@ func Start(t testing.TB, b bridge.Bridge, client *transport.Client, layers ...La
 	client.InputClosed = inputClosed
 	node := transport.NewMCP(client)
 	b.Handler, b.Log, b.EndOfInput = node, s.note, func() { close(inputClosed) }
+	b.Unreachable = client.Unreachable
 	closers := []func(){}
 	for _, layer := range layers {
-		var closeLayer func()
-		b.Handler, closeLayer = layer(b.Handler, s.note)
-		closers = append(closers, closeLayer)
+		closers = append(closers, layer(&b, client))
 	}
 
 	ctx, cancel := context.WithCancel(context.Background())

@@ -1,0 +1,92 @@
+package assist
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"clarkcant/bridge"
+	"clarkcant/internal/rpc"
+	"clarkcant/internal/tools"
+)
+
+// toolCall is the rpc.Handler of one tools/call.
+type toolCall struct {
+	*Assist
+	*rpc.Call
+	client client
+	origin bridge.Origin
+	// invalid says why the arguments could not be repaired.
+	invalid error
+	// deadline is when it must be answered, or zero.
+	deadline time.Time
+	delivery *delivery
+
+	sent, askingPerson atomic.Bool
+}
+
+// newToolCall repairs the call's arguments in place.
+func (a *Assist) newToolCall(call *rpc.Call, origin bridge.Origin) *toolCall {
+	c := &toolCall{Assist: a, Call: call, client: a.client, origin: origin, delivery: a.recent.add(call)}
+	if schema, known := a.schemas.find(call.Name); known {
+		var repaired []byte
+		if repaired, c.invalid = schema.Repair(call.Arguments); repaired != nil {
+			call.Message = call.WithParams(call.AllParams().With("arguments", repaired))
+		}
+	}
+	return c
+}
+
+func (c *toolCall) Handle(ctx context.Context, _ *rpc.Call) (rpc.Answer, error) {
+	if c.invalid != nil {
+		return (&result{conversation: c.Conversation, cause: "not sent: " + c.invalid.Error(), next: "Correct the argument and try again"}).answer(c.ID)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer c.enforceLimit(cancel)()
+
+	var answer rpc.Answer
+	var err error
+	if c.Name == tools.WaitForReply || c.Effect() == tools.StartsTurn {
+		answer, err = c.converse(ctx)
+	} else {
+		answer, err = c.relay(ctx)
+	}
+	answer.Undelivered = c.delivery.takeBack
+	return answer, err
+}
+
+// enforceLimit cancels the call when it must be answered. Once the input has ended,
+// nobody could collect a reply later, so no limit applies.
+func (c *toolCall) enforceLimit(cancel context.CancelCauseFunc) (stop func() bool) {
+	limit := time.Duration(c.limit.Load())
+	if limit == 0 {
+		return func() bool { return false }
+	}
+	c.deadline = c.ReadAt.Add(limit)
+	// A read that used up its time waiting behind a turn still gets a moment to pass.
+	if grace := limit / 20; c.Effect() == tools.Reads && time.Until(c.deadline) < grace {
+		c.deadline = c.deadline.Add(grace)
+	}
+	expire := func() {
+		if !c.inputEnded() {
+			cancel(limitPassed{limit})
+		}
+	}
+	left := time.Until(c.deadline)
+	if left <= 0 {
+		expire()
+	}
+	return time.AfterFunc(left, expire).Stop
+}
+
+// Describe implements bridge.Describer.
+func (c *toolCall) Describe() string {
+	if c.askingPerson.Load() {
+		return "Waiting for the person to answer Clark's question"
+	}
+	if began, running := c.engine.RunningSince(c.Conversation); running {
+		return bridge.Working(began)
+	}
+	return ""
+}

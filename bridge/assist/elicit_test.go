@@ -1,0 +1,82 @@
+package assist_test
+
+import (
+	"testing"
+	"time"
+
+	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/rpc"
+)
+
+func takesForms(r *rig) { r.capabilities = `"elicitation":{}` }
+
+// form asks, and returns the request that the person is then shown.
+func (r *rig) form(text string) h.Line {
+	r.t.Helper()
+	r.begin("ask_clark", "text", text)
+	request := r.Next()
+	h.Equal(r.t, "method", request.Method, "elicitation/create")
+	return request
+}
+
+func (r *rig) respond(request h.Line, members string) {
+	r.Send(`{"jsonrpc":"2.0","id":` + string(request.ID) + `,` + members + `}`)
+}
+
+func TestQuestionsGoToThePerson(t *testing.T) {
+	for kind, c := range map[string]struct{ shows, content, sent, words string }{
+		"text":    {`"type":"string"`, `{"answer":"teal"}`, `"text":"teal"`, "teal"},
+		"confirm": {`"type":"boolean"`, `{"answer":false}`, `"confirmed":false`, "no"},
+		"single":  {`"enum":["red","green","blue"],"enumNames":["Red","Green","Sky blue"]`, `{"answer":"green"}`, `"optionIds":["green"]`, "Green"},
+		"multi":   {`"red":{"type":"boolean","title":"Red"`, `{"red":true,"green":false,"blue":true}`, `"optionIds":["red","blue"]`, "Red, Sky blue"},
+	} {
+		as(t, kind, "codex-mcp-client", takesForms, func(t *testing.T, r *rig) {
+			request := r.form("question " + kind + " Which?")
+			h.Contains(t, request.Raw, "Which?", c.shows)
+			r.respond(request, `"result":{"action":"accept","content":`+c.content+`}`)
+			got := r.result().is("model", false, c.words)
+			stored := r.practice.Messages(got.conversation())
+			h.Equal(t, "all three", got.field("reply")+got.field("answer")+got.field("followUp"), stored[1].Text()+c.words+stored[len(stored)-1].Text())
+			h.Contains(t, r.node.Posts("answer_question")[0].Raw, c.sent)
+			h.Equal(t, "next step", got.field("nextStep"), "")
+		})
+	}
+
+	for _, response := range []string{`"result":{"action":"decline"}`, `"result":{"action":"cancel"}`, `"error":{"code":-32601,"message":"no"}`, `"result":{"action":"accept"}`} {
+		as(t, response, "claude-code", takesForms, func(t *testing.T, r *rig) {
+			for range 2 {
+				r.respond(r.form("question confirm Sure?"), response)
+				r.result().is("model", false, "Sure?", "answer_question")
+			}
+			h.Equal(t, "posts but for the handshake, creations, asks and reads", len(r.node.Posts())-2-len(r.node.Posts("create_conversation", "ask_clark", "read_conversation")), 0)
+		})
+	}
+
+	as(t, "after two minutes of silence, the model gets it and no more are put", "claude-code", takesForms, func(t *testing.T, r *rig) {
+		request := r.form("question confirm Sure?")
+		h.Equal(t, "then", r.Next().Method, rpc.Cancelled)
+		h.Equal(t, "answered at", r.result().is("model", false, "answer_question").At.Truncate(time.Second), 2*time.Minute)
+		r.respond(request, `"result":{"action":"accept","content":{"answer":true}}`)
+		r.ask("", "question confirm Again?").is("model", false, "answer_question")
+		h.Equal(t, "answers", len(r.node.Posts("answer_question")), 0)
+	})
+
+	as(t, "a slow follow-up is collected later", "codex-mcp-client", takesForms, func(_ *testing.T, r *rig) {
+		r.respond(r.form("question text Which?"), `"result":{"action":"accept","content":{"answer":"slow 5m teal"}}`)
+		r.wait(r.result().is(working, false, "Which?", "teal").conversation()).is("model", false, "teal")
+	})
+
+	for name, c := range map[string]struct {
+		client, text string
+		setUp        func(*rig)
+	}{
+		"the client declared none":  {"claude-code", "question", nil},
+		"it takes only links":       {"claude-code", "question", func(r *rig) { r.capabilities = `"elicitation":{"url":{}}` }},
+		"under a minute is left":    {"codex-mcp-client", "slow 215s question", takesForms},
+		"answer_question is denied": {"claude-code", "question", func(r *rig) { takesForms(r); r.bridge.Filter.Deny = []string{"answer_question"} }},
+		"it is an approval":         {"claude-code", "approval", takesForms},
+		"it asks for a credential":  {"claude-code", "credential", takesForms},
+	} {
+		as(t, "not when "+name, c.client, c.setUp, func(_ *testing.T, r *rig) { r.ask("", c.text).is("model", false) })
+	}
+}

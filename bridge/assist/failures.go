@@ -1,0 +1,87 @@
+package assist
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"clarkcant/internal/conversation"
+	"clarkcant/internal/rpc"
+)
+
+// limitPassed is the cause of a context that a call's limit ended.
+type limitPassed struct{ after time.Duration }
+
+func (l limitPassed) Error() string { return fmt.Sprintf("the node did not answer within %v", l.after) }
+
+// fail makes r report err.
+func (r *result) fail(err error) {
+	refused, isRefusal := errors.AsType[*refusal](err)
+	if !isRefusal {
+		fault := rpc.AsFault(err)
+		r.cause, r.next, r.fault = fault.Cause, fault.Next, fault
+		return
+	}
+	r.cause, r.next = refused.Error(), "Correct the call and try again"
+	switch refused.fault.NodeCode {
+	case "PERSON_ONLY":
+		r.next = "Leave this to the person, in ClarkCant's own app"
+	case "RESOURCE_NOT_FOUND":
+		r.next = "Check the id; list_conversations and read_inbox show the current ones"
+	}
+}
+
+// notSent makes r report a message that did not run.
+func (r *result) notSent(err error) {
+	for _, held := range []struct {
+		why  error
+		next string
+	}{
+		{conversation.ErrOwnTurnRunning, "First " + collect + ", or call stop_reply to end that reply"},
+		{conversation.ErrOtherTurnRunning, "Send it again later. If the person wants that reply ended, or nothing is really running, call stop_reply first"},
+		{conversation.ErrAlreadyRunning, "To get its reply, " + collect},
+		{conversation.ErrTooManyTurns, "Wait for some of those replies, or call stop_all_work"},
+	} {
+		if errors.Is(err, held.why) && !isWithdrawal(err) {
+			r.cause, r.next = "not sent: "+held.why.Error(), held.next
+			return
+		}
+	}
+	r.fail(beforeSending(err))
+}
+
+func isWithdrawal(err error) bool {
+	fault, ok := errors.AsType[*rpc.Fault](err)
+	return ok && fault.Withdrawn
+}
+
+// beforeSending rewords a failure after which the client's own call had certainly not been sent.
+func beforeSending(err error) error {
+	if limit, ok := errors.AsType[limitPassed](err); ok {
+		return &rpc.Fault{Code: rpc.NotSent, Next: "Check that the node is running, then try again",
+			Cause: fmt.Sprintf("not sent: the node could not be reached, or was busy with earlier calls, for all of %v", limit.after)}
+	}
+	fault, ok := errors.AsType[*rpc.Fault](err)
+	if _, refused := errors.AsType[*refusal](err); !ok || refused || strings.HasPrefix(fault.Cause, "not sent") || fault.Code == rpc.NotSent || fault.Code == rpc.BadToken {
+		return err
+	}
+	reworded := *fault
+	reworded.Code, reworded.Cause = rpc.Refused, "not sent: "+fault.Cause
+	if fault.Code != rpc.Refused {
+		reworded.Cause = "not sent, because a call that had to come first failed: " + fault.Cause
+		reworded.Next = "Try again; if it keeps failing, the person can run `clarkcant doctor`"
+	}
+	return &reworded
+}
+
+// afterSending rewords the limit's passing for a call that the node has.
+func afterSending(err error, reads bool) error {
+	switch _, late := errors.AsType[limitPassed](err); {
+	case !late:
+		return err
+	case reads:
+		return &rpc.Fault{Code: rpc.OutcomeUnknown, Cause: err.Error(), Next: "Try again"}
+	}
+	return &rpc.Fault{Code: rpc.OutcomeUnknown, Cause: "sent, but " + err.Error(), Next: "It may have run, so check before sending it again"}
+}

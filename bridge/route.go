@@ -1,0 +1,32 @@
+package bridge
+
+import (
+	"time"
+
+	"clarkcant/internal/rpc"
+)
+
+// Router picks each message's Handler. It is called by the reader, in the order
+// of the input and before the filter and the ordering, which see any change that
+// it makes to the call. It must not block.
+type Router func(call *rpc.Call, origin Origin) rpc.Handler
+
+// Origin is the client's side of one call.
+type Origin interface {
+	rpc.Listener
+	// Joined says that the call waits for an earlier one's message, and will send nothing.
+	Joined()
+	// AfterHandshake reports whether the message arrived after the answer to initialize went out.
+	AfterHandshake() bool
+}
+
+// Describer is a Handler that can say what its one call is waiting for.
+type Describer interface {
+	// Describe returns words for a progress notification, or "".
+	Describe() string
+}
+
+// Working is the progress of a turn that began at that time.
+func Working(since time.Time) string {
+	return "Clark is working (" + time.Since(since).Truncate(time.Second).String() + ")"
+}
