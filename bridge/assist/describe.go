@@ -115,7 +115,7 @@ func (r *result) describeTurn(turn *conversation.Turn, unreadable error) string 
 
 func afterLoss(evidence error) string {
 	if errors.Is(evidence, conversation.ErrNeverArrived) {
-		return "Send the message again"
+		return "Send the message again, unless it was a command or background work, which the node runs without storing: then tell the person"
 	}
 	return "Clark may have done part of the work, so tell the person before sending the message again"
 }

@@ -28,9 +28,9 @@ func (c *toolCall) relay(ctx context.Context) (rpc.Answer, error) {
 	var noteStop func(context.Context, bool)
 	switch c.Name {
 	case tools.StopReply:
-		noteStop = c.engine.Stopping(c.Conversation)
+		noteStop = c.engine.Stopping(ctx, c.Conversation)
 	case tools.StopAllWork:
-		noteStop = c.engine.Stopping("")
+		noteStop = c.engine.Stopping(ctx, "")
 	}
 	call := *c.Call
 	call.Listener = c

@@ -9,12 +9,8 @@ import (
 	"clarkcant/internal/timeline"
 )
 
-const (
-	// approvalWait is how long a call stays for the person's decision. Its client may not have told them yet.
-	approvalWait = 45 * time.Second
-	// quickLook bounds a look that would only add to what there is to report.
-	quickLook = 2 * time.Second
-)
+// approvalWait is how long a call stays for the person's decision. Its client may not have told them yet.
+const approvalWait = 45 * time.Second
 
 // ErrNoTurn is Collect's error under OwnOnly, for a conversation that we have not written to.
 var ErrNoTurn = errors.New("this client has sent nothing to that conversation")
@@ -66,7 +62,9 @@ func (e *Engine) Collect(ctx context.Context, conversation string) Report {
 		case looked && !pace.Wait(ctx):
 			continue
 		}
-		if err := c.lookToCollect(ctx, hasNews); ctx.Err() == nil || !looked {
+		if hasNews {
+			failure = c.lookBriefly(ctx)
+		} else if err := c.look(ctx, true); ctx.Err() == nil || !looked {
 			failure = err
 		}
 	}
@@ -77,19 +75,10 @@ func (c *thread) prepareToCollect() bool {
 	defer c.mu.Unlock()
 	if c.turn == nil && !c.collecting {
 		// What a stop or a held-back message read was taken for history, so read it again.
-		c.position, c.caughtUp, c.prompts, c.cards = Newest, false, nil, nil
+		c.position, c.caughtUp, c.prompts, c.cards, c.items, c.others = Newest, false, nil, nil, nil, nil
 	}
 	c.collecting = true
 	return c.turn != nil || !c.options.OwnOnly
-}
-
-func (c *thread) lookToCollect(ctx context.Context, hasNews bool) error {
-	if hasNews {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, quickLook)
-		defer cancel()
-	}
-	return c.look(ctx, true)
 }
 
 func (c *thread) hasNewsLocked() bool {

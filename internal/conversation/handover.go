@@ -65,6 +65,12 @@ func (c *thread) handOverLocked(t *turn, page fetched, failure error) Report {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.shown, c.others, c.unanswered = c.shown.without(given...), c.others.with(counted...), append(unanswered, c.unanswered...)
+		for _, stored := range wanted {
+			if given.has(stored.Position) && !slices.Contains(c.items, stored) {
+				c.items = append(c.items, stored)
+			}
+		}
+		slices.SortFunc(c.items, func(a, b *item) int { return a.Position - b.Position })
 		if toldOf != nil {
 			toldOf.client = leftWaiting
 			for _, position := range toldOf.replyAt {

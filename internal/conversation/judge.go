@@ -39,7 +39,7 @@ func (c *thread) judgeLocked(began time.Time, failure error) {
 	switch {
 	case t.state != Running:
 		// A message that the node answered without storing must not be taken for a later one.
-		t.findable = t.findable && (failure != nil || !afterRequest || t.unfinished() || t.outcome == Lost)
+		t.findable = t.findable && (failure != nil || !afterRequest || t.unfinished())
 	case t.request == answered && afterRequest:
 		c.concludeWithoutReplyLocked(t)
 	case failure != nil:

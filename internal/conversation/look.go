@@ -38,6 +38,15 @@ func (c *thread) look(ctx context.Context, adopt bool) error {
 	}
 }
 
+// briefLimit bounds a read that something else is waiting for, and can do without.
+const briefLimit = time.Second
+
+func (c *thread) lookBriefly(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, briefLimit)
+	defer cancel()
+	return c.look(ctx, false)
+}
+
 // readOn reads to the end of the log. Past one page of backlog it goes straight
 // to the newest, unless the reply to our turn may lie between.
 func (c *thread) readOn(ctx context.Context, adopt bool) error {

@@ -79,7 +79,7 @@ func (c *thread) fileLocked(entry Entry, size int) {
 	case Said:
 		if t != nil && t.prompt == nil && c.isOurs(t, entry) {
 			t.prompt, entry.Prompt.ours = entry.Prompt, true
-			entry.Prompt.open = t.state == Running || !t.endedUnanswered()
+			entry.Prompt.open = t.state == Running || t.outcome == Lost || !t.endedUnanswered()
 		}
 		if !entry.Prompt.ours {
 			c.others = c.others.with(only(entry.Position))
@@ -137,7 +137,7 @@ func (c *thread) dropLoneQuestionsLocked(reply timeline.Message) {
 
 // trimLocked bounds the items. Past a page of them, they are only counted.
 func (c *thread) trimLocked() {
-	const keptSeen = 8 // for a delivery that is taken back, and to quote the last reply
+	const keptSeen = 8 // among which is the last reply, to be quoted
 	seen, unseen, bytes := 0, 0, 0
 	for _, stored := range c.items {
 		if c.shown.has(stored.Position) {
@@ -163,7 +163,7 @@ func (c *thread) trimLocked() {
 	})
 	c.others = c.others.without(c.shown...)
 	// What lies before every item is dealt with, and need not be told apart any more.
-	if len(c.items) > 0 && len(c.shown) > 0 && c.shown[0].end < c.items[0].Position {
+	if c.turn != nil && len(c.items) > 0 && len(c.shown) > 0 && c.shown[0].end < c.items[0].Position {
 		c.shown = c.shown.without(span{0, c.items[0].Position - 1})
 	}
 }

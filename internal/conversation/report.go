@@ -101,6 +101,12 @@ func (t *turn) view() Turn {
 // report hands over what the client has not seen, and stops counting the caller
 // among the waiters of t, which may be nil.
 func (c *thread) report(ctx context.Context, t *turn, failure error) Report {
+	if ctx.Err() != nil {
+		// A call that has waited to its limit still gets a moment to bring what is stored.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(c.life, briefLimit/2)
+		defer cancel()
+	}
 	page, err := c.fetchMissing(ctx, t)
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -72,7 +72,7 @@ func (e *Engine) threadFor(ctx context.Context, conversation string, message Mes
 		// Only the log tells whether the client has read the reply meanwhile.
 		_ = c.look(ctx, false)
 		e.mu.Lock()
-		same := c.repeatsLocked(message) || c.turn.neverRan()
+		same := c.repeatsLocked(message)
 		e.mu.Unlock()
 		if same {
 			return c, false, nil
@@ -102,12 +102,10 @@ func (e *Engine) openedBy(message Message) *thread {
 	return nil
 }
 
-func (t *turn) neverRan() bool { return t.outcome == NotSent || errors.Is(t.err, ErrNeverArrived) }
-
 // repeatsLocked reports whether the client is asking again for an outcome that it never got.
 func (c *thread) repeatsLocked(message Message) bool {
 	t := c.turn
-	if !c.options.JoinsRepeats || t == nil || t.adopted || t.neverRan() || t.message.Text != message.Text || t.message.Question != message.Question {
+	if !c.options.JoinsRepeats || t == nil || t.adopted || t.outcome == NotSent || t.message.Text != message.Text || t.message.Question != message.Question {
 		return false
 	}
 	return (t.client == leftWaiting && !c.seenLocked(t)) || (!message.WrittenAt.IsZero() && message.WrittenAt.Before(t.repeatableUntil))

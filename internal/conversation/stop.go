@@ -49,7 +49,7 @@ func (e *Engine) StopOwn(ctx context.Context, conversation string) (stopped bool
 		return false, ErrNotOurs
 	}
 
-	noteStop := e.Stopping(conversation)
+	noteStop := e.expectStop(conversation)
 	if stopped, err = e.node.Stop(ctx, conversation); err == nil {
 		noteStop(ctx, stopped)
 	}
@@ -58,57 +58,69 @@ func (e *Engine) StopOwn(ctx context.Context, conversation string) (stopped bool
 
 // Stopping is called before a stop is sent to a conversation, or to all if that
 // is "". The function that it returns takes the node's answer: whether a turn was running.
-func (e *Engine) Stopping(conversation string) func(ctx context.Context, stopped bool) {
-	// The turns are noted first, since a stopped turn can end before the stop is answered.
-	running := map[*thread]*turn{}
+func (e *Engine) Stopping(ctx context.Context, conversation string) func(ctx context.Context, stopped bool) {
+	if conversation != "" {
+		// A stop that finds nothing settles only the messages that are known to be older than it.
+		c := e.hold(conversation)
+		defer c.release()
+		_ = c.lookBriefly(ctx)
+	}
+	return e.expectStop(conversation)
+}
+
+// beforeStop is how a conversation stood when a stop was sent. A stopped turn can end before the stop is answered.
+type beforeStop struct {
+	*thread
+	known   int
+	running *turn // or nil
+}
+
+func (e *Engine) expectStop(conversation string) func(ctx context.Context, stopped bool) {
+	var covered []beforeStop
 	e.mu.Lock()
+	defer e.mu.Unlock()
 	for id, c := range e.threads {
-		if (conversation == "" || id == conversation) && c.turn != nil && c.turn.state == Running {
-			running[c] = c.turn
+		if conversation == "" || id == conversation {
+			before := beforeStop{thread: c, known: c.position}
+			if c.turn != nil && c.turn.state == Running {
+				before.running = c.turn
+			}
+			covered = append(covered, before)
 		}
 	}
-	e.mu.Unlock()
-
 	return func(ctx context.Context, stopped bool) {
-		if stopped {
-			e.mu.Lock()
-			defer e.mu.Unlock()
-			for c, t := range running {
-				if t.client != told {
-					t.client = stoppedIt
-				}
-				c.watchLocked(t)
+		for _, before := range covered {
+			if stopped {
+				before.noteStopped()
+			} else {
+				before.noteIdle(ctx)
 			}
-			return
-		}
-		if conversation != "" {
-			c := e.hold(conversation)
-			defer c.release()
-			running[c] = running[c]
-		}
-		for c, t := range running {
-			c.settleIdle(ctx, t)
 		}
 	}
 }
 
-// settleIdle follows a stop that found nothing running: no message in the log is being worked on, nor is t, which may be nil.
-func (c *thread) settleIdle(ctx context.Context, t *turn) {
-	ctx, cancel := context.WithTimeout(ctx, quickLook)
-	defer cancel()
-	err := c.look(ctx, false)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.settled = max(c.settled, c.position)
-	if newer := c.turn; newer != nil && newer != t && newer.unfinished() {
-		c.settled = min(c.settled, newer.before)
+func (b beforeStop) noteStopped() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if t := b.running; t != nil && t.client != told {
+		t.client = stoppedIt
+		b.watchLocked(t)
 	}
-	c.prompts.settle(c.settled)
+}
+
+// noteIdle follows a stop that found nothing running. Our turn may only just have ended, which the log then shows.
+func (b beforeStop) noteIdle(ctx context.Context) {
+	t := b.running
+	logIsRead := t != nil && b.lookBriefly(ctx) == nil
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.settled = max(b.settled, b.known)
+	b.prompts.settle(b.settled)
 	switch {
-	case t == nil || t.state != Running || t.request == answered || err != nil:
+	case !logIsRead || t.state != Running || t.request == answered:
 	case t.arrived():
-		c.endLocked(t, Lost, ErrNotRunning)
+		b.endLocked(t, Lost, ErrNotRunning)
 	default:
-		c.endLocked(t, Lost, ErrNeverArrived)
+		b.endLocked(t, Lost, ErrNeverArrived)
 	}
 }
