@@ -118,3 +118,20 @@ func TestASignInIsNotABadToken(t *testing.T) {
 		h.Contains(s.T, s.shell(4, "conversations"), "the gateway", "sign-in", "--header")
 	}, nginx)
 }
+func TestATurnOutlastsTheGatewaysTimeLimit(t *testing.T) {
+	behind(t, "proxy_read_timeout 2s;", func(s *site) {
+		var turns sync.WaitGroup
+		for name, ask := range s.askers() {
+			conversation, text := s.node.Seed("", 0), "slow 4s long by "+name
+			turns.Go(func() {
+				if seen := ask(conversation, text); name == "relay" {
+					h.Contains(s.T, seen, "-31003", "HTTP 504", "proxy_read_timeout")
+				} else {
+					h.Contains(s.T, seen, "You said", "by "+name)
+				}
+				s.storedOnce(text)
+			})
+		}
+		turns.Wait()
+	}, nginx, nginxHTTP1)
+}
