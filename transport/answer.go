@@ -130,7 +130,7 @@ func (r *answerReader) readBody(ctx context.Context) ([]byte, error) {
 		case err == io.EOF:
 			return body, nil
 		case err != nil:
-			return nil, cutOff{r.unusable("it is cut off")}
+			return nil, cutOffError{r.unusable("it is cut off")}
 		case len(body) < cap(body):
 			continue
 		}
@@ -174,17 +174,17 @@ func (r *answerReader) fromEvents(ctx context.Context) ([]byte, error) {
 			return rawjson.OneLine(message.WithID(r.call.ID)), nil
 		}
 	}
-	return nil, cutOff{r.unusable("its event stream ended without the answer")}
+	return nil, cutOffError{r.unusable("its event stream ended without the answer")}
 }
 
-// cutOff marks the fault of an answer that began and did not end.
-type cutOff struct{ error }
+// cutOffError marks the fault of an answer that began and did not end.
+type cutOffError struct{ error }
 
-func (c cutOff) Unwrap() error { return c.error }
+func (c cutOffError) Unwrap() error { return c.error }
 
 func (r *answerReader) unusable(problem string) *rpc.Fault {
 	return &rpc.Fault{Code: rpc.Unusable, Status: r.response.StatusCode, Next: nextAfter(r.reads, checkURL),
-		Cause: fmt.Sprintf("the answer from %s is unusable: %s", r.client.place(), problem)}
+		Cause: fmt.Sprintf("the answer from %s is unusable: %s", r.client.shownAddress(), problem)}
 }
 
 func (r *answerReader) tooLarge() *rpc.Fault {

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// carrier is what a response arrives on: a direct connection, or a request to net/http.
-type carrier interface {
+// connection is what a response arrives on: a direct connection, or a request to net/http.
+type connection interface {
 	// close breaks the response off. It may be called during a read.
 	close()
 	// release ends the exchange. The connection may serve another only if the response was read whole.
@@ -19,14 +19,14 @@ type carrier interface {
 
 // body is a response's body. Closing it gives the connection back if it can be used again.
 type body struct {
-	source  io.Reader
-	carrier carrier
-	traffic *traffic
-	ended   bool
+	source     io.Reader
+	connection connection
+	traffic    *traffic
+	ended      bool
 }
 
-func newBody(source io.Reader, carrier carrier, traffic *traffic) *body {
-	return &body{source: source, carrier: carrier, traffic: traffic, ended: source == http.NoBody}
+func newBody(source io.Reader, connection connection, traffic *traffic) *body {
+	return &body{source: source, connection: connection, traffic: traffic, ended: source == http.NoBody}
 }
 
 func (b *body) Read(p []byte) (int, error) {
@@ -37,14 +37,14 @@ func (b *body) Read(p []byte) (int, error) {
 }
 
 func (b *body) Close() error {
-	switch carrier := b.carrier; {
-	case carrier == nil:
+	switch connection := b.connection; {
+	case connection == nil:
 	case b.ended:
-		carrier.release(true)
+		connection.release(true)
 	default:
-		go drain(b.source, carrier)
+		go drain(b.source, connection)
 	}
-	b.carrier = nil
+	b.connection = nil
 	return nil
 }
 
@@ -52,10 +52,10 @@ func (b *body) Close() error {
 const drainLimit = 100 * time.Millisecond
 
 // drain saves the connection of a body that has all but ended, such as an event stream after its answer.
-func drain(source io.Reader, carrier carrier) {
-	timer := time.AfterFunc(drainLimit, carrier.close)
+func drain(source io.Reader, connection connection) {
+	timer := time.AfterFunc(drainLimit, connection.close)
 	_, err := io.CopyN(io.Discard, source, 4<<10)
-	carrier.release(timer.Stop() && errors.Is(err, io.EOF))
+	connection.release(timer.Stop() && errors.Is(err, io.EOF))
 }
 
 // decompress undoes what a gateway compressed unasked. What net/http asks for, it has undone already.

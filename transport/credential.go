@@ -19,9 +19,9 @@ type credential struct {
 // secret is a value that is never shown in an error.
 type secret struct {
 	text []byte
-	// grants marks one that looks like a credential, which is hidden in results too.
+	// hiddenInData marks one that looks like a credential, which is hidden in results too.
 	// Hiding a header such as "X-Team: conversation" there would corrupt them.
-	grants bool
+	hiddenInData bool
 }
 
 func looksLikeCredential(header, value string) bool {
@@ -60,11 +60,13 @@ func (c *Client) credentialFor(token string) *credential {
 }
 
 // addSecret covers the value as it is and as a JSON string spells it.
-func (c *credential) addSecret(value string, grants bool) {
+func (c *credential) addSecret(value string, hiddenInData bool) {
 	quoted := rawjson.Quote(value)
 	for _, spelling := range [][]byte{[]byte(value), quoted[1 : len(quoted)-1]} {
-		if !slices.ContainsFunc(c.secrets, func(known secret) bool { return known.grants == grants && bytes.Equal(known.text, spelling) }) {
-			c.secrets = append(c.secrets, secret{spelling, grants})
+		if !slices.ContainsFunc(c.secrets, func(known secret) bool {
+			return known.hiddenInData == hiddenInData && bytes.Equal(known.text, spelling)
+		}) {
+			c.secrets = append(c.secrets, secret{spelling, hiddenInData})
 		}
 	}
 }
@@ -91,7 +93,7 @@ const shortestInData = 12
 
 // RedactData removes the token and other credentials from data that the node sent.
 func (c *Client) RedactData(data []byte) []byte {
-	return c.scrub(data, func(s secret) bool { return s.grants && len(s.text) >= shortestInData })
+	return c.scrub(data, func(s secret) bool { return s.hiddenInData && len(s.text) >= shortestInData })
 }
 
 // quote makes another program's words fit inside one of our errors.

@@ -33,7 +33,7 @@ func nextAfter(reads bool, otherwise string) string {
 	return mayHaveRun
 }
 
-func (c *Client) place() string {
+func (c *Client) shownAddress() string {
 	if c.Socket != "" {
 		return "unix://" + c.Socket
 	}
@@ -53,7 +53,7 @@ func (c *Client) unreachable(failure *dialError) *rpc.Fault {
 		words, next = "the proxy at "+proxy.Host+": "+words, proxyFix
 	}
 	return &rpc.Fault{Code: rpc.NotSent, Lasting: failure.fix != "", Next: cmp.Or(failure.fix, next),
-		Cause: fmt.Sprintf("not sent: cannot reach the node at %s (%s)", c.place(), c.quote(words))}
+		Cause: fmt.Sprintf("not sent: cannot reach the node at %s (%s)", c.shownAddress(), c.quote(words))}
 }
 
 func failedAtProxy(err error) bool {
@@ -80,7 +80,7 @@ func (c *Client) tokenFix() string {
 	case c.TokenFix != "":
 		return c.TokenFix
 	case c.Local:
-		return "Point --data-dir at the node's data folder (often .data), or put its token in CLARKCANT_TOKEN, which comes first"
+		return "Put this node's token in CLARKCANT_TOKEN; or, with no token set, point --data-dir at its data folder (often .data)"
 	}
 	return "Give this node's token in CLARKCANT_TOKEN or --token-file"
 }
@@ -99,7 +99,7 @@ func (c *Client) lost(ctx context.Context, err error, reads bool) error {
 		next += ".\n" + certificateFix // a reset can overtake the alert that would have said so
 	}
 	return &rpc.Fault{Code: rpc.OutcomeUnknown, Next: next,
-		Cause: fmt.Sprintf("sent, but the connection to %s was lost before the answer (%s)", c.place(), c.quote(networkWords(err)))}
+		Cause: fmt.Sprintf("sent, but the connection to %s was lost before the answer (%s)", c.shownAddress(), c.quote(networkWords(err)))}
 }
 
 // maxRefusal is as much of an error's body as is read.

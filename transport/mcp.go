@@ -14,11 +14,11 @@ import (
 
 // MCP posts JSON-RPC messages to a node's /mcp. It is an rpc.Handler.
 type MCP struct {
-	client   *Client
-	target   *url.URL
-	none     *session // what initialize is sent under
-	session  atomic.Pointer[session]
-	renewing chan struct{}
+	client    *Client
+	target    *url.URL
+	noSession *mcpSession // what initialize is sent under
+	session   atomic.Pointer[mcpSession]
+	renewing  chan struct{}
 	// room has a slot for each large answer that may be in memory.
 	room chan struct{}
 }
@@ -29,10 +29,10 @@ const maxLargeAnswers = 2
 // NewMCP returns a handler that uses client.
 func NewMCP(client *Client) *MCP {
 	m := &MCP{
-		client: client, target: client.target("/mcp"), none: newSession("", "", rpc.Message{}),
+		client: client, target: client.target("/mcp"), noSession: newMCPSession("", "", rpc.Message{}),
 		renewing: make(chan struct{}, 1), room: make(chan struct{}, maxLargeAnswers),
 	}
-	m.session.Store(m.none)
+	m.session.Store(m.noSession)
 	return m
 }
 
@@ -54,7 +54,7 @@ func (m *MCP) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 
 // interrupted tells the faults that another try might not meet.
 func interrupted(err error) bool {
-	if _, cut := errors.AsType[cutOff](err); cut {
+	if _, cut := errors.AsType[cutOffError](err); cut {
 		return true
 	}
 	fault := rpc.AsFault(err)
@@ -67,38 +67,38 @@ func interrupted(err error) bool {
 // inSession posts call under the current session, which an initialize replaces.
 func (m *MCP) inSession(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 	if call.Method == rpc.Initialize && call.IsRequest() {
-		answer, opened, err := m.open(ctx, call)
+		answer, opened, err := m.initialize(ctx, call)
 		if opened != nil {
 			m.session.Store(opened)
 		}
 		return answer, err
 	}
 	current := m.session.Load()
-	reply, err := m.post(ctx, call, current)
-	if reply.answer.Status == http.StatusNotFound && current.id != "" && call.IsRequest() {
+	got, err := m.post(ctx, call, current)
+	if got.answer.Status == http.StatusNotFound && current.id != "" && call.IsRequest() {
 		// The server has forgotten the session, and ran nothing.
 		if current, err = m.renew(ctx, call.MaySend, current); err != nil {
 			return rpc.Answer{}, err
 		}
-		reply, err = m.post(ctx, call, current)
+		got, err = m.post(ctx, call, current)
 	}
-	return reply.answer, err
+	return got.answer, err
 }
 
-// reply is what came of one POST.
-type reply struct {
+// posted is what came of one POST.
+type posted struct {
 	answer    rpc.Answer
 	sessionID string
 }
 
-func (m *MCP) post(ctx context.Context, call *rpc.Call, under *session) (reply, error) {
+func (m *MCP) post(ctx context.Context, call *rpc.Call, under *mcpSession) (posted, error) {
 	reads := call.Effect() == tools.Reads
 	response, err := m.client.roundTrip(ctx, &exchange{
 		method: http.MethodPost, target: m.target, header: &under.header, body: call.Raw,
 		reads: reads, creates: call.Creates(), maySend: call.MaySend, listener: call.Listener,
 	})
 	if err != nil {
-		return reply{}, err
+		return posted{}, err
 	}
 	defer response.Body.Close()
 	reader := answerReader{client: m.client, call: call, response: response, reads: reads, room: m.room}
@@ -112,7 +112,7 @@ func (m *MCP) post(ctx context.Context, call *rpc.Call, under *session) (reply, 
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
-	return reply{answer, first(response.Header["Mcp-Session-Id"])}, err
+	return posted{answer, first(response.Header["Mcp-Session-Id"])}, err
 }
 
 func (m *MCP) freeRoom() { <-m.room }

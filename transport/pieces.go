@@ -50,7 +50,7 @@ func (c *Client) startOfSecret(text string) (longest int) {
 		return 0
 	}
 	for _, s := range current.secrets {
-		if !s.grants || len(s.text) < shortestInData {
+		if !s.hiddenInData || len(s.text) < shortestInData {
 			continue
 		}
 		for n := min(len(s.text)-1, len(text)); n > longest; n-- {

@@ -21,7 +21,7 @@ const (
 	// A silent HTTP/2 connection is pinged, and given up if the ping gets no answer.
 	pingAfter, pingTimeout = 20 * time.Second, 25 * time.Second
 	// streamBuffer is how much of an HTTP/2 answer arrives while it waits for room in memory.
-	streamBuffer = 1 << 20
+	streamBuffer = 512 << 10
 	// maxIdleRemote covers the bridge's calls in flight, so that a second burst need not dial.
 	maxIdleRemote = 256
 )
@@ -75,8 +75,8 @@ func (c *Client) sendRemote(ctx context.Context, x *exchange) (*http.Response, e
 		return nil, err
 	}
 	for turnedAway := 0; ; {
-		t := &trip{client: c, exchange: x}
-		response, err := t.run(ctx, c.remoteRequest(x, head))
+		a := &attempt{client: c, exchange: x}
+		response, err := a.run(ctx, c.remoteRequest(x, head))
 		switch {
 		case errors.Is(err, errIdleTooLong):
 		case !errors.Is(err, errUnprocessed):

@@ -9,15 +9,15 @@ import (
 	"clarkcant/internal/rpc"
 )
 
-// session is what a handshake settled. Today's node keeps none and ignores
+// mcpSession is what a handshake settled. Today's node keeps none and ignores
 // these headers, but proxies and other Streamable HTTP servers rely on them.
-type session struct {
+type mcpSession struct {
 	id        string
 	header    headerSet
 	handshake rpc.Message // the client's initialize, for replaying
 }
 
-func newSession(id, version string, handshake rpc.Message) *session {
+func newMCPSession(id, version string, handshake rpc.Message) *mcpSession {
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 	if id != "" {
 		header.Set("Mcp-Session-Id", id)
@@ -25,22 +25,22 @@ func newSession(id, version string, handshake rpc.Message) *session {
 	if version != "" {
 		header.Set("MCP-Protocol-Version", version)
 	}
-	return &session{id: id, header: headerSet{own: header}, handshake: handshake}
+	return &mcpSession{id: id, header: headerSet{own: header}, handshake: handshake}
 }
 
-// open posts an initialize, and returns the session that it opened, if any.
-func (m *MCP) open(ctx context.Context, call *rpc.Call) (rpc.Answer, *session, error) {
-	reply, err := m.post(ctx, call, m.none)
-	result := rawjson.ObjectOf(reply.answer.Line).Get("result")
+// initialize posts an initialize, and returns the session that it opened, if any.
+func (m *MCP) initialize(ctx context.Context, call *rpc.Call) (rpc.Answer, *mcpSession, error) {
+	got, err := m.post(ctx, call, m.noSession)
+	result := rawjson.ObjectOf(got.answer.Line).Get("result")
 	if err != nil || result == nil {
-		return reply.answer, nil, err
+		return got.answer, nil, err
 	}
 	version := rawjson.String(rawjson.ObjectOf(result).Get("protocolVersion"))
-	return reply.answer, newSession(reply.sessionID, version, call.Message), nil
+	return got.answer, newMCPSession(got.sessionID, version, call.Message), nil
 }
 
 // renew replays the handshake, once for all the calls that found the session gone.
-func (m *MCP) renew(ctx, maySend context.Context, expired *session) (*session, error) {
+func (m *MCP) renew(ctx, maySend context.Context, expired *mcpSession) (*mcpSession, error) {
 	select {
 	case m.renewing <- struct{}{}:
 		defer func() { <-m.renewing }()
@@ -51,7 +51,7 @@ func (m *MCP) renew(ctx, maySend context.Context, expired *session) (*session, e
 		return current, nil
 	}
 	call := rpc.Call{Message: expired.handshake, MaySend: maySend}
-	answer, renewed, err := m.open(ctx, &call)
+	answer, renewed, err := m.initialize(ctx, &call)
 	answer.Close()
 	if renewed != nil {
 		call.Message = rpc.Notification(rpc.Initialized, nil)
@@ -72,8 +72,8 @@ func (m *MCP) renew(ctx, maySend context.Context, expired *session) (*session, e
 		Next:  "Nothing was changed; try again, or restart the client"}
 }
 
-// farewellLimit keeps a server that ignores the DELETE from delaying our exit.
-const farewellLimit = 500 * time.Millisecond
+// deleteLimit keeps a server that ignores the DELETE from delaying our exit.
+const deleteLimit = 500 * time.Millisecond
 
 // Close tells the server that its session, if it gave one, is over.
 func (m *MCP) Close(ctx context.Context) {
@@ -81,7 +81,7 @@ func (m *MCP) Close(ctx context.Context) {
 	if current.id == "" {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, farewellLimit)
+	ctx, cancel := context.WithTimeout(ctx, deleteLimit)
 	defer cancel()
 	response, err := m.client.roundTrip(ctx, &exchange{method: http.MethodDelete, target: m.target, header: &current.header, maySend: ctx})
 	if err == nil {

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// patience is how long past its timing a bridge may take before it is killed.
-const patience = time.Minute
+// killAfter is how long past its timing a bridge may take before it is killed.
+const killAfter = time.Minute
 
 // session is a client talking to one running bridge.
 type session struct {
@@ -42,7 +42,7 @@ func withSession(b bridge, srv *server, use func(*session) error) (cpu time.Dura
 	}
 	defer os.RemoveAll(home)
 	o := srv.options
-	ctx, kill := context.WithTimeout(context.Background(), o.duration+remoteCalls*o.pace+patience)
+	ctx, kill := context.WithTimeout(context.Background(), o.duration+remoteCalls*o.pace+killAfter)
 	defer kill()
 	cmd, err := b.command(ctx, srv, home)
 	if err != nil {

@@ -12,9 +12,9 @@ import (
 	"time"
 )
 
-// trip is one call of RoundTrip, which follows no redirect. It uses one connection
+// attempt is one call of RoundTrip, which follows no redirect. It uses one connection
 // at most: where net/http would try a second, sendRemote decides.
-type trip struct {
+type attempt struct {
 	client   *Client
 	exchange *exchange
 	cancel   context.CancelCauseFunc
@@ -25,28 +25,28 @@ type trip struct {
 	held    error  // why the request was kept off one
 }
 
-func (t *trip) run(ctx context.Context, request *http.Request) (*http.Response, error) {
-	c, x, began := t.client, t.exchange, time.Now()
+func (a *attempt) run(ctx context.Context, request *http.Request) (*http.Response, error) {
+	c, x, began := a.client, a.exchange, time.Now()
 	requestCtx, cancel := context.WithCancelCause(ctx)
-	t.cancel = cancel
+	a.cancel = cancel
 	dialCtx, stop := c.limitDial(ctx, x.maySend)
 	defer stop()
-	endDial := context.AfterFunc(dialCtx, t.close)
+	endDial := context.AfterFunc(dialCtx, a.close)
 	defer endDial()
-	sent := sync.OnceFunc(func() { t.written(); x.noteSent() })
+	sent := sync.OnceFunc(func() { a.written(); x.noteSent() })
 
 	response, err := c.transport().RoundTrip(request.WithContext(httptrace.WithClientTrace(requestCtx, &httptrace.ClientTrace{
 		GotConn: func(info httptrace.GotConnInfo) {
 			switch {
-			case t.written != nil:
-				t.hold(info, errUnprocessed)
+			case a.written != nil:
+				a.hold(info, errUnprocessed)
 			case !endDial():
-				t.hold(info, newDialError(dialCtx, errSilent, began))
+				a.hold(info, newDialError(dialCtx, errSilent, began))
 			case c.remote.idleTooLong(info):
-				t.hold(info, errIdleTooLong)
+				a.hold(info, errIdleTooLong)
 			default:
 				stop()
-				t.admit(ctx, info)
+				a.admit(ctx, info)
 			}
 		},
 		WroteRequest: func(httptrace.WroteRequestInfo) {
@@ -59,18 +59,18 @@ func (t *trip) run(ctx context.Context, request *http.Request) (*http.Response, 
 		sent() // an answer can come before the hook does
 		c.remote.noteKeepAlive(response.Header)
 		c.remote.lacksCertificate.Store(false)
-		t.body, response.Body = response.Body, newBody(response.Body, t, x.traffic)
+		a.body, response.Body = response.Body, newBody(response.Body, a, x.traffic)
 		return response, nil
 	}
 
-	t.close()
-	if t.written != nil {
-		t.written()
+	a.close()
+	if a.written != nil {
+		a.written()
 	}
 	switch {
-	case t.held != nil:
-		return nil, t.held
-	case t.written == nil:
+	case a.held != nil:
+		return nil, a.held
+	case a.written == nil:
 		return nil, newDialError(dialCtx, err, began)
 	case refusedCertificate(err), neverEstablished(err):
 		return nil, newDialError(ctx, err, began)
@@ -82,30 +82,30 @@ func (t *trip) run(ctx context.Context, request *http.Request) (*http.Response, 
 }
 
 // admit lets the request onto the connection, unless it has been withdrawn.
-func (t *trip) admit(ctx context.Context, info httptrace.GotConnInfo) {
-	t.client.outage.end()
-	if written, err := t.client.beforeWrite(ctx, t.exchange); err != nil {
-		t.hold(info, err)
+func (a *attempt) admit(ctx context.Context, info httptrace.GotConnInfo) {
+	a.client.outage.end()
+	if written, err := a.client.beforeWrite(ctx, a.exchange); err != nil {
+		a.hold(info, err)
 	} else {
-		t.written = sync.OnceFunc(written)
+		a.written = sync.OnceFunc(written)
 	}
 }
 
 // hold keeps the request off the connection. HTTP/2 looks at the context before
 // it writes. HTTP/1 does not, but its connection is this request's alone.
-func (t *trip) hold(info httptrace.GotConnInfo, why error) {
-	t.held = why
-	t.close()
+func (a *attempt) hold(info httptrace.GotConnInfo, why error) {
+	a.held = why
+	a.close()
 	if secured, ok := info.Conn.(*tls.Conn); !ok || secured.ConnectionState().NegotiatedProtocol != "h2" {
 		info.Conn.Close()
 	}
 }
 
-func (t *trip) close() { t.cancel(nil) }
+func (a *attempt) close() { a.cancel(nil) }
 
-func (t *trip) release(bool) {
-	t.body.Close()
-	t.close()
+func (a *attempt) release(bool) {
+	a.body.Close()
+	a.close()
 }
 
 // errUnprocessed says that a request may go again. With no GetBody and no Idempotency-Key,
