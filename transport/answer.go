@@ -114,6 +114,9 @@ func (r *answerReader) parse(data []byte) (_ rpc.Message, problem string) {
 	return message, problem
 }
 
+// spare leaves room for the read that finds the end, and for what assist adds in place.
+const spare = 4 << 10
+
 // readBody reads into a recycled buffer that moves as seldom as it can.
 func (r *answerReader) readBody(ctx context.Context) ([]byte, error) {
 	declared := r.response.ContentLength
@@ -134,8 +137,7 @@ func (r *answerReader) readBody(ctx context.Context) ([]byte, error) {
 		case len(body) < cap(body):
 			continue
 		}
-		// One spare byte leaves room for the read that finds the end.
-		size := int(declared) + 1
+		size := int(declared) + spare
 		if declared < 0 {
 			size = 4 * len(body)
 			if size >= rpc.MaxAnswer {
