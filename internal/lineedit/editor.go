@@ -95,7 +95,7 @@ func (e *Editor) ReadLine(ctx context.Context, prompt func() string, between <-c
 		Tty: line, Writer: e.out, History: e.history,
 		PromptWriter:   func(w io.Writer) (int, error) { return io.WriteString(w, prompt()) },
 		LineFeedWriter: func(readline.Result, io.Writer) (int, error) { return 0, nil },
-		AfterCommand:   showPlainly,
+		AfterCommand:   line.afterCommand,
 	}
 	line.bindKeys(&editor)
 	text, err := editor.ReadLine(ctx)

@@ -2,8 +2,10 @@ package lineedit
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"strings"
+	"unicode/utf8"
 )
 
 // A terminal that was asked to marks what is pasted with these.
@@ -11,6 +13,9 @@ const (
 	pasteStart = "\x1b[200~"
 	pasteEnd   = "\x1b[201~"
 )
+
+// burst is how many bytes at once are a paste, marked or not. The library redraws after each key, which is slow for thousands.
+const burst = 64
 
 // key is one key's code, or a pasted block.
 type key struct {
@@ -40,6 +45,10 @@ func readKeys(input io.Reader, keys chan<- key) {
 			// Nobody types on at that speed: it is a paste, on a terminal that does not mark them.
 			if next.text = "\r"; isText(waiting(from)) {
 				next = key{text: "\n", pasted: true}
+			}
+		default:
+			if r >= ' ' && r != '\x7f' && from.Buffered() >= burst {
+				next = key{text: next.text + restOfBurst(from), pasted: true}
 			}
 		}
 		keys <- next
@@ -71,9 +80,28 @@ func restOfPaste(from *bufio.Reader) string {
 		piece, err := from.ReadString('~')
 		block.WriteString(piece)
 		if text, ended := strings.CutSuffix(block.String(), pasteEnd); ended || err != nil {
-			return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+			return withLineFeeds(text)
 		}
 	}
+}
+
+// restOfBurst reads the text that has arrived, and leaves the end of a single line to be an Enter.
+// After several lines it is no Enter: the paste may go on in the next read.
+func restOfBurst(from *bufio.Reader) string {
+	arrived, _ := from.Peek(from.Buffered())
+	if end := bytes.IndexFunc(arrived, func(r rune) bool { return r == utf8.RuneError || !isText(string(r)) }); end >= 0 {
+		arrived = arrived[:end]
+	}
+	text := string(arrived)
+	if line := strings.TrimRight(text, "\r\n"); !strings.ContainsAny(line, "\r\n") {
+		text = line
+	}
+	_, _ = from.Discard(len(text))
+	return withLineFeeds(text)
+}
+
+func withLineFeeds(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // waiting returns the next byte if it has arrived already, or else "".

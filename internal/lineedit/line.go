@@ -21,11 +21,21 @@ type line struct {
 	ctx     context.Context
 	between <-chan func()
 	pasted  string
+
+	resize func(width, height int)
+	width  int
+	// inCommand says that the library is acting on a key, and holds the lock that resize takes.
+	inCommand bool
 }
 
-func (l *line) IsOpen() bool              { return false }
-func (l *line) Open(func(int, int)) error { return nil }
-func (l *line) Close() error              { return nil }
+func (l *line) IsOpen() bool { return false }
+func (l *line) Close() error { return nil }
+
+func (l *line) Open(resize func(width, height int)) error {
+	l.resize = resize
+	l.width, _, _ = l.Size()
+	return nil
+}
 
 func (l *line) Size() (width, height int, _ error) {
 	if width, height, _ = term.GetSize(int(l.out.Fd())); width == 0 {
@@ -34,7 +44,23 @@ func (l *line) Size() (width, height int, _ error) {
 	return width, height, nil
 }
 
+// GetKey also passes on a change of the window's width, which a prompt that stands for hours will see.
 func (l *line) GetKey() (string, error) {
+	code, err := l.nextCode()
+	if width, height, _ := l.Size(); width != l.width && !l.inCommand {
+		l.width = width
+		l.resize(width, height)
+	}
+	l.inCommand = true
+	return code, err
+}
+
+func (l *line) afterCommand(buffer *readline.Buffer) {
+	l.inCommand = false
+	showPlainly(buffer)
+}
+
+func (l *line) nextCode() (string, error) {
 	if len(l.early) > 0 {
 		next := l.early[0]
 		l.early = l.early[1:]
@@ -57,6 +83,9 @@ func (l *line) GetKey() (string, error) {
 
 // code returns what the library is to get for a key. It would type in one that it does not know.
 func (l *line) code(next key) string {
+	if l.inCommand {
+		return next.text // a search of the history reads keys for itself
+	}
 	if next.pasted {
 		l.pasted = next.text
 		return insertPaste
