@@ -128,7 +128,7 @@ func (s *session) abandon() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.abandoned = true
-	s.workers.dismiss()
+	s.workers.Close()
 	for f := range s.all.flights {
 		f.silenced.Store(true)
 		f.progress.stop()

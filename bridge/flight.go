@@ -7,6 +7,7 @@ import (
 
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
+	"clarkcant/internal/workers"
 )
 
 // flight is one message from the moment that it is read until it is finished with.
@@ -99,9 +100,10 @@ func (f *flight) describeWait() string {
 	return "In progress (" + time.Since(f.ReadAt).Truncate(time.Second).String() + ")"
 }
 
-// run takes f to the node and gives the client the outcome.
-func (f *flight) run() {
+// Run takes f to the node and gives the client the outcome.
+func (f *flight) Run(worker workers.Worker) {
 	s := f.session
+	defer s.finish(f, worker)
 	answer, err := f.outcome()
 	f.progress.stop()
 	cancelled := f.silenced.Load()

@@ -5,6 +5,7 @@ import (
 
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
+	"clarkcant/internal/workers"
 )
 
 // Everything here runs under the session's lock. The reader gives out places
@@ -30,7 +31,7 @@ type schedule struct {
 	atNode    int
 	crowded   bool
 	wantPlace []*flight
-	workers   workers
+	workers   workers.Pool
 }
 
 // enqueue applies the ordering rules to a message just read.
@@ -118,15 +119,15 @@ func (s *session) fillPlaces() {
 func (s *session) start(f *flight) {
 	if !f.started {
 		f.started = true
-		s.workers.assign(f)
+		s.workers.Start(f)
 	}
 }
 
 // finish takes f out of every queue. It returns the worker to the pool first, so that the next queued message reuses it.
-func (s *session) finish(f *flight, next chan *flight) {
+func (s *session) finish(f *flight, worker workers.Worker) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.workers.takeBack(next)
+	s.workers.TakeBack(worker)
 	s.forwardCancellation(f)
 	s.releaseStops(f)
 	for _, t := range f.tickets {

@@ -22,7 +22,7 @@ func (c *toolCall) converse(ctx context.Context) (rpc.Answer, error) {
 	c.stopIfPersonCancelled(ctx, &report)
 
 	r := c.describe(&report, rounds)
-	r.node.Status, r.node.FreeRoom = report.Status, report.Release
+	r.node.Status, r.node.FreeRoom = report.Status, report.Close
 	if fault := r.fault; fault != nil {
 		r.node.Status = rpc.AsFault(fault).Status
 	}

@@ -59,8 +59,8 @@ func (c *toolCall) describe(report *conversation.Report, rounds []round) *result
 // addReply starts from the node's own result, if the request brought one, and adds the reply that it lacks.
 func (r *result) addReply(turn *conversation.Turn) {
 	// The node words a refused background request as if Clark were at work on it.
-	if turn.Body != nil && turn.Resolution != timeline.BackgroundRefused {
-		r.node, _ = readToolResult(rpc.Answer{Line: turn.Body}, nil)
+	if node, brought := turn.Source.(*toolResult); brought && turn.Resolution != timeline.BackgroundRefused {
+		r.node = *node
 	}
 	switch {
 	case r.node.structured.Get("reply") == nil:

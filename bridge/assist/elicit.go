@@ -57,7 +57,6 @@ func (c *toolCall) putQuestionsToPerson(ctx context.Context, report *conversatio
 			return rounds
 		}
 		// The messages are copies, and the memory must not wait for a person.
-		report.Turn.Body = nil
 		report.Close()
 		arguments, words := readForm(question, c.showForm(ctx, question))
 		if arguments == nil {

@@ -105,7 +105,7 @@ func (n *node) Send(ctx context.Context, request conversation.Request) (conversa
 	result, err := readToolResult(n.Handle(ctx, &call))
 	response := conversation.Response{
 		Resolution: result.field("resolution"), TaskID: result.field("taskId"),
-		Status: result.Status, Body: result.Line, Release: result.FreeRoom,
+		Status: result.Status, Body: result.Line, Source: &result,
 	}
 	// Only the log has an answer's follow-up, a failure's cause, a host command's answer and the fields of a card.
 	reply := result.structured.Get("reply")

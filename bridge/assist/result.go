@@ -37,6 +37,9 @@ type addition struct {
 }
 
 func (r *result) add(key string, value jsontext.Value, words string) {
+	if r.additions == nil {
+		r.additions = make([]addition, 0, 4)
+	}
 	r.additions = append(r.additions, addition{rawjson.Member{Key: key, Value: value}, words})
 }
 

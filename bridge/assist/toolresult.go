@@ -91,6 +91,13 @@ func (r *toolResult) readField(s *rawjson.Scanner, key []byte) (err error) {
 	return err
 }
 
+// Release implements conversation.Source. Line is recycled only by whoever writes it.
+func (r *toolResult) Release() {
+	if r.FreeRoom != nil {
+		r.FreeRoom()
+	}
+}
+
 func (r *toolResult) field(name string) string { return rawjson.String(r.structured.Get(name)) }
 
 func (r *toolResult) text() string {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"clarkcant/internal/timeline"
+	"clarkcant/internal/workers"
 )
 
 const (
@@ -56,6 +57,7 @@ type Engine struct {
 	threads   map[string]*thread
 	byUse     list.List // of *thread, least recently used first
 	openTurns int
+	workers   workers.Pool
 }
 
 // New returns an Engine, which the caller closes.
@@ -66,7 +68,12 @@ func New(node Node, options Options) *Engine {
 }
 
 // Close lets go of the open requests. The node finishes their turns and stores them.
-func (e *Engine) Close() { e.end() }
+func (e *Engine) Close() {
+	e.end()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.workers.Close()
+}
 
 // Uncollected returns the conversations in which the client has not seen how our turn ended.
 func (e *Engine) Uncollected() []string {

@@ -9,7 +9,7 @@ import (
 
 // handOverLocked makes a report, and marks what it holds as seen. t may be nil.
 func (c *thread) handOverLocked(t *turn, page fetched, failure error) Report {
-	report := Report{Conversation: c.id, Err: failure, Status: c.status, Release: page.Release, Open: timeline.OpenCards([]timeline.Message{{Blocks: c.cards}}, time.Now())}
+	report := Report{Conversation: c.id, Err: failure, Status: c.status, releasePage: page.Release, Open: timeline.OpenCards([]timeline.Message{{Blocks: c.cards}}, time.Now())}
 	report.Expected, report.Since = c.expectedLocked()
 	wanted, isNews := c.wantedLocked(t)
 	var given spans
@@ -106,12 +106,7 @@ func (c *thread) tellOfTurnLocked(report *Report, t *turn, page *fetched) (given
 		t.repeatableUntil = time.Now()
 	}
 	view.Body, t.client = t.response.Body, told
-	if release, releasePage := t.response.Release, report.Release; release != nil && releasePage != nil {
-		report.Release = func() { release(); releasePage() }
-	} else if release != nil {
-		report.Release = release
-	}
-	t.response.Release, t.response.Reply = nil, nil
+	view.Source, t.response.Source, t.response.Reply = t.response.Source, nil, nil
 	t.response.dropBody()
 	return given
 }

@@ -84,13 +84,18 @@ type Response struct {
 	Whole bool
 	// Stopped says that the reply in a Whole Body was cut off.
 	Stopped bool
-	// Release, if set, is called once Body is no longer needed.
-	Release func()
+	// Source, if set, is what the Node read Body into.
+	Source Source
+}
+
+// Source holds the memory of a Response's Body. The engine releases it, or passes it on in a Turn.
+type Source interface {
+	Release()
 }
 
 func (r *Response) dropBody() {
-	if r.Release != nil {
-		r.Release()
+	if r.Source != nil {
+		r.Source.Release()
 	}
-	r.Body, r.Release, r.Whole = nil, nil, false
+	r.Body, r.Source, r.Whole = nil, nil, false
 }

@@ -63,7 +63,7 @@ func (c *thread) record(page *Page, adopt bool) error {
 }
 
 func (c *thread) adoptLocked(prompt *Prompt) {
-	t := newTurn(Message{Text: prompt.Quote}, prompt.Position-1)
+	t := newTurn(identity{Text: prompt.Quote}, prompt.Position-1)
 	t.adopted, t.state, t.request, t.prompt, t.client = true, Running, lost, prompt, leftWaiting
 	t.began, t.sentAt, prompt.ours = prompt.At, time.Now(), true
 	c.turn, c.items, c.others, c.deferred = t, nil, nil, nil

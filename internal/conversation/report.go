@@ -38,17 +38,21 @@ type Report struct {
 	// Status is that of the latest HTTP response about the conversation, for logging.
 	Status int
 
-	// Release, if set, frees the memory that the Report holds. Close calls it.
-	Release func()
 	// TakeBack, if set, makes all of it unseen again, for a Report that did not reach the client.
 	TakeBack func()
+
+	releasePage func()
 }
 
-// Close ends the use of the Report's Turn.Body.
+// Close frees the Report's share of the memory for large answers, and drops its Turn's Body.
 func (r *Report) Close() {
-	if r.Release != nil {
-		r.Release()
-		r.Release = nil
+	if r.releasePage != nil {
+		r.releasePage()
+		r.releasePage = nil
+	}
+	if r.Turn != nil && r.Turn.Source != nil {
+		r.Turn.Source.Release()
+		r.Turn.Body, r.Turn.Source = nil, nil
 	}
 }
 
@@ -76,7 +80,8 @@ type Turn struct {
 	// Resolution and TaskID are the node's, or what the stored reply amounts to.
 	Resolution, TaskID string
 	// Body is the node's own answer, if the request brought one.
-	Body []byte
+	Body   []byte
+	Source Source
 	// Reply holds the turn's messages, unless Body was Whole.
 	Reply []timeline.Message
 	// Cause is why a turn Failed, in the node's words; Err is why, if it gave none, or why it is NotSent or Lost.

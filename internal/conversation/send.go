@@ -187,12 +187,12 @@ func (c *thread) startLocked(maySend context.Context, message Message, created b
 			c.endLocked(previous, NoOutcome, nil) // the node queues the new message behind it
 		}
 	}
-	t := newTurn(Message{Text: message.Text, Question: message.Question, Title: message.Title}, max(c.position, 0))
+	t := newTurn(identity{message.Text, message.Question, message.Title}, max(c.position, 0))
 	ctx, closeRequest := context.WithCancel(c.life)
 	t.created, t.closeRequest, t.waiters = created, closeRequest, 1
 	c.turn = t
 	c.openTurns++
 	c.users++
-	go c.run(ctx, maySend, t, message)
+	c.workers.Start(&sending{thread: c, turn: t, message: message, ctx: ctx, maySend: maySend})
 	return t
 }

@@ -3,11 +3,9 @@ package conversation
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
-	"clarkcant/internal/rpc"
 	"clarkcant/internal/timeline"
 )
 
@@ -35,9 +33,12 @@ const (
 	told
 )
 
+// identity is what is kept of a Message, to know it again in the log or in a repeat.
+type identity struct{ Text, Question, Title string }
+
 // turn is one message of ours, from the moment that it may be sent.
 type turn struct {
-	message Message
+	message identity
 	created bool // its conversation was created for it
 	adopted bool // an earlier process sent it
 	before  int  // where the log ended before it
@@ -71,7 +72,7 @@ type turn struct {
 	finished chan struct{} // closed when it is no longer Waiting or Running
 }
 
-func newTurn(message Message, before int) *turn {
+func newTurn(message identity, before int) *turn {
 	return &turn{message: message, before: before, began: time.Now(), findable: true, closeRequest: func() {},
 		sent: make(chan struct{}), looked: make(chan struct{}), finished: make(chan struct{})}
 }
@@ -83,84 +84,6 @@ func (t *turn) arrived() bool     { return t.prompt != nil || t.recorded }
 // endedUnanswered reports whether the turn is over with no reply of its own to come.
 func (t *turn) endedUnanswered() bool {
 	return t.err != nil || t.response.Resolution == timeline.Steered
-}
-
-// run makes the turn's request. It stays open however many of the client's calls come and go.
-func (c *thread) run(ctx, maySend context.Context, t *turn, message Message) {
-	halfMinute := time.AfterFunc(lookEvery, func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.watchLocked(t)
-	})
-	response, err := c.node.Send(ctx, Request{
-		Conversation: c.id, Message: message, MaySend: maySend,
-		Sent: func() {
-			if c.markSent(t, open); message.OnSent != nil {
-				message.OnSent()
-			}
-		},
-		Event: func(event Event) {
-			if c.markSent(t, streaming); message.OnEvent != nil {
-				message.OnEvent(event)
-			}
-		},
-	})
-	halfMinute.Stop()
-	if err == nil || rpc.IsFault(err, rpc.OutcomeUnknown, rpc.Unusable) {
-		c.markSent(t, open)
-	}
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.openTurns--
-	c.users--
-	c.status = cmp.Or(response.Status, c.status)
-	t.closeRequest()
-	t.request, t.requestEnded = answered, time.Now()
-	switch {
-	case !t.unfinished(): // the log was quicker
-		response.dropBody()
-	case err == nil:
-		c.respondedLocked(t, response)
-	case rpc.IsFault(err, rpc.OutcomeUnknown, rpc.Unusable):
-		if t.err = err; !brokeDown(err) {
-			t.request = lost
-		}
-		c.watchLocked(t)
-	default:
-		t.response, t.findable = response, false
-		c.endLocked(t, NotSent, err)
-	}
-}
-
-func (c *thread) markSent(t *turn, request requestState) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if t.state == Waiting {
-		t.state, t.sentAt = Running, time.Now()
-		close(t.sent)
-	}
-	t.request = max(t.request, request)
-}
-
-// brokeDown reports whether the node itself said that the turn's work ended badly.
-func brokeDown(err error) bool {
-	fault, ok := errors.AsType[*rpc.Fault](err)
-	return ok && slices.Contains([]string{"INTERNAL_ERROR", "RESPONSE_NOT_WRITTEN", "TURN_FAILED"}, fault.NodeCode)
-}
-
-func (c *thread) respondedLocked(t *turn, response Response) {
-	t.response = response
-	if response.Whole || response.Reply != nil || timeline.Deferred(response.Resolution) {
-		c.concludeLocked(t, response.Reply)
-		t.dropLargeBodyIfUnwanted()
-		return
-	}
-	// The log tells more, and reading it may need the memory that this holds.
-	if len(response.Body) > keptBytes {
-		t.response.dropBody()
-	}
-	c.watchLocked(t)
 }
 
 // dropLargeBodyIfUnwanted frees a reply that nobody is waiting for. The log has it too.

@@ -18,11 +18,14 @@ type Member struct {
 
 // ObjectOf returns value's members; a value that is not an object has none.
 func ObjectOf(value jsontext.Value) Object {
+	if value.Kind() != '{' {
+		return nil
+	}
 	s := Scan(value)
 	defer s.Close()
-	var object Object
+	object := make(Object, 0, 4)
 	err := s.Object(func(key []byte) error { return object.ReadMember(s, key) })
-	if err != nil {
+	if err != nil || len(object) == 0 {
 		return nil
 	}
 	return object
