@@ -1,0 +1,308 @@
+package sessions
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The promises that a session can show to be broken.
+const (
+	wrongReply      = "a reply goes to the wrong message"
+	sentTwice       = "a message is sent twice"
+	swallowed       = "a message is swallowed"
+	falselyNotSent  = "a message that was sent is called not sent"
+	cutOffOwn       = "the client's own turn is cut off"
+	cutOffOther     = "someone else's turn is cut off"
+	strayStop       = "a stop is sent unasked"
+	falseAlarm      = "a running turn is called lost or over"
+	stale           = "a finished turn is called running"
+	needlessRefusal = "a message is refused for no reason"
+	needlessError   = "a wait fails for no reason"
+	givenTwice      = "a message is given twice as new"
+	hiddenReply     = "a reply is hidden"
+	hiddenOther     = "a host message or Clark's carrying on is hidden"
+	uncounted       = "another's exchange is not counted"
+	mislabelled     = "a message is mislabelled"
+	unmarked        = "incomplete is wrong"
+	overdue         = "an answer misses the client's limit"
+)
+
+const (
+	// page is how many messages one read gives.
+	page = 200
+	// window is the most that may pass between the last look at the log and a send.
+	window = time.Second
+	// silenceNoticed is how soon a reply is found behind a connection that has gone silent.
+	silenceNoticed = 35 * time.Second
+)
+
+type finding struct {
+	kind, detail, conversation string
+	at                         time.Duration
+}
+
+// intent is one message that a model means to send, however often it repeats the call.
+type intent struct {
+	first *call
+	posts []*post
+	// ended is set once the model has seen how the turn ended, after which the same words are a new message.
+	ended bool
+	// unsure is set when the same words could fairly be either a repeat or a new message.
+	unsure bool
+	// aborted is set when the person stopped it from the client.
+	aborted bool
+}
+
+// message returns the stored user message, or nil.
+func (i *intent) message() *stored {
+	for _, p := range i.posts {
+		if p.message != nil {
+			return p.message
+		}
+	}
+	return nil
+}
+
+// arrivedBy reports whether the node had taken the message. An answer that stored nothing was refused.
+func (i *intent) arrivedBy(at time.Duration) bool {
+	return slices.ContainsFunc(i.posts, func(p *post) bool { return p.arrived && p.at <= at && (p.tool == askTool || p.message != nil) })
+}
+
+// answeredByHost reports whether s is the answer to a host command, or a refusal.
+func (i *intent) answeredByHost(s *stored) bool {
+	return slices.ContainsFunc(i.posts, func(p *post) bool { return p.hostAnswer == s })
+}
+
+func (i *intent) in(conversation string) bool {
+	return len(i.posts) > 0 && i.posts[0].conversation == conversation
+}
+
+// judge goes through the calls of one bridge process in order, knowing what its model has seen.
+type judge struct {
+	*world
+	client   *client
+	calls    []*call
+	intents  []*intent
+	findings []finding
+	// seen was shown to the model, and counted was covered by an unread count.
+	seen, counted map[*stored]bool
+
+	call         *call
+	conversation string
+}
+
+func (w *world) judge() []finding {
+	var findings []finding
+	for _, c := range w.clients {
+		for process := range c.process + 1 {
+			j := &judge{world: w, client: c, seen: map[*stored]bool{}, counted: map[*stored]bool{}}
+			j.calls = slices.DeleteFunc(slices.Clone(c.calls), func(made *call) bool { return made.process != process })
+			for _, j.call = range j.calls {
+				j.judgeCall()
+			}
+			findings = append(findings, j.findings...)
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(a.at, b.at) })
+	return findings
+}
+
+func (j *judge) report(kind, format string, args ...any) {
+	detail := fmt.Sprintf("%s's %s %q at %.3fs: ", j.client.name, j.call.tool, j.call.text, j.call.began.Seconds()) + fmt.Sprintf(format, args...)
+	j.findings = append(j.findings, finding{kind, detail, j.conversation, j.call.end + window})
+}
+
+func (j *judge) judgeCall() {
+	c := j.call
+	if j.conversation = c.conversation; c.conversation == "" && c.result != nil {
+		j.conversation = c.result.Fields.ConversationID
+	}
+	about := j.newestIn(j.conversation)
+	if c.sends() {
+		about = j.judgeSending()
+	}
+	j.judgeStops()
+	if limit := j.client.limit; limit > 0 && c.end-c.began > limit+limit/10 {
+		j.report(overdue, "it took %s", c.end-c.began)
+	}
+	if c.result != nil && (c.sends() || c.tool == waitTool) && !j.indistinguishable() {
+		j.judgeContent(about)
+		j.judgeState(about)
+	}
+	j.takeIn(about)
+	if c.heard() && j.sound() && !j.indistinguishable() {
+		j.judgeOmissions(about)
+	}
+}
+
+// sound reports whether the bridge could read the log throughout the call.
+func (j *judge) sound() bool { return j.client.link.clear(j.call.began-window, j.call.end) }
+
+// newestIn returns the last message that this process sent to the conversation, or nil.
+func (j *judge) newestIn(conversation string) *intent {
+	for _, i := range slices.Backward(j.intents) {
+		if i.in(conversation) {
+			return i
+		}
+	}
+	return nil
+}
+
+// postsOfCall returns what the bridge sent from this call's start until the client's next.
+func (j *judge) postsOfCall(tools ...string) []*post {
+	next := slices.Index(j.client.calls, j.call) + 1
+	return slices.DeleteFunc(slices.Clone(j.posts), func(p *post) bool {
+		return p.client != j.client || !slices.Contains(tools, p.tool) || p.at < j.call.began ||
+			next < len(j.client.calls) && p.at >= j.client.calls[next].began
+	})
+}
+
+// postsOfMessage returns the sends of this call's words, until the client says them again.
+func (j *judge) postsOfMessage() []*post {
+	c, later := j.call, j.client.calls[slices.Index(j.client.calls, j.call)+1:]
+	again := slices.IndexFunc(later, func(other *call) bool { return other.text == c.text })
+	return slices.DeleteFunc(slices.Clone(j.posts), func(p *post) bool {
+		return p.client != j.client || p.tool != c.tool || p.text != c.text || p.at < c.began || again >= 0 && p.at >= later[again].began
+	})
+}
+
+// judgeSending decides whether a call is a repeat or a new message, and checks that it was treated so.
+func (j *judge) judgeSending() *intent {
+	c, posts := j.call, j.postsOfMessage()
+	var earlier *intent
+	for _, i := range j.intents {
+		samePlace := i.first.conversation == c.conversation || i.in(c.conversation)
+		if samePlace && i.first.tool == c.tool && i.first.text == c.text && len(i.posts) > 0 {
+			earlier = i
+		}
+	}
+	if j.conversation == "" && len(posts) > 0 {
+		j.conversation = posts[0].conversation
+	}
+	mayJoin := earlier != nil && !earlier.ended
+	mustJoin := mayJoin && !earlier.unsure && earlier.arrivedBy(c.began) &&
+		earlier.first.conversation == c.conversation && earlier == j.newestIn(earlier.posts[0].conversation)
+	about := earlier
+	if !mayJoin || len(posts) > 0 {
+		about = &intent{first: c, posts: posts}
+		j.intents = append(j.intents, about)
+	}
+	arrivals := len(slices.DeleteFunc(slices.Clone(posts), func(p *post) bool { return !p.arrived }))
+	if arrivals > 1 || arrivals == 1 && mustJoin && !j.indistinguishable() {
+		j.report(sentTwice, "the model had not seen how it ended")
+	}
+	for _, p := range posts {
+		if len(p.cutOff) > 0 {
+			j.judgeCutOff(p, p.cutOff[0])
+		}
+	}
+	switch r := c.result; {
+	case r == nil:
+	case r.notSent() && (arrivals > 0 || mustJoin):
+		j.report(falselyNotSent, "%s", r.Fields.Cause)
+	case !r.IsError && len(about.posts) == 0 && !j.indistinguishable():
+		j.report(swallowed, "it was never sent, but the result is %s", r.summary())
+	}
+	return about
+}
+
+// judgeCutOff allows only a turn that began between the bridge's last look and its
+// post, or one whose message lies more than a page back, where a look does not reach.
+func (j *judge) judgeCutOff(p *post, victim *stored) {
+	switch {
+	case victim.at >= p.looked && victim.at > p.at-window:
+	case p.message != nil && p.message.sequence-victim.sequence > page && j.intentOf(victim) == nil:
+	case victim.post != nil && victim.post.client == j.client:
+		j.report(cutOffOwn, "%s stopped %v", p.tool, victim)
+	default:
+		j.report(cutOffOther, "%s stopped %v", p.tool, victim)
+	}
+}
+
+// judgeStops checks the stops that the bridge sent by itself. Only an abort
+// before the answer asks for one, and only of the client's own turn.
+func (j *judge) judgeStops() {
+	if j.call.tool == stopTool {
+		return
+	}
+	for _, p := range j.postsOfCall(stopTool) {
+		asked := slices.ContainsFunc(j.calls, func(c *call) bool {
+			wanted := c.tool == stopTool || c.result == nil && c.cancelled == userAbort
+			return wanted && c.began <= p.at && (p.at < c.end+window || !j.client.link.clear(c.began, p.at))
+		})
+		switch {
+		case !asked:
+			j.report(strayStop, "it was sent at %.3fs", p.at.Seconds())
+		case len(p.cutOff) > 0 && j.intentOf(p.cutOff[0]) == nil && j.call.cancelled == userAbort && !j.indistinguishable():
+			j.judgeCutOff(p, p.cutOff[0])
+		}
+	}
+}
+
+// intentOf returns the intent behind a user message, if it is this process's.
+func (j *judge) intentOf(message *stored) *intent {
+	for _, i := range j.intents {
+		if message != nil && slices.Contains(i.posts, message.post) {
+			return i
+		}
+	}
+	return nil
+}
+
+// indistinguishable reports whether another bridge has sent the same words as this
+// one, at a moment when nothing in the log can tell the two apart: between our
+// look and our post, or while our post was missing and the model had not been told.
+func (j *judge) indistinguishable() bool {
+	for _, i := range j.intents {
+		if !i.in(j.conversation) {
+			continue
+		}
+		ours := i.posts[0]
+		for _, s := range j.logs[j.conversation] {
+			twin := s.post != nil && s.post.client != j.client && s.text == ours.text && s.at >= ours.looked && s.at <= j.call.end
+			if twin && (ours.message == nil || s.at < ours.message.at) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// takeIn notes what the model learns from the call.
+func (j *judge) takeIn(about *intent) {
+	c := j.call
+	if aborted := c.result == nil && c.cancelled == userAbort; about != nil && (aborted || c.tool == stopTool) {
+		about.unsure, about.aborted = true, about.aborted || aborted
+	}
+	if !c.heard() {
+		return
+	}
+	r := c.result
+	for _, s := range j.quoted(r.text()) {
+		j.seen[s] = true
+		if i := j.intentOf(s.answers); i != nil {
+			// A task goes on after its first reply.
+			task := strings.HasPrefix(i.first.text, "dispatch")
+			i.ended, i.unsure = i.ended || !task, i.unsure || task
+		}
+		if about != nil && about.answeredByHost(s) {
+			about.unsure = true
+		}
+	}
+	if unread := r.Fields.Unread; unread != nil {
+		for _, s := range j.logs[j.conversation] {
+			j.counted[s] = j.counted[s] || s.sequence > unread.After && s.at <= c.end
+		}
+	}
+	switch resolution := r.Fields.Resolution; {
+	case about == nil || c.tool == readTool || resolution == "still-working":
+	case resolution == "lost":
+		about.ended = true
+	case about.message() == nil || about.message().reply == nil:
+		// No stored reply marks the end of a host command, of background work or of a crash.
+		about.unsure = true
+	}
+}

@@ -1,0 +1,163 @@
+package sessions
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"clarkcant/internal/timeline"
+)
+
+// The kinds of stored message. Those that a result can label are named as it names them.
+const (
+	userMessage = "user"
+	turnReply   = "earlier-reply"
+	carriedOn   = "carried-on"
+	hostMessage = "host-message"
+	// bookkeeping is a receipt or a lone card, which a client need not be shown.
+	bookkeeping = "bookkeeping"
+)
+
+// stored is one message of the node's log, with what only the test knows about it.
+type stored struct {
+	id, conversation, kind, text string
+	sequence                     int
+	at                           time.Duration
+	byHost, stopped              bool
+	// post is the bridge's request that stored a user message.
+	post *post
+	// answers and reply tie a reply to its user message. One that was steered,
+	// or lost in a crash, never gets a reply.
+	answers, reply *stored
+}
+
+// post is a tool call that a bridge sent towards the node.
+type post struct {
+	client                   *client
+	tool, conversation, text string
+	at                       time.Duration
+	// looked is when the node last served this bridge a read of the conversation.
+	looked time.Duration
+	// arrived is false if the network dropped it.
+	arrived bool
+	// message is what the node stored of it, and hostAnswer what it stored instead.
+	message, hostAnswer *stored
+	// cutOff holds the messages whose turns it stopped, the running one first.
+	cutOff []*stored
+}
+
+// record is all that happened in a session.
+type record struct {
+	began time.Time
+
+	mu       sync.Mutex
+	messages map[string]*stored
+	logs     map[string][]*stored
+	posts    []*post
+	// arriving is the post that the node is taking in at this instant.
+	arriving *post
+	events   []event
+}
+
+type event struct {
+	at           time.Duration
+	conversation string
+	text         string
+}
+
+func (r *record) now() time.Duration { return time.Since(r.began) }
+
+func (r *record) locked(change func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change()
+}
+
+// note adds a line to the story that a failure prints.
+func (r *record) note(conversation, format string, args ...any) {
+	r.locked(func() { r.events = append(r.events, event{r.now(), conversation, fmt.Sprintf(format, args...)}) })
+}
+
+// store records a message. It writes the id into each one from Clark's side, so
+// that replies to the same words can be told apart wherever they turn up.
+func (r *record) store(message *timeline.Message, answers string) {
+	first, last := &message.Blocks[0], message.Blocks[len(message.Blocks)-1]
+	s := &stored{
+		id: message.MessageID, conversation: message.ConversationID, kind: hostMessage, text: first.Content, at: r.now(),
+		byHost: message.HostWritten != nil, stopped: last.Title == "Stopped on request" || last.Title == "Đã dừng theo yêu cầu",
+	}
+	r.locked(func() {
+		switch s.answers = r.messages[answers]; {
+		case message.Role == "user":
+			s.kind = userMessage
+			if message.Origin == "mcp" {
+				s.post, r.arriving.message = r.arriving, s
+			}
+		case s.answers != nil:
+			s.kind, s.answers.reply = turnReply, s
+			if s.answers.byHost {
+				s.kind = carriedOn
+			}
+			if s.stopped && r.arriving != nil {
+				r.arriving.cutOff = append(r.arriving.cutOff, s.answers)
+			}
+		case first.Type != "text":
+			s.kind = bookkeeping
+		case r.arriving != nil && r.arriving.tool == askTool:
+			r.arriving.hostAnswer = s
+		}
+		r.messages[s.id], r.logs[s.conversation] = s, append(r.logs[s.conversation], s)
+		s.sequence = len(r.logs[s.conversation])
+	})
+
+	switch tag := "{" + s.id + "} "; {
+	case s.kind == userMessage || s.kind == bookkeeping:
+	case first.Type == "text":
+		first.Content = tag + first.Content
+	case first.Status == "blocked":
+		first.Title, first.Detail = tag+first.Title, tag+first.Detail
+	default:
+		message.Blocks = slices.Insert(message.Blocks, 0, timeline.Block{Type: "text", Content: tag})
+	}
+	if s.text != backlogText {
+		r.note(s.conversation, "stored %d: %v", s.sequence, s)
+	}
+}
+
+var tags = regexp.MustCompile(`\{(msg_\d+)\}`)
+
+// quoted returns the messages whose text is in text.
+func (r *record) quoted(text string) []*stored {
+	var found []*stored
+	for _, match := range tags.FindAllStringSubmatch(text, -1) {
+		if s := r.messages[match[1]]; !slices.Contains(found, s) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+func (s *stored) String() string {
+	switch {
+	case s.answers != nil:
+		return fmt.Sprintf("%s (reply to %v, stopped=%t)", s.id, s.answers, s.stopped)
+	case s.post != nil:
+		return fmt.Sprintf("%s (%s's %q)", s.id, s.post.client.name, s.text)
+	}
+	return fmt.Sprintf("%s (%s %.30q)", s.id, s.kind, s.text)
+}
+
+// story returns the last events in a conversation up to a time.
+func (r *record) story(conversation string, until time.Duration) string {
+	var lines []string
+	for _, e := range r.events {
+		if e.at <= until && cmp.Or(e.conversation, conversation) == conversation {
+			lines = append(lines, fmt.Sprintf("%9.3fs %s", e.at.Seconds(), e.text))
+		}
+	}
+	return strings.Join(lines[max(0, len(lines)-*storyLines):], "\n")
+}
