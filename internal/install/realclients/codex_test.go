@@ -107,8 +107,10 @@ func TestCodexPutsAQuestionToThePerson(t *testing.T) {
 	for field := range form.RequestedSchema.Properties {
 		fmt.Fprintf(c.stdin, `{"id": %s, "result": {"action": "accept", "content": {%q: true}}}`+"\n", asked.ID, field)
 	}
-	result := string(c.next(callTool, "").Result)
-	t.Logf("%s\n%s", asked.Params, result)
+	// Codex shows its model only the structured result. The sandbox's follow-up quotes the answer.
+	var result struct{ StructuredContent struct{ FollowUp string } }
+	c.must(json.Unmarshal(c.next(callTool, "").Result, &result))
+	c.want(result.StructuredContent.FollowUp, "My answer: yes")
 	c.want(c.toNode.String(), `"answer_question"`)
 }
 
