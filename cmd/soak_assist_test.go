@@ -5,11 +5,8 @@ package cmd
 import (
 	"encoding/json"
 	"fmt"
-	"net"
-	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/sandbox"
@@ -28,17 +25,8 @@ func TestSoakAssistedCalls(t *testing.T) {
 	const calls, restarts, atOnce, turnsEach = 200_000, 100, 32, 20
 	node := sandbox.New(sandbox.Options{})
 	defer node.Close()
-	address := "127.0.0.1:0"
-	boot := func() *http.Server {
-		listener := must(net.Listen("tcp", address))(t)
-		address = listener.Addr().String()
-		server := &http.Server{Handler: node}
-		go server.Serve(listener) //nolint:errcheck // Close ends it
-		return server
-	}
-	server := boot()
-	defer func() { server.Close() }()
-	p := startPiped(t, bridgeProcess(t, "http://"+address, "CLARKCANT_TOKEN="+node.Token(), "CLARKCANT_ASSIST=on", "CLARKCANT_ANSWER_WITHIN=3s"))
+	server := serveRestartably(t, node)
+	p := startPiped(t, bridgeProcess(t, "http://"+server.address, "CLARKCANT_TOKEN="+node.Token(), "CLARKCANT_ASSIST=on", "CLARKCANT_ANSWER_WITHIN=3s"))
 
 	type call struct {
 		conversation string
@@ -63,10 +51,7 @@ func TestSoakAssistedCalls(t *testing.T) {
 		if count%(calls/restarts) == calls/restarts/2 {
 			now, _, open := p.usage(t)
 			memory, descriptors = append(memory, now), append(descriptors, open)
-			server.Close()
-			node.Restart()
-			time.Sleep(20 * time.Millisecond)
-			server = boot()
+			server.restart(node.Restart)
 		}
 		line := must(p.reader.ReadBytes('\n'))(t)
 		var answer assistedAnswer

@@ -32,6 +32,33 @@ func (p *piped) usage(t *testing.T) (now, peak, descriptors int) {
 	return now, peak, len(must(os.ReadDir(fmt.Sprintf("/proc/%d/fd", p.Process.Pid)))(t))
 }
 
+// restartable is a server that can drop every connection and come back on its port.
+type restartable struct {
+	t       *testing.T
+	address string
+	server  *http.Server
+}
+
+func serveRestartably(t *testing.T, node http.Handler) *restartable {
+	r := &restartable{t: t, address: "127.0.0.1:0"}
+	r.boot(node)
+	t.Cleanup(func() { r.server.Close() })
+	return r
+}
+
+func (r *restartable) boot(node http.Handler) {
+	listener := must(net.Listen("tcp", r.address))(r.t)
+	r.address, r.server = listener.Addr().String(), &http.Server{Handler: node}
+	go r.server.Serve(listener) //nolint:errcheck // Close ends it
+}
+
+func (r *restartable) restart(whileDown func()) {
+	r.server.Close()
+	whileDown()
+	time.Sleep(20 * time.Millisecond)
+	r.boot(r.server.Handler)
+}
+
 func TestSoakMillionCalls(t *testing.T) {
 	const calls, restarts = 1_000_000, 100
 	delivered := make([]atomic.Int32, calls)
@@ -43,17 +70,8 @@ func TestSoakMillionCalls(t *testing.T) {
 			h.Answer(w, rpc.Success(m.ID, m.Raw))
 		}
 	})
-	address := "127.0.0.1:0"
-	boot := func() *http.Server {
-		listener := must(net.Listen("tcp", address))(t)
-		address = listener.Addr().String()
-		server := &http.Server{Handler: node}
-		go server.Serve(listener) //nolint:errcheck // Close ends it
-		return server
-	}
-	server := boot()
-	defer func() { server.Close() }()
-	p := startPiped(t, bridgeProcess(t, "http://"+address, "CLARKCANT_TOKEN=soak"))
+	server := serveRestartably(t, node)
+	p := startPiped(t, bridgeProcess(t, "http://"+server.address, "CLARKCANT_TOKEN=soak"))
 	go func() {
 		in := bufio.NewWriter(p.in)
 		for id := range calls {
@@ -68,9 +86,7 @@ func TestSoakMillionCalls(t *testing.T) {
 		if count%(calls/restarts) == calls/restarts/2 {
 			now, _, open := p.usage(t)
 			memory, descriptors = append(memory, now), append(descriptors, open)
-			server.Close()
-			time.Sleep(20 * time.Millisecond)
-			server = boot()
+			server.restart(func() {})
 		}
 		line := h.Line{Message: must(rpc.Parse(must(p.reader.ReadSlice('\n'))(t)))(t)}
 		id := must(strconv.Atoi(string(line.ID)))(t)
