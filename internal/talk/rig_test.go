@@ -1,8 +1,10 @@
 package talk
 
 import (
+	"bytes"
 	"context"
 	"io"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -47,6 +49,24 @@ type rig struct {
 	out, notes output
 	// intercept, if set before the first request, may answer in the node's place.
 	intercept func(http.ResponseWriter, *http.Request) bool
+
+	mu       sync.Mutex
+	turnConn net.Conn
+}
+
+// postingConn tells the rig when it carries a POST.
+type postingConn struct {
+	net.Conn
+	rig *rig
+}
+
+func (c postingConn) Write(data []byte) (int, error) {
+	if bytes.HasPrefix(data, []byte("POST ")) {
+		c.rig.mu.Lock()
+		c.rig.turnConn = c.Conn
+		c.rig.mu.Unlock()
+	}
+	return c.Conn.Write(data)
 }
 
 func withRig(t *testing.T, name string, options sandbox.Options, test func(*testing.T, *rig)) {
@@ -63,6 +83,14 @@ func withRig(t *testing.T, name string, options sandbox.Options, test func(*test
 			Node: rest.Node{Client: r.network.Client()}, Out: ui.Screen{Out: &r.out}, Notes: ui.Screen{Out: &r.notes},
 			Suggest: func(words ...string) string { return strings.Join(words, " ") },
 		}
+		dial := r.Node.Client.Dial
+		r.Node.Client.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := dial(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			return postingConn{conn, r}, nil
+		}
 		t.Cleanup(r.node.Close)
 		t.Cleanup(r.Node.Client.Close)
 		test(t, r)
@@ -73,10 +101,13 @@ func (r *rig) ask(text string, wait bool) error {
 	return r.Ask(r.t.Context(), r.id, compose.Message{Text: text}, wait)
 }
 
-// cut drops every connection, and leaves the node running.
+// cut drops the connection that last carried a POST, and leaves the node running.
 func (r *rig) cut() {
-	r.network.Down()
-	r.network.Up()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.turnConn != nil {
+		r.turnConn.Close()
+	}
 }
 
 // restart crashes the node, which is back after a while.
