@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"clarkcant/internal/private"
 )
 
 // Store is the record for one node. Each node has a file of its own, so commands need no lock.
@@ -41,26 +43,8 @@ func (s Store) Set(id string) error {
 	if known, _ := s.Get(); s.StateHome == "" || known == id {
 		return nil
 	}
-	if err := s.write(id); err != nil {
+	if err := private.Write(s.path(), []byte(id+"\n")); err != nil {
 		return fmt.Errorf("cannot record %s as the last conversation: %w\nName it by its id to continue it", id, err)
 	}
 	return nil
-}
-
-// write replaces the file, so that a reader sees the old id or the new one, never a part.
-func (s Store) write(id string) error {
-	folder := filepath.Dir(s.path())
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(folder, "new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = fmt.Fprintln(file, id)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), s.path())
 }
