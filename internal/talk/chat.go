@@ -34,7 +34,7 @@ type chat struct {
 	news       chan func()
 	following  bool
 	transcript ui.Transcript
-	shown      map[shown]bool
+	shown      map[shown]int
 	open       []timeline.Block
 	asked      *timeline.Block // the question that the prompt last offered to answer
 }
@@ -44,7 +44,7 @@ func (s *Session) Chat(ctx context.Context, id string, how Chatting) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s.chatting = true
-	c := &chat{Session: s, Chatting: how, id: id, news: make(chan func()), transcript: ui.Transcript{InChat: true}, shown: map[shown]bool{}}
+	c := &chat{Session: s, Chatting: how, id: id, news: make(chan func()), transcript: ui.Transcript{InChat: true}, shown: map[shown]int{}}
 	if err := c.greet(ctx); err != nil {
 		return err
 	}

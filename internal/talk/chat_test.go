@@ -80,3 +80,12 @@ func TestChatForgetsAQuestionThatClosesElsewhere(t *testing.T) {
 		h.Equal(t, "sent", r.said(), "question text|hello")
 	})
 }
+
+func TestChatDoesNotEchoWordsSaidTwiceBetweenPolls(t *testing.T) {
+	withRig(t, "", sandbox.Options{}, func(t *testing.T, r *rig) {
+		p := r.startChat()
+		p.types("hello\nhello")
+		p.leaves(t)
+		h.Equal(t, "stdout", r.out.String(), strings.Repeat(`You said: "hello"`+scripted+"\n", 2))
+	})
+}

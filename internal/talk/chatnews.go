@@ -85,13 +85,13 @@ func (c *chat) afterTurn(end result, question string) {
 		return
 	}
 	if question != "" {
-		c.shown[shown{answered: question}] = true
+		c.shown[shown{answered: question}]++
 	} else {
-		c.shown[shown{said: end.Quote}] = true
+		c.shown[shown{said: end.Quote}]++
 	}
 	asks := false
 	for _, message := range end.Reply {
-		c.shown[shown{message: message.MessageID}] = true
+		c.shown[shown{message: message.MessageID}]++
 		asks = slices.ContainsFunc(c.takeCards(message).Blocks, isQuestion) || asks
 	}
 	c.notePersonsPart(end.Reply)
@@ -112,9 +112,9 @@ func isQuestion(block timeline.Block) bool { return block.Type == timeline.Quest
 func (c *chat) takeCards(message timeline.Message) timeline.Message {
 	message.Blocks = slices.DeleteFunc(slices.Clone(message.Blocks), func(block timeline.Block) bool {
 		card := shown{card: block.QuestionID + block.ApprovalID}
-		known := c.shown[card]
+		known := c.shown[card] > 0
 		if card.card != "" {
-			c.shown[card] = true
+			c.shown[card]++
 		}
 		return known
 	})
@@ -123,10 +123,13 @@ func (c *chat) takeCards(message timeline.Message) timeline.Message {
 	return message
 }
 
-// once reports whether key was noted, and forgets it.
+// once reports whether key was noted, and takes one off its count: the same words may be said twice.
 func (c *chat) once(key shown) bool {
-	defer delete(c.shown, key)
-	return c.shown[key]
+	noted := c.shown[key] > 0
+	if c.shown[key]--; c.shown[key] <= 0 {
+		delete(c.shown, key)
+	}
+	return noted
 }
 
 // showEntry shows a stored message, unless it is one of our own turn's.
@@ -135,7 +138,7 @@ func (c *chat) showEntry(entry conversation.Entry) {
 	message := c.takeCards(entry.Message)
 	for _, block := range entry.Message.Blocks {
 		if block.Name == timeline.QuestionTool && c.once(shown{answered: block.Args.QuestionID}) {
-			c.shown[shown{answerInWords: true}] = true
+			c.shown[shown{answerInWords: true}]++
 		}
 	}
 	if c.updateAsked(); asked != nil && entry.Message.Closes(asked.QuestionID) {
