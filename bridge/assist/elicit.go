@@ -63,8 +63,7 @@ func (c *toolCall) putQuestionsToPerson(ctx context.Context, report *conversatio
 			return rounds
 		}
 		arguments = slices.Concat(about(report.Conversation).With("questionId", rawjson.Quote(question.QuestionID)), arguments)
-		params := rawjson.Object{}.With("name", rawjson.Quote(tools.AnswerQuestion)).With("arguments", arguments.JSON())
-		next := c.engine.Send(ctx, report.Conversation, c.message(tools.AnswerQuestion, params.JSON(), arguments))
+		next := c.engine.Send(ctx, report.Conversation, c.message(tools.AnswerQuestion, toolParams(tools.AnswerQuestion, arguments), arguments))
 		c.delivery.onTakeBack(next.TakeBack)
 		rounds = append(rounds, round{timeline.Reply(report.Turn.Reply), words})
 		next.Absorb(report)

@@ -70,8 +70,11 @@ func (n *node) newID() jsontext.Value {
 
 // callTool makes a call of our own. The caller closes the result.
 func (n *node) callTool(ctx context.Context, tool string, arguments rawjson.Object) (toolResult, error) {
-	params := rawjson.Object{{Key: "name", Value: rawjson.Quote(tool)}, {Key: "arguments", Value: arguments.JSON()}}
-	return readToolResult(n.Handle(ctx, &rpc.Call{Message: rpc.Request(n.newID(), rpc.ToolsCall, params), MaySend: ctx}))
+	return readToolResult(n.Handle(ctx, &rpc.Call{Message: rpc.ToolCall(n.newID(), toolParams(tool, arguments), tool, ""), MaySend: ctx}))
+}
+
+func toolParams(tool string, arguments rawjson.Object) jsontext.Value {
+	return rawjson.Object{{Key: "name", Value: rawjson.Quote(tool)}, {Key: "arguments", Value: arguments.JSON()}}.JSON()
 }
 
 func about(id string) rawjson.Object {
@@ -96,12 +99,15 @@ func (n *node) Create(ctx context.Context, title string) (string, error) {
 
 // Send implements conversation.Node. The message's Body is the parameters of the client's call.
 func (n *node) Send(ctx context.Context, request conversation.Request) (conversation.Response, error) {
-	params := rawjson.ObjectOf(request.Message.Body)
-	call := rpc.Call{Message: rpc.Request(n.newID(), rpc.ToolsCall, params), MaySend: request.MaySend, Listener: turnListener{&request}}
-	if call.Conversation == "" {
-		arguments := rawjson.ObjectOf(call.Arguments).With("conversationId", rawjson.Quote(request.Conversation))
-		call.Message = call.WithParams(params.With("arguments", arguments.JSON()))
+	params, tool := request.Message.Body, tools.AskClark
+	if request.Message.Question != "" {
+		tool = tools.AnswerQuestion
 	}
+	if request.Unnamed {
+		given := rawjson.ObjectOf(params)
+		params = given.With("arguments", rawjson.ObjectOf(given.Get("arguments")).With("conversationId", rawjson.Quote(request.Conversation)).JSON()).JSON()
+	}
+	call := rpc.Call{Message: rpc.ToolCall(n.newID(), params, tool, request.Conversation), MaySend: request.MaySend, Listener: turnListener{&request}}
 	result, err := readToolResult(n.Handle(ctx, &call))
 	response := conversation.Response{
 		Resolution: result.field("resolution"), TaskID: result.field("taskId"),

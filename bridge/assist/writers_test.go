@@ -2,11 +2,13 @@ package assist_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/rawjson"
 )
 
 func TestOtherWriters(t *testing.T) {
@@ -93,6 +95,24 @@ func TestOtherWriters(t *testing.T) {
 		}
 		h.Equal(t, "requests", len(r.node.Posts("tools/call")), 6)
 	})
+	for between, requests := range map[int]int{0: 2, 1: 3, 500: 3} {
+		as(t, "a long reply is not read back, and hides nothing stored around it", "claude-ai", nil, func(t *testing.T, r *rig) {
+			c := r.practice.Seed("", 2)
+			time.AfterFunc(time.Second, func() {
+				for range between {
+					r.practice.HostSays(c, "job")
+				}
+			})
+			r.ask(c, "slow 2s big 20000")
+			before := len(r.node.Posts())
+			got := r.ask(c, "big 20000")
+			h.Equal(t, "requests", len(r.node.Posts())-before, requests)
+			h.Contains(t, r.node.Posts()[before].Raw, `"after":4`)
+			counted, _ := strconv.Atoi(string(rawjson.ObjectOf(got.structured.Get("unread")).Get("count")))
+			h.Equal(t, "given or counted", strings.Count(got.also(), "job")+counted >= between, true)
+			h.Equal(t, "quoted", r.wait(c).field("alreadyDelivered"), r.last(c).Text())
+		})
+	}
 	as(t, "with read_conversation denied, only our own turns are served", "claude-ai", func(r *rig) {
 		r.bridge.Filter.Deny = []string{"read_conversation"}
 	}, func(t *testing.T, r *rig) {

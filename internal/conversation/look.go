@@ -51,8 +51,23 @@ func (c *thread) lookBriefly(ctx context.Context) error {
 // to the newest, unless the reply to our turn may lie between.
 func (c *thread) readOn(ctx context.Context, adopt bool) error {
 	c.mu.Lock()
-	query, mayJump := Query{After: c.position}, c.turn == nil || c.turn.state != Running
+	t := c.turn
+	query, mayJump := Query{After: c.position}, t == nil || t.state != Running
+	skipOwn := t != nil && t.longReply && len(t.replyAt) == 0 && (c.position == t.before || (c.position == t.before+1 && t.prompt != nil))
 	c.mu.Unlock()
+	if skipOwn {
+		// Our message and its reply are stored, so if nothing follows the next two, they are those two.
+		page, err := readPage(ctx, c.node, c.id, Query{After: t.before + 2})
+		switch page.release(); {
+		case err != nil:
+			return err
+		case len(page.Raw) == 0 && (page.Cursor == nil || page.Cursor.End == t.before+2):
+			c.recordOwnExchange(t)
+			return nil
+		case !page.Last && page.Cursor != nil:
+			query.After = Newest
+		}
+	}
 	for {
 		jump := false
 		for page, err := range Pages(ctx, c.node, c.id, query) {

@@ -89,7 +89,7 @@ func (ps *prompts) interpret(message timeline.Message, position int) Entry {
 			entry.Kind = Continuation
 		}
 		entry.Prompt = &Prompt{Position: position, Quote: quote(words(message)), At: at, byHost: message.ByHost(), open: true}
-		*ps = append((*ps)[max(0, len(*ps)-keptPrompts+1):], entry.Prompt)
+		ps.add(entry.Prompt)
 		return entry
 	}
 	if loneQuestion(message) != "" {
@@ -117,6 +117,8 @@ func (ps *prompts) interpret(message timeline.Message, position int) Entry {
 	}
 	return entry
 }
+
+func (ps *prompts) add(p *Prompt) { *ps = append((*ps)[max(0, len(*ps)-keptPrompts+1):], p) }
 
 // stamped prefers an open message, since two can share a millisecond.
 func (ps prompts) stamped(at time.Time) (found *Prompt) {

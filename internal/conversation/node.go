@@ -50,6 +50,8 @@ type Message struct {
 	// OnEvent, if set, hears the turn at work. It is called on the request's goroutine,
 	// which may outlive Engine.Send.
 	OnEvent func(Event)
+
+	unnamed bool
 }
 
 // Event is one sign of a turn at work, on a route that streams.
@@ -60,7 +62,9 @@ type Event struct {
 // Request is a message on its way to the node.
 type Request struct {
 	Conversation string
-	Message      Message
+	// Unnamed says that the caller named no conversation, so the engine supplied it.
+	Unnamed bool
+	Message Message
 	// MaySend ends any wait to send, and never a request already sent.
 	MaySend context.Context
 	// Sent is to be called once the request is written, or at the latest when its response begins.

@@ -62,6 +62,21 @@ func (c *thread) record(page *Page, adopt bool) error {
 	return nil
 }
 
+// recordOwnExchange takes in t's message and its reply without having read them.
+func (c *thread) recordOwnExchange(t *turn) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.turn != t || c.position >= t.before+2 {
+		return // another look was quicker
+	}
+	c.position = t.before + 2
+	c.prompts.settle(c.position)
+	t.prompt = &Prompt{Position: t.before + 1, Quote: quote(t.message.Text), At: t.began, ours: true}
+	c.prompts.add(t.prompt)
+	c.fileLocked(Entry{Position: c.position, Kind: Reply, Prompt: t.prompt}, 0)
+	c.trimLocked()
+}
+
 func (c *thread) adoptLocked(prompt *Prompt) {
 	t := newTurn(identity{Text: prompt.Quote}, prompt.Position-1)
 	t.adopted, t.state, t.request, t.prompt, t.client = true, Running, lost, prompt, leftWaiting

@@ -34,6 +34,7 @@ func (e *Engine) Send(ctx context.Context, conversation string, message Message)
 		defer context.AfterFunc(message.MaySend, func() { withdraw(context.Cause(message.MaySend)) })()
 	}
 
+	message.unnamed = conversation == ""
 	c, created, err := e.threadFor(maySend, conversation, message)
 	if err != nil {
 		return notSent(conversation, err)

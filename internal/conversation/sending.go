@@ -29,7 +29,7 @@ func (s *sending) Run(worker workers.Worker) {
 		c.watchLocked(t)
 	})
 	response, err := c.node.Send(s.ctx, Request{
-		Conversation: c.id, Message: *message, MaySend: s.maySend,
+		Conversation: c.id, Unnamed: message.unnamed, Message: *message, MaySend: s.maySend,
 		Sent: func() {
 			if c.markSent(t, open); message.OnSent != nil {
 				message.OnSent()
@@ -87,7 +87,8 @@ func brokeDown(err error) bool {
 }
 
 func (c *thread) respondedLocked(t *turn, response Response) {
-	t.response = response
+	const longBody = 8 << 10
+	t.response, t.longReply = response, response.Whole && response.Resolution == timeline.Model && len(response.Body) > longBody
 	if response.Whole || response.Reply != nil || timeline.Deferred(response.Resolution) {
 		c.concludeLocked(t, response.Reply)
 		t.dropLargeBodyIfUnwanted()

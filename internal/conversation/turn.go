@@ -64,6 +64,8 @@ type turn struct {
 	prompt   *Prompt
 	replyAt  []int
 	inferred bool
+	// longReply says that the request brought a reply which is not worth reading a second time.
+	longReply bool
 
 	waiters  int
 	watch    *watcher

@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"encoding/json"
+	"slices"
 
 	"clarkcant/internal/rawjson"
 
@@ -25,6 +26,13 @@ func compose(head rawjson.Object, method string, params rawjson.Object) Message 
 	// Every part is valid JSON already, so this cannot fail.
 	m, _ := Parse(head.With("method", rawjson.Quote(method)).With("params", params.JSON()).JSON())
 	return m
+}
+
+// ToolCall composes a tools/call whose parameters name that tool and conversation. It
+// is Request without reading them again, so of Params it sets only those two.
+func ToolCall(id, params jsontext.Value, tool, conversation string) Message {
+	raw := slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"method":"tools/call","params":`), params, []byte("}"))
+	return Message{Raw: raw, ID: id, Method: ToolsCall, Params: Params{Name: tool, Conversation: conversation}}
 }
 
 // WithParams returns m with other parameters.
