@@ -60,9 +60,11 @@ func (c *toolCall) describe(report *conversation.Report, rounds []round) *result
 func (r *result) addReply(turn *conversation.Turn) {
 	// The node words a refused background request as if Clark were at work on it.
 	if node, brought := turn.Source.(*toolResult); brought && turn.Resolution != timeline.BackgroundRefused {
-		r.node = *node
+		r.node, node.Line = *node, nil // whoever writes the line recycles it
 	}
 	switch {
+	case r.node.Line == nil && len(turn.Reply) > 0:
+		r.node = replyResult(timeline.Reply(turn.Reply))
 	case r.node.structured.Get("reply") == nil:
 		r.addText("reply", "", timeline.Reply(turn.Reply))
 	case turn.Resolution == timeline.Accepted:

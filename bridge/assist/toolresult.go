@@ -52,6 +52,17 @@ func readToolResult(answer rpc.Answer, err error) (toolResult, error) {
 	return r, nil
 }
 
+// replyResult gives a reply from the log the form in which ask_clark would have brought it.
+func replyResult(reply string) toolResult {
+	const spare = 4 << 10 // for what is added to it
+	quoted := rawjson.Quote(reply)
+	line := rpc.Grow(nil, 2*len(quoted)+spare)
+	line = append(append(line, `{"jsonrpc":"2.0","id":0,"result":{"content":[{"type":"text","text":`...), quoted...)
+	line = append(append(line, `}],"structuredContent":{"reply":`...), quoted...)
+	result, _ := readToolResult(rpc.Answer{Line: append(line, "}}}"...)}, nil)
+	return result
+}
+
 func (r *toolResult) readMember(s *rawjson.Scanner, key []byte) (err error) {
 	switch string(key) {
 	case "id":
@@ -91,12 +102,8 @@ func (r *toolResult) readField(s *rawjson.Scanner, key []byte) (err error) {
 	return err
 }
 
-// Release implements conversation.Source. Line is recycled only by whoever writes it.
-func (r *toolResult) Release() {
-	if r.FreeRoom != nil {
-		r.FreeRoom()
-	}
-}
+// Release implements conversation.Source.
+func (r *toolResult) Release() { r.Close() }
 
 func (r *toolResult) field(name string) string { return rawjson.String(r.structured.Get(name)) }
 

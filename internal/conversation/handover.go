@@ -26,7 +26,7 @@ func (c *thread) handOverLocked(t *turn, page fetched, failure error) Report {
 
 	room := maxReport
 	if report.Turn != nil {
-		room -= max(len(report.Turn.Body)/2, len(timeline.Reply(report.Turn.Reply)))
+		room -= max(len(report.Turn.Body)/2, textSize(report.Turn.Reply...))
 	}
 	for _, stored := range wanted {
 		if report.Turn != nil && slices.Contains(t.replyAt, stored.Position) {
@@ -35,7 +35,7 @@ func (c *thread) handOverLocked(t *turn, page fetched, failure error) Report {
 		message, found := page.messageOf(stored)
 		entry := stored.Entry
 		entry.Message = message
-		switch size := len(message.Text()); {
+		switch size := textSize(message); {
 		case !isNews:
 			if found && size <= room {
 				report.Delivered = &entry
@@ -79,6 +79,16 @@ func (c *thread) handOverLocked(t *turn, page fetched, failure error) Report {
 		}
 	}
 	return report
+}
+
+// textSize is near enough the length of the messages as text, without copying them.
+func textSize(messages ...timeline.Message) (size int) {
+	for _, message := range messages {
+		for _, block := range message.Blocks {
+			size += len(block.Text())
+		}
+	}
+	return size
 }
 
 // tellOfTurnLocked puts t into the report, and returns the positions of the reply that went with it.

@@ -96,9 +96,10 @@ func convert(value jsontext.Value, jsonType, itemType string) jsontext.Value {
 	switch {
 	case jsonType == "array" && kind != '{':
 		items := []jsontext.Value{value}
-		if kind == '"' {
+		switch kind {
+		case '"':
 			items = listItems(itemType, rawjson.String(value))
-		} else if kind == '[' {
+		case '[':
 			items = rawjson.Items(value, math.MaxInt)
 		}
 		for i, item := range items {

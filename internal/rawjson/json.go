@@ -126,7 +126,7 @@ func String(value jsontext.Value) string { return string(unquote(value)) }
 // Quote returns text as a JSON string.
 func Quote(text string) jsontext.Value {
 	// The only possible error is invalid UTF-8, which becomes U+FFFD.
-	quoted, _ := jsontext.AppendQuote(nil, text)
+	quoted, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+len(text)/16+2), text)
 	return quoted
 }
 
