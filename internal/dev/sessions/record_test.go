@@ -141,6 +141,9 @@ func (r *record) quoted(text string) []*stored {
 	return found
 }
 
+// seeded reports whether the message is history from before the session, whose writer is unknown.
+func (s *stored) seeded() bool { return s.at == 0 }
+
 func (s *stored) String() string {
 	switch {
 	case s.answers != nil:

@@ -21,7 +21,7 @@ func (j *judge) judgeContent(about *intent) {
 		for _, s := range j.quoted(item.Text) {
 			// A process that has just started cannot know which earlier messages were its client's.
 			foreign := s.kind == turnReply && j.intentOf(s.answers) == nil && (s.answers.post == nil || j.hasSentBefore(s.answers))
-			if s.kind != item.Kind || foreign {
+			if !s.seeded() && (s.kind != item.Kind || foreign) {
 				j.report(mislabelled, "%v is given as %s", s, item.Kind)
 			}
 			handed = append(handed, s)
@@ -50,7 +50,7 @@ func (j *judge) mayBeReply(s *stored, about *intent) bool {
 	switch {
 	case about == nil:
 		// With no message of its own, a process can only go by the log, seeded history included.
-		return s.answers != nil || s.at == 0
+		return s.answers != nil || s.seeded()
 	case s.answers != nil:
 		return j.intentOf(s.answers) == about || j.call.tool == waitTool && j.intentOf(s.answers) != nil && (about.ended || about.unsure)
 	}
@@ -93,7 +93,7 @@ func (j *judge) judgeState(about *intent) {
 // unanswered reports whether the log showed a message with no reply just before the call ended.
 func (j *judge) unanswered() bool {
 	return slices.ContainsFunc(j.logs[j.conversation], func(s *stored) bool {
-		return s.kind == userMessage && s.at > 0 && s.at <= j.call.end && (s.reply == nil || s.reply.at > j.call.end-silenceNoticed)
+		return s.kind == userMessage && !s.seeded() && s.at <= j.call.end && (s.reply == nil || s.reply.at > j.call.end-silenceNoticed)
 	})
 }
 
