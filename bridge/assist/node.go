@@ -89,8 +89,8 @@ func (n *node) Create(ctx context.Context, title string) (string, error) {
 	}
 	defer release()
 	created, err := n.callTool(ctx, tools.CreateConversation, rawjson.Object{}.With("title", rawjson.Quote(title)))
-	defer created.Close()
 	id := created.field("conversationId")
+	created.Close()
 	if err == nil && id == "" {
 		err = &rpc.Fault{Code: rpc.Unusable, Cause: "create_conversation gave no conversationId"}
 	}
@@ -153,8 +153,9 @@ func (n *node) Read(ctx context.Context, id string, query conversation.Query) (c
 // Stop implements conversation.Node.
 func (n *node) Stop(ctx context.Context, id string) (bool, error) {
 	result, err := n.callTool(ctx, tools.StopReply, about(id))
-	defer result.Close()
-	return result.stoppedTurn(), err
+	stopped := result.stoppedTurn()
+	result.Close()
+	return stopped, err
 }
 
 // LastDown implements conversation.Node.

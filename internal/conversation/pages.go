@@ -13,7 +13,7 @@ import (
 
 // A position counts a conversation's messages: the first is at 1, and 0 is before it.
 
-// Newest, as a position, asks for the end of a conversation.
+// Newest stands for a position, and asks for the end of a conversation.
 const Newest = -1
 
 // pageSize is what a node gives at once unless it is asked otherwise; an older node always does.
