@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -72,6 +73,7 @@ type client struct {
 	// impatient clients time out at random, from which a bridge may learn a shorter limit.
 	impatient bool
 
+	filter        bridge.Filter
 	session       *h.Session
 	process       int
 	calls         []*call
@@ -94,7 +96,7 @@ func newClient(w *world, name string, own, network dice) *client {
 
 func (c *client) start() {
 	c.world.note("", "%s starts as %s", c.name, c.kind)
-	c.session = h.Start(c.world.t, bridge.Bridge{}, c.link.Client(), assisted)
+	c.session = h.Start(c.world.t, bridge.Bridge{Filter: c.filter}, c.link.Client(), assisted)
 	c.session.Send(initialize(c.kind))
 	c.session.NextWithin(time.Minute)
 }
@@ -183,8 +185,8 @@ func (c *client) learn(made *call) {
 	}
 }
 
-// await makes a call and waits for its answer, or cancels it when patience ends.
-func (c *client) await(request call, patience time.Duration, reason string) *call {
+// send writes a call. Its id is its place among the client's calls, from 1.
+func (c *client) send(request call) *call {
 	made := &request
 	made.process, made.began = c.process, c.world.now()
 	c.calls = append(c.calls, made)
@@ -196,21 +198,38 @@ func (c *client) await(request call, patience time.Duration, reason string) *cal
 	}
 	c.world.note(made.conversation, "%s calls %s %q", c.name, made.tool, made.text)
 	c.session.Send(h.Call(len(c.calls), made.tool, arguments...))
-	for {
-		line, ok := c.session.NextWithin(made.began + patience - c.world.now())
-		if made.end = c.world.now(); !ok {
-			c.cancel(made, reason)
-			return made
+	return made
+}
+
+// receive gives answers to their calls until done reports true, or the time has passed.
+func (c *client) receive(within time.Duration, done func() bool) {
+	for deadline := c.world.now() + within; !done(); {
+		line, ok := c.session.NextWithin(deadline - c.world.now())
+		if !ok {
+			return
 		}
-		if string(line.ID) == fmt.Sprint(len(c.calls)) {
-			made.result = &result{IsError: line.Error != nil}
-			if err := json.Unmarshal(line.Result, made.result); err != nil {
-				c.world.t.Errorf("%v in %s", err, line.Raw)
-			}
-			c.world.note(made.conversation, "%s gets %s", c.name, made.result.summary())
-			return made
+		id, _ := strconv.Atoi(string(line.ID))
+		if id == 0 || c.calls[id-1].cancelled != "" {
+			continue
 		}
+		made := c.calls[id-1]
+		made.end, made.result = c.world.now(), &result{IsError: line.Error != nil}
+		if err := json.Unmarshal(line.Result, made.result); err != nil {
+			c.world.t.Errorf("%v in %s", err, line.Raw)
+		}
+		c.world.note(made.conversation, "%s gets %s, for %s %q", c.name, made.result.summary(), made.tool, made.text)
 	}
+}
+
+// await makes a call and waits for its answer, or cancels it when patience ends.
+func (c *client) await(request call, patience time.Duration, reason string) *call {
+	made := c.send(request)
+	c.receive(patience, func() bool { return made.result != nil })
+	if made.result == nil {
+		made.end = c.world.now()
+		c.cancel(made, reason)
+	}
+	return made
 }
 
 func (r *result) summary() string {

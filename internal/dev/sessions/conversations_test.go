@@ -45,12 +45,19 @@ type world struct {
 // TestConversations lets them all write to the same conversations over a failing
 // network, and then judges every result that a client got.
 func TestConversations(t *testing.T) {
+	forEachWorld(t, func(w *world, d dice) []finding {
+		w.play(d, (*client).play, (*client).finish)
+		return w.judge()
+	})
+}
+
+// forEachWorld prints each session's first finding of each kind, and then how many sessions had one.
+func forEachWorld(t *testing.T, session func(*world, dice) []finding) {
 	sessionsWith := map[string]int{}
 	forEachSeed(t, func(t *testing.T, seed uint64) {
 		w := newWorld(t, seed)
-		w.play(newDice(seed, 1))
 		first := map[string]bool{}
-		for _, f := range w.judge() {
+		for _, f := range session(w, newDice(seed, 1)) {
 			if !first[f.kind] {
 				first[f.kind] = true
 				sessionsWith[f.kind]++
@@ -94,10 +101,11 @@ func (w *world) alone(action func()) {
 	<-w.turn
 }
 
-func (w *world) play(d dice) {
+// play has every client act at once while others interfere, and then finish in peace.
+func (w *world) play(d dice, act, finish func(*client)) {
 	var clients, others sync.WaitGroup
 	for _, c := range w.clients {
-		clients.Go(c.play)
+		clients.Go(func() { act(c) })
 	}
 	over := make(chan struct{})
 	others.Go(func() {
@@ -124,7 +132,7 @@ func (w *world) play(d dice) {
 	}
 	time.Sleep(2 * time.Minute)
 	for _, c := range w.clients {
-		c.finish()
+		finish(c)
 	}
 }
 

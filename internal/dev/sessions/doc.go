@@ -4,5 +4,7 @@
 //
 // TestProtocol checks that every request gets one answer, whatever the input and
 // the node do. TestConversations checks what those answers say, against its own
-// record of what was sent and stored. The flags -seeds and -from choose the seeds.
+// record of what was sent and stored, and TestOverlappingCalls does so for a client
+// that does not wait for one answer before its next call. The flags -seeds and
+// -from choose the seeds.
 package sessions

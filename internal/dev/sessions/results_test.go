@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"slices"
+	"time"
 )
 
 // judgeContent checks each stored message that a result hands over.
@@ -109,6 +110,11 @@ func (j *judge) workingForClient() bool {
 	})
 }
 
+// hasBacklog reports whether the host had by then stored more than a page at once, which need only be counted.
+func (j *judge) hasBacklog(at time.Duration) bool {
+	return slices.ContainsFunc(j.logs[j.conversation], func(s *stored) bool { return s.text == backlogText && s.at <= at })
+}
+
 // judgeOmissions checks that a wait, or a new message's reply, has brought all that
 // was stored before the call and since this process first wrote to the conversation.
 func (j *judge) judgeOmissions(about *intent) {
@@ -118,7 +124,7 @@ func (j *judge) judgeOmissions(about *intent) {
 	if first < 0 || c.tool != waitTool && !newReply {
 		return
 	}
-	backlog := slices.ContainsFunc(log, func(s *stored) bool { return s.text == backlogText && s.at <= c.end })
+	backlog := j.hasBacklog(c.end)
 	for _, s := range log[first:] {
 		own := j.intentOf(s.answers)
 		switch {

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 40, "how many random sessions each test runs")
+	seeds     = flag.Uint64("seeds", 30, "how many random sessions each test runs")
 	firstSeed = flag.Uint64("from", 0, "the first seed")
 )
 

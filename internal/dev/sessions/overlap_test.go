@@ -1,0 +1,119 @@
+package sessions
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+)
+
+const notOurs = "a client that may not read is shown another's message"
+
+// TestOverlappingCalls has each client ask and wait without awaiting the answers,
+// in words that never repeat. A third of the clients are denied read_conversation.
+func TestOverlappingCalls(t *testing.T) {
+	forEachWorld(t, func(w *world, d dice) (findings []finding) {
+		w.play(d, (*client).overlap, (*client).collect)
+		for _, c := range w.clients {
+			j := &judge{world: w, client: c, calls: c.calls, seen: map[*stored]bool{}}
+			j.judgeOverlapping()
+			findings = append(findings, j.findings...)
+		}
+		return findings
+	})
+}
+
+func (c *client) overlap() {
+	if c.oneIn(3) {
+		c.filter.Deny = []string{readTool}
+	}
+	c.start()
+	for range 20 {
+		request := call{tool: waitTool, conversation: pick(c.dice, c.conversations...)}
+		if c.oneIn(2) {
+			request.tool = askTool
+			request.text = fmt.Sprint(pick(c.dice, "hello", "slow 2s", "slow 50s", "slow 5s fail", "approval"), " ", c.name, len(c.calls))
+		}
+		c.send(request)
+		c.receive(c.aWhile(), func() bool { return false })
+	}
+	c.receive(time.Hour, func() bool {
+		return !slices.ContainsFunc(c.calls, func(made *call) bool { return made.result == nil })
+	})
+}
+
+func (c *client) collect() {
+	for _, id := range c.conversations {
+		for range 2 {
+			c.await(call{tool: waitTool, conversation: id}, time.Hour, timedOut)
+		}
+	}
+	c.link.Down() // so that a call that hangs is a finding, and not a deadlock
+	_, _ = c.session.Finish()
+}
+
+func (j *judge) judgeOverlapping() {
+	for _, j.call = range j.calls {
+		if j.conversation = j.call.conversation; j.call.tool == askTool {
+			j.intents = append(j.intents, &intent{first: j.call, posts: j.postsOfMessage()})
+		}
+	}
+	for _, j.call = range j.calls {
+		if j.conversation = j.call.conversation; j.call.result == nil {
+			j.report(overdue, "it was never answered")
+		} else {
+			j.judgeHandedOver()
+		}
+	}
+	for _, i := range j.intents {
+		if j.call, j.conversation = i.first, i.first.conversation; j.call.result != nil {
+			j.judgeFate(i)
+		}
+	}
+}
+
+// judgeHandedOver checks that a result's messages are new, and that its reply is its own.
+func (j *judge) judgeHandedOver() {
+	c, fields := j.call, j.call.result.Fields
+	handed := j.quoted(fields.Reply)
+	for _, s := range handed {
+		if own := j.intentOf(s.answers); c.tool == askTool && (own == nil || own.first != c) {
+			j.report(wrongReply, "its reply is %v", s)
+		}
+	}
+	for _, item := range fields.AlsoStored {
+		handed = append(handed, j.quoted(item.Text)...)
+	}
+	for _, s := range handed {
+		if j.seen[s] {
+			j.report(givenTwice, "%v", s)
+		}
+		j.seen[s] = true
+	}
+	for _, s := range j.quoted(c.result.text()) {
+		if len(j.client.filter.Deny) > 0 && j.intentOf(s.answers) == nil && s.kind != carriedOn {
+			j.report(notOurs, "%v", s)
+		}
+	}
+}
+
+// judgeFate checks what became of a message against what its call was told.
+func (j *judge) judgeFate(i *intent) {
+	arrived := slices.DeleteFunc(slices.Clone(i.posts), func(p *post) bool { return !p.arrived })
+	switch r := j.call.result; {
+	case len(arrived) > 1:
+		j.report(sentTwice, "it arrived %d times", len(arrived))
+	case len(arrived) > 0 && r.notSent():
+		j.report(falselyNotSent, "%s", r.Fields.Cause)
+	case len(i.posts) == 0 && !r.IsError:
+		j.report(swallowed, "it was never sent, but the result is %s", r.summary())
+	}
+	for _, p := range arrived {
+		if len(p.cutOff) > 0 {
+			j.judgeCutOff(p, p.cutOff[0])
+		}
+		if reply := p.message.reply; reply != nil && !j.seen[reply] && !j.hasBacklog(j.now()) {
+			j.report(hiddenReply, "%v never came", reply)
+		}
+	}
+}
