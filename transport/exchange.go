@@ -50,6 +50,7 @@ func (c *Client) roundTrip(ctx context.Context, x *exchange) (*http.Response, er
 			return response, nil
 		}
 		response.Body.Close()
+		reportTurnedAway(ctx, wait)
 		pause(ctx, x.maySend, wait)
 	}
 }

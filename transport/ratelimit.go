@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"math/rand/v2"
 	"net/http"
@@ -69,4 +70,18 @@ func retryAfter(header http.Header) (_ time.Duration, named bool) {
 		now = time.Now()
 	}
 	return max(at.Sub(now), 0), true
+}
+
+type turnedAwayKey struct{}
+
+// WithTurnedAway makes requests under the returned context report each time that a
+// rate limit has turned them away, with how long they wait before they go again.
+func WithTurnedAway(ctx context.Context, report func(wait time.Duration)) context.Context {
+	return context.WithValue(ctx, turnedAwayKey{}, report)
+}
+
+func reportTurnedAway(ctx context.Context, wait time.Duration) {
+	if report, ok := ctx.Value(turnedAwayKey{}).(func(time.Duration)); ok {
+		report(wait)
+	}
 }

@@ -47,7 +47,12 @@ func Start(ctx context.Context, address string, onlyReads bool) (context.Context
 	w := &Watch{}
 	w.ctx, w.cancel = context.WithCancelCause(ctx)
 	w.timer = time.AfterFunc(Limit, func() { w.cancel(fault(address, w.sent.Load() && !onlyReads)) })
-	return transport.WithTraffic(w.ctx, func(sent int64) {
+	// A rate limit's answer is no silence, and nothing ran.
+	ctx = transport.WithTurnedAway(w.ctx, func(wait time.Duration) {
+		w.sent.Store(false)
+		w.timer.Reset(wait + Limit)
+	})
+	return transport.WithTraffic(ctx, func(sent int64) {
 		w.sent.Store(true)
 		w.timer.Reset(Limit + time.Duration(min(sent, mostBuffered)/slowestRate)*time.Second)
 	}), w

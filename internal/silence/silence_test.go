@@ -180,3 +180,19 @@ func TestToolCalls(t *testing.T) {
 		})
 	}
 }
+
+func TestWaitingOutARateLimitIsNoSilence(t *testing.T) {
+	h.Fake(t, "429", func(t *testing.T) {
+		began := time.Now()
+		node := h.NewNode(t, func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) {
+			if time.Since(began) < 12*time.Second {
+				w.Header().Set("Retry-After", "12")
+				w.WriteHeader(http.StatusTooManyRequests)
+			}
+			fmt.Fprint(w, "{}")
+		})
+		answer, _, err := send(t, node.Client(), "POST", "/conversations", "{}")
+		h.Equal(t, "error", err, nil)
+		h.Equal(t, "answer", answer, "{}")
+	})
+}
