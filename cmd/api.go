@@ -73,7 +73,7 @@ func (a *app) api(cmd *cobra.Command, node rest.Node, args []string) error {
 	}
 	_ = ui.PrintBody(out, node, response.Header, bytes.NewReader(refusal)) // the refusal is the failure to report
 	response.Body = io.NopCloser(bytes.NewReader(refusal))
-	return node.Client.Refusal(response)
+	return node.Refusal(route, response)
 }
 
 func (a *app) apiRoute(node rest.Node, method, typed string) (rest.Route, error) {

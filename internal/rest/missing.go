@@ -40,18 +40,29 @@ func missing(kind, id, code, next string) *rpc.Fault {
 
 // nameMissing puts the id from path into a refusal that only says "not found".
 func nameMissing(fault *rpc.Fault, path string) *rpc.Fault {
-	idAfter := func(prefix string) string {
-		id, _, _ := strings.Cut(strings.TrimPrefix(path, prefix), "/")
+	idAfter := func(segment string) string {
+		_, rest, _ := strings.Cut(path, segment)
+		id, _, _ := strings.Cut(rest, "/")
 		id, _ = url.PathUnescape(id)
 		return id
 	}
-	switch {
-	case fault.NodeCode == NotFound && strings.HasPrefix(path, "/conversations/"):
-		return NoConversation(idAfter("/conversations/"))
-	case fault.NodeCode == NotFound && strings.HasPrefix(path, "/inbox/notices/"):
+	const inboxShows = `"clarkcant inbox" shows what waits`
+	switch code := fault.NodeCode; {
+	case code == "QUESTION_NOT_FOUND" && strings.Contains(path, "/questions/"):
+		return missing("question", idAfter("/questions/"), code, inboxShows)
+	case code == "WORK_NOT_FOUND" && strings.HasPrefix(path, "/work/"):
+		return missing("work", idAfter("/work/"), code, `"clarkcant work" lists what is running`)
+	case code != NotFound:
+		return fault
+	case strings.HasPrefix(path, "/inbox/notices/"):
 		return NoNotice(idAfter("/inbox/notices/"))
-	case fault.NodeCode == "WORK_NOT_FOUND" && strings.HasPrefix(path, "/work/"):
-		return missing("work", idAfter("/work/"), fault.NodeCode, `"clarkcant work" lists what is running`)
+	case matches("/conversations/*/questions/*/cancel", path): // it has one code for both
+		fault.Cause = fmt.Sprintf("the node has no open question %.80q in a conversation %.80q (%s)", idAfter("/questions/"), idAfter("/conversations/"), code)
+		fault.Next = inboxShows
+	case strings.HasPrefix(path, "/conversations/") && !strings.Contains(path, "/widgets/"):
+		return NoConversation(idAfter("/conversations/"))
+	case strings.Count(path, "/") > 1:
+		fault.Cause, fault.Next = fmt.Sprintf("the node has nothing at %.120q (%s)", path, code), "Check the ids in the path"
 	}
 	return fault
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -73,13 +74,24 @@ func (n Node) Send(ctx context.Context, route Route, body []byte) (*http.Respons
 	})
 }
 
+// Refusal explains the response to a request that a user chose, if it is no success.
+func (n Node) Refusal(route Route, response *http.Response) error {
+	path, _, _ := strings.Cut(route.target, "?")
+	fault := nameMissing(n.Client.Refusal(response), path)
+	if fault.NodeCode == "NOT_FOUND" {
+		fault.Cause = fmt.Sprintf("the node has no route %s %.80q (HTTP 404 NOT_FOUND)", route.method, path)
+		fault.Next = `Check the method and the path; "clarkcant api GET openapi.json" lists the routes`
+	}
+	return fault
+}
+
 // do makes one exchange. Unless that is a turn, it gives up on a node that goes silent.
 func (n Node) do(ctx context.Context, request transport.Request) (*http.Response, error) {
 	if request.Header == nil {
 		request.Header = http.Header{}
 	}
 	// The node would take another value, such as "composer", for the person's own word.
-	request.Header.Set("X-Clarkcant-Surface", "cli-api")
+	request.Header.Set("X-Clarkcant-Surface", Origin)
 	effect := effectOf(request)
 	if effect == tools.StartsTurn {
 		return n.Client.Do(ctx, request)
