@@ -12,9 +12,6 @@ import (
 	"clarkcant/internal/tools"
 )
 
-// maxAnswer is the node's limit on the answer to a text question.
-const maxAnswer = 2000
-
 // Answer is the body that the node's answer route takes. One field is set.
 type Answer struct {
 	Text      string   `json:"text,omitzero"`
@@ -42,7 +39,7 @@ func AnswerTo(question timeline.Block, words []string) (Answer, error) {
 		ids, err := findOptions(question, words)
 		return Answer{OptionIDs: ids}, err
 	}
-	return Answer{Text: text}, Fits("the answer", text, maxAnswer)
+	return Answer{Text: text}, Fits("the answer", text, tools.MaxAnswerText)
 }
 
 // AnswerByNumber is AnswerTo for a question whose options were shown with their numbers in place of their ids.

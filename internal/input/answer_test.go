@@ -20,3 +20,11 @@ func TestAnswerByNumberMeansWhatWasShown(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyANearNameIsSuggested(t *testing.T) {
+	for typed, want := range map[string]bool{"gren": true, "Rad": true, "purple": false, "2": false} {
+		if err := Unknown("option", typed, []string{"Red", "Green"}); strings.Contains(err.Error(), "did you mean") != want {
+			t.Error(err)
+		}
+	}
+}

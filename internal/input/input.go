@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,7 +36,7 @@ func JSON(text string) (jsontext.Value, error) {
 	return value, nil
 }
 
-// Unknown refuses a name that is none of known, and suggests the nearest.
+// Unknown refuses a name that is none of known, and suggests the nearest if at least half of that is right.
 func Unknown(kind, name string, known []string) error {
 	if len(known) == 0 {
 		return fmt.Errorf("unknown %s %.80q; there are none", kind, name)
@@ -46,7 +47,11 @@ func Unknown(kind, name string, known []string) error {
 			nearest, least = candidate, d
 		}
 	}
-	return fmt.Errorf("unknown %s %.80q; did you mean %q?\nChoose from: %s", kind, name, nearest, strings.Join(known, ", "))
+	guess := ""
+	if 2*least <= utf8.RuneCountInString(nearest) {
+		guess = fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	return fmt.Errorf("unknown %s %.80q%s\nChoose from: %s", kind, name, guess, strings.Join(known, ", "))
 }
 
 // distance counts edits, and takes a part of a name ("ask", "id") for a near miss.
