@@ -161,3 +161,17 @@ func TestAskSaysWhatItWaitsFor(t *testing.T) {
 		}
 	}
 }
+
+func TestChatTakesTabsInALongPaste(t *testing.T) {
+	c := startChat(t)
+	long := strings.Repeat("a line of code\r", 2500) + "x\ty\tz"
+	go func() { _, _ = io.WriteString(c.terminal, "\x1b[200~"+long+"\x1b[201~\r") }()
+	c.press("", "Attached: ", "\r\n\r\n")
+	c.press("a\tb\r", replyEnd)
+	c.press("\x12a\r\r", replyEnd)
+	if sent := c.node.takeRequests(); strings.Count(sent, `{"text":"a\tb"}`) != 2 {
+		t.Errorf("sent %.2000s", sent)
+	}
+	c.press("\x04", "to resume")
+	mustSucceed(t, c.process.Wait())
+}

@@ -1,6 +1,7 @@
 // Package lineedit reads chat's messages from a terminal. go-readline-ny does the
 // editing. This package feeds it keys, so that a paste stays one message, nothing
 // typed during a reply is lost, and other output can appear above the prompt.
+// It also draws the message, wrapped to the window.
 package lineedit
 
 import (
@@ -10,19 +11,15 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	readline "github.com/nyaosorg/go-readline-ny"
 	"github.com/nyaosorg/go-readline-ny/keys"
-	"github.com/nyaosorg/go-readline-ny/moji"
 	"github.com/nyaosorg/go-readline-ny/simplehistory"
 	"golang.org/x/term"
 )
 
 // ErrInterrupt is Ctrl-C.
 var ErrInterrupt = errors.New("interrupted")
-
-const eraseLine = "\r\x1b[K"
 
 // Editor has the terminal in raw mode from Open to Close. One goroutine uses it.
 type Editor struct {
@@ -90,45 +87,19 @@ func (e *Editor) While(ctx context.Context, work func(context.Context)) {
 // ReadLine edits a line, and erases it at the end. Each function that arrives on
 // between runs with the line erased, and may print whole lines. Ctrl-C is ErrInterrupt, and Ctrl-D io.EOF.
 func (e *Editor) ReadLine(ctx context.Context, prompt func() string, between <-chan func()) (string, error) {
-	line := &line{Editor: e, ctx: ctx, between: between}
+	line := &line{Editor: e, ctx: ctx, prompt: prompt, between: between}
 	editor := readline.Editor{
-		Tty: line, Writer: e.out, History: e.history,
-		PromptWriter:   func(w io.Writer) (int, error) { return io.WriteString(w, prompt()) },
-		LineFeedWriter: func(readline.Result, io.Writer) (int, error) { return 0, nil },
-		AfterCommand:   line.afterCommand,
+		Tty: line, Writer: line, History: e.history, AfterCommand: line.afterCommand,
+		PromptWriter: func(io.Writer) (int, error) { return 0, nil },
 	}
 	line.bindKeys(&editor)
 	text, err := editor.ReadLine(ctx)
-	_, _ = e.out.WriteString(eraseLine)
+	line.erase()
 	if errors.Is(err, readline.CtrlC) {
 		return "", ErrInterrupt
 	}
 	if last := e.history.Len() - 1; strings.TrimSpace(text) != "" && (last < 0 || e.history.At(last) != text) {
 		e.history.Add(text)
 	}
-	return text, err
+	return strings.ReplaceAll(text, tab, "\t"), err
 }
-
-// showPlainly redraws a line break as ↵ and an accent on its letter, where the library would show ^J and <301>.
-func showPlainly(buffer *readline.Buffer) {
-	changed := false
-	for i, cell := range buffer.Buffer {
-		switch c := cell.Moji.(type) {
-		case moji.CtrlCodePoint:
-			if c == '\n' {
-				buffer.Buffer[i].Moji, changed = lineBreak{c}, true
-			}
-		case moji.EscCodePoint:
-			if unicode.IsMark(rune(c)) {
-				buffer.Buffer[i].Moji, changed = moji.RawCodePoint(c), true
-			}
-		}
-	}
-	if changed {
-		buffer.RepaintAfterPrompt()
-	}
-}
-
-type lineBreak struct{ moji.CtrlCodePoint }
-
-func (lineBreak) PrintTo(w io.Writer) { _, _ = io.WriteString(w, "↵ ") }

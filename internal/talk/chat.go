@@ -120,7 +120,7 @@ func (c *chat) promptText() string {
 	return "> "
 }
 
-// echo writes the line out in full. The editor shows only what fits the window, and erases it.
+// echo writes the line out in full. The editor erases its own view of it.
 func (c *chat) echo(line string) {
 	if _, edited := c.Prompt.(*lineedit.Editor); edited {
 		c.Out.Paintf(ui.Green, "%s", c.promptText())
