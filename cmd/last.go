@@ -25,13 +25,6 @@ func (a *app) resolveConversation(node rest.Node, name string) (string, error) {
 	return id, nil
 }
 
-// rememberConversation makes id the last conversation. Commands that start one or write to one call it.
-func (a *app) rememberConversation(node rest.Node, id string) {
-	if err := a.recent(node).Set(id); err != nil {
-		a.report(err)
-	}
-}
-
 func (a *app) recent(node rest.Node) recent.Store {
 	return recent.Store{StateHome: a.env.StateHome, Node: node.Address}
 }

@@ -28,6 +28,8 @@ func (a *app) newConversation(cmd *cobra.Command, node rest.Node, args []string)
 	if err != nil {
 		return err
 	}
-	a.rememberConversation(node, created.Value.ConversationID)
+	if err := a.recent(node).Set(created.Value.ConversationID); err != nil {
+		a.report(err)
+	}
 	return a.showReply(created.Body, func(out ui.Screen) { out.Printf("%s\n", created.Value.ConversationID) })
 }

@@ -3,6 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
+	"clarkcant/discovery"
 	"clarkcant/internal/rest"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/stdio"
@@ -53,7 +54,11 @@ func (a *app) restNode(cmd *cobra.Command) (rest.Node, error) {
 	if err != nil {
 		return rest.Node{}, err
 	}
-	return rest.Node{Client: a.client(settings), Address: settings.Address.String()}, nil
+	return a.nodeAt(settings), nil
+}
+
+func (a *app) nodeAt(settings *discovery.Settings) rest.Node {
+	return rest.Node{Client: a.client(settings), Address: settings.Address.String()}
 }
 
 // conversationFlag returns the id given with -c or --conversation. An empty one

@@ -165,3 +165,17 @@ func TestTerminalGetsNoEscapeFromTheNode(t *testing.T) {
 	awaitText(t, onTerminal(t, process), "\x1b[32myou:\x1b[0m")
 	mustSucceed(t, process.Wait())
 }
+
+func TestInterruptStopsTheReplyToACall(t *testing.T) {
+	node := startWatchedNode(t)
+	id := node.sandbox.Seed("", 0)
+	process := shellProcess(t, node, "clarkcant", "call", "ask_clark", "conversationId="+id, "text=slow 1h")
+	mustSucceed(t, process.Start())
+	for node.sandbox.Running(id) == "" {
+		time.Sleep(time.Millisecond)
+	}
+	interrupt(t, process, syscall.SIGINT)
+	if running := node.sandbox.Running(id); running != "" {
+		t.Errorf("%q is still running", running)
+	}
+}

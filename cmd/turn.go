@@ -3,6 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
+	"clarkcant/internal/recent"
 	"clarkcant/internal/rest"
 	"clarkcant/internal/talk"
 	"clarkcant/internal/ui"
@@ -26,18 +27,22 @@ func (a *app) talkCommand(command *cobra.Command, run talkRun) *cobra.Command {
 			}
 			defer server.Close()
 		}
-		node := rest.Node{Client: a.client(settings), Address: settings.Address.String()}
+		node := a.nodeAt(settings)
 		defer node.Client.Close()
-		session := &talk.Session{
-			Node: node, Out: ui.NewScreen(a.stdout, a.env.Getenv), Notes: ui.NewScreen(a.stderr, a.env.Getenv),
-			JSON: a.json, Suggest: suggester(cmd), Temporary: practice,
-		}
-		if !practice {
-			session.Recent = a.recent(node)
+		session := a.session(cmd, node)
+		if practice {
+			session.Temporary, session.Recent = true, recent.Store{}
 		}
 		return run(cmd, session, args)
 	}
 	return command
+}
+
+func (a *app) session(cmd *cobra.Command, node rest.Node) *talk.Session {
+	return &talk.Session{
+		Node: node, Out: ui.NewScreen(a.stdout, a.env.Getenv), Notes: ui.NewScreen(a.stderr, a.env.Getenv),
+		JSON: a.json, Suggest: suggester(cmd), Recent: a.recent(node),
+	}
 }
 
 // addStartFlags adds the flags that say where ask or chat takes place.

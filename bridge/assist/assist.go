@@ -64,7 +64,7 @@ type client struct {
 func Attach(b *bridge.Bridge, link *transport.Client, options Options) *Assist {
 	a := &Assist{options: options, bridge: b, inputClosed: link.InputClosed, node: newNode(b.Handler, link)}
 	a.engine = conversation.New(a.node, conversation.Options{
-		Origin: "mcp", Interrupts: true, JoinsRepeats: true, OwnOnly: !b.Filter.Allows(tools.ReadConversation),
+		Origin: Origin, Interrupts: true, JoinsRepeats: true, OwnOnly: !b.Filter.Allows(tools.ReadConversation),
 		Limited: func() bool { return a.limit.Load() > 0 && !a.inputEnded() },
 	})
 	a.recognise(nil)

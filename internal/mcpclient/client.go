@@ -16,6 +16,8 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"clarkcant/bridge"
+	"clarkcant/bridge/assist"
+	"clarkcant/internal/conversation"
 	"clarkcant/internal/rawjson"
 	"clarkcant/internal/rpc"
 	"clarkcant/internal/silence"
@@ -30,6 +32,8 @@ type Client struct {
 
 	conn *jsonrpc2.Conn
 	stop func()
+	// turns reaches the node in the same session.
+	turns conversation.Node
 }
 
 // Open starts the bridge and shakes hands, giving version as ours. The caller closes the client, and then node.
@@ -37,14 +41,15 @@ func Open(ctx context.Context, node *transport.Client, version string) (*Client,
 	ours, theirs := net.Pipe()
 	relayCtx, cancel := context.WithCancel(ctx)
 	stopped := make(chan struct{})
-	c := &Client{stop: func() { cancel(); <-stopped }}
+	mcp := transport.NewMCP(node)
+	handler := impatient{mcp, cmp.Or(node.Socket, node.URL.String())}
+	c := &Client{stop: func() { cancel(); <-stopped }, turns: assist.Turns(handler, node)}
 	go func() {
 		defer close(stopped)
 		defer theirs.Close()
-		mcp := transport.NewMCP(node)
 		defer mcp.Close(ctx)
 		// Every fault also reaches the caller, as the answer to its request.
-		relay := bridge.Bridge{Handler: impatient{mcp, cmp.Or(node.Socket, node.URL.String())}, Log: func(string) {}, EndOfInput: cancel}
+		relay := bridge.Bridge{Handler: handler, Log: func(string) {}, EndOfInput: cancel}
 		_ = relay.Run(relayCtx, theirs, theirs)
 	}()
 	c.conn = jsonrpc2.NewConn(relayCtx, jsonrpc2.NewPlainObjectStream(ours), jsonrpc2.HandlerWithError(declineRequests),

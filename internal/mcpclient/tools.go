@@ -59,10 +59,14 @@ func (r Result) Text() string { return strings.Join(r.Texts, "\n") }
 
 // CallTool calls a tool. One that fails by itself gives a Result with IsError.
 func (c *Client) CallTool(ctx context.Context, name string, arguments jsontext.Value) (Result, error) {
-	raw, err := c.request(ctx, rpc.ToolsCall, rawjson.Object{}.With("name", rawjson.Quote(name)).With("arguments", arguments))
+	raw, err := c.request(ctx, rpc.ToolsCall, callParams(name, arguments))
 	if err != nil {
 		return Result{}, err
 	}
+	return resultOf(raw), nil
+}
+
+func resultOf(raw jsontext.Value) Result {
 	fields := rawjson.ObjectOf(raw)
 	result := Result{Raw: raw, IsError: fields.Get("isError").Kind() == 't', Structured: rawjson.ObjectOf(fields.Get("structuredContent"))}
 	for _, content := range rawjson.Items(fields.Get("content"), rpc.MaxAnswer) {
@@ -73,5 +77,9 @@ func (c *Client) CallTool(ctx context.Context, name string, arguments jsontext.V
 			result.OtherTypes = append(result.OtherTypes, kind)
 		}
 	}
-	return result, nil
+	return result
+}
+
+func callParams(tool string, arguments jsontext.Value) rawjson.Object {
+	return rawjson.Object{}.With("name", rawjson.Quote(tool)).With("arguments", arguments)
 }

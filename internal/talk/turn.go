@@ -19,7 +19,9 @@ const stopWithin = 3 * time.Second
 // turn is one message on its way, and the view of its reply.
 type turn struct {
 	*Session
-	id     string
+	id string
+	// quiet says that the caller prints the reply, in a form of its own.
+	quiet  bool
 	engine *conversation.Engine
 	// giveUp ends the wait. The turn goes on unless it was stopped.
 	giveUp context.CancelCauseFunc
@@ -33,9 +35,17 @@ type turn struct {
 // send takes a message to Clark and shows the reply. When ctx ends it stops that reply, if it is ours.
 // A patient wait outlasts a node that is off. The error is a failure to print.
 func (s *Session) send(ctx context.Context, id string, message conversation.Message, patient bool) (result, error) {
-	t := &turn{Session: s, id: id, view: ui.Reply{Out: s.Out, Notes: s.Notes, Numbered: s.chatting}}
-	t.engine = conversation.New(rest.Turns{Node: s.Node, OnAnswer: t.keepBody},
-		conversation.Options{Origin: rest.Origin, Limited: func() bool { return patient }})
+	t := s.newTurn(id)
+	return t.run(ctx, rest.Turns{Node: s.Node, OnAnswer: t.keepBody}, conversation.Options{Origin: rest.Origin, Limited: func() bool { return patient }}, message)
+}
+
+func (s *Session) newTurn(id string) *turn {
+	return &turn{Session: s, id: id, quiet: s.JSON, view: ui.Reply{Out: s.Out, Notes: s.Notes, Numbered: s.chatting}}
+}
+
+// run is send by any way to the node.
+func (t *turn) run(ctx context.Context, node conversation.Node, options conversation.Options, message conversation.Message) (result, error) {
+	t.engine = conversation.New(node, options)
 	defer t.engine.Close()
 
 	// The wait outlasts ctx, so that the end of a stopped reply is heard too.
@@ -46,7 +56,7 @@ func (s *Session) send(ctx context.Context, id string, message conversation.Mess
 	unwatch := context.AfterFunc(ctx, func() { stopNote <- t.stop(context.Cause(ctx)) })
 
 	t.view.Wait()
-	report := t.engine.Send(waiting, id, message)
+	report := t.engine.Send(waiting, t.id, message)
 	defer report.Close()
 	note := ""
 	if !unwatch() {
@@ -58,10 +68,10 @@ func (s *Session) send(ctx context.Context, id string, message conversation.Mess
 	t.shown = true
 	end := newResult(report, t.body)
 	if end.Outcome != conversation.NotSent {
-		s.remember(id)
+		t.remember(t.id)
 	}
 	stored := end.Reply
-	if s.JSON || end.Resolution == timeline.BackgroundRefused { // a refusal's words are the error
+	if t.quiet || end.Resolution == timeline.BackgroundRefused { // a refusal's words are the error
 		stored = nil
 	}
 	err := t.view.End(stored)
@@ -69,7 +79,7 @@ func (s *Session) send(ctx context.Context, id string, message conversation.Mess
 		note = "the message was not sent"
 	}
 	if note != "" {
-		s.notef("%s", note)
+		t.notef("%s", note)
 	}
 	return end, err
 }
@@ -89,7 +99,7 @@ func (t *turn) show(event conversation.Event) {
 		t.view.Pause()
 		t.notef("the connection to the node broke; waiting for the reply to be stored")
 		t.view.Wait()
-	case t.JSON:
+	case t.quiet:
 	case event.Kind == rest.ToolStart:
 		t.view.Tool(event.Text)
 	case event.Kind == rest.Delta:

@@ -1,0 +1,15 @@
+package assist
+
+import (
+	"clarkcant/internal/conversation"
+	"clarkcant/internal/rpc"
+	"clarkcant/transport"
+)
+
+// Origin is what the node records on the messages that its tools take.
+const Origin = "mcp"
+
+// Turns returns the engine's way to a node through its MCP tools, for a client that is not a bridge's.
+func Turns(handler rpc.Handler, link *transport.Client) conversation.Node {
+	return newNode(handler, link)
+}
