@@ -57,58 +57,6 @@ func (n *Node) route(w http.ResponseWriter, r *http.Request) error {
 	return n.routeUnlisted(w, r, segments)
 }
 
-func (n *Node) routeAttachments(w http.ResponseWriter, r *http.Request, rest []string) error {
-	if r.Method == http.MethodGet && matches(rest, "*/content") {
-		return n.download(w, rest[0])
-	}
-	if r.Method != http.MethodPost || len(rest) > 0 {
-		return noRoute()
-	}
-	whole := r.Body
-	r.Body = http.MaxBytesReader(nil, whole, maxUploadBody)
-	body, err := readFields(r)
-	if errors.As(err, new(*http.MaxBytesError)) {
-		// The node answers only once the whole body has arrived.
-		_, _ = io.Copy(io.Discard, whole)
-		writeNested(w, http.StatusRequestEntityTooLarge, "PAYLOAD_TOO_LARGE", "the body is too large")
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	return answerWithStatus(w, http.StatusCreated)(n.upload(body))
-}
-
-// routeUnlisted serves the routes that are outside the node's stable API.
-func (n *Node) routeUnlisted(w http.ResponseWriter, r *http.Request, segments []string) error {
-	is := func(method, pattern string) bool { return r.Method == method && matches(segments, pattern) }
-	switch {
-	case is(http.MethodGet, "work"):
-		return answerWith(w)(n.listWork(r.URL.Query()), nil)
-	case is(http.MethodPost, "work/*/cancel"):
-		return answerWith(w)(n.cancelWork(segments[1]))
-	case is(http.MethodPost, "tasks/*/cancel"):
-		return answerWith(w)(n.cancelTask(segments[1]))
-	case is(http.MethodGet, "background-sessions"):
-		return answerWith(w)(n.listSessions(), nil)
-	case is(http.MethodPost, "background-sessions"):
-		body, err := readFields(r)
-		if err != nil {
-			return err
-		}
-		return answerWithStatus(w, http.StatusAccepted)(n.startSession(body))
-	case is(http.MethodGet, "search/sessions"):
-		return answerWith(w)(n.search(searchRequest{query: r.URL.Query().Get("q"), limit: defaultResults}))
-	case is(http.MethodPost, "search/sessions"):
-		body, err := readFields(r)
-		if err != nil {
-			return err
-		}
-		return answerWith(w)(n.searchByBody(body))
-	}
-	return noRoute()
-}
-
 func (n *Node) authorized(r *http.Request) bool {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	return strings.EqualFold(scheme, "bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(n.options.Token)) == 1
@@ -172,6 +120,28 @@ func (n *Node) routeConversation(w http.ResponseWriter, r *http.Request, id stri
 		return answerWith(w)(n.cancelQuestion(c, rest[1]))
 	}
 	return noRoute()
+}
+
+func (n *Node) routeAttachments(w http.ResponseWriter, r *http.Request, rest []string) error {
+	if r.Method == http.MethodGet && matches(rest, "*/content") {
+		return n.download(w, rest[0])
+	}
+	if r.Method != http.MethodPost || len(rest) > 0 {
+		return noRoute()
+	}
+	whole := r.Body
+	r.Body = http.MaxBytesReader(nil, whole, maxUploadBody)
+	body, err := readFields(r)
+	if errors.As(err, new(*http.MaxBytesError)) {
+		// The node answers only once the whole body has arrived.
+		_, _ = io.Copy(io.Discard, whole)
+		writeNested(w, http.StatusRequestEntityTooLarge, "PAYLOAD_TOO_LARGE", "the body is too large")
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return answerWithStatus(w, http.StatusCreated)(n.upload(body))
 }
 
 func (n *Node) routeInbox(w http.ResponseWriter, r *http.Request, rest []string) error {

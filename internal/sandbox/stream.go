@@ -90,7 +90,8 @@ func (n *Node) endStream(w http.ResponseWriter, r *http.Request, c *conversation
 	default:
 		body := n.turnBody(c, t.outcome)
 		if body.Resolution == "" {
-			writeEvent(w, event{"delta", delta{timeline.Reply(t.outcome.replies)}})
+			// A host command streams its text, and no card.
+			writeEvent(w, event{"delta", delta{t.outcome.replies[0].Blocks[0].Content}})
 		}
 		body.Resolution = cmp.Or(body.Resolution, timeline.AppIntent)
 		writeEvent(w, event{"done", body})

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -96,7 +97,9 @@ func TestAnOlderNodeLacksTheUnlistedRoutes(t *testing.T) {
 
 func TestCommandCards(t *testing.T) {
 	try(t, Options{}, func(t trial) {
-		t.say("/model")
+		if stream := t.do("POST /conversations/$C/messages/stream", `{"text":"/model"}`).Body.String(); !strings.Contains(stream, `{"text":"Clark is using sandbox/scripted."}`) {
+			t.Errorf("the delta is not the text alone: %s", stream)
+		}
 		t.say("/develop")
 		t.do("GET /conversations/$C/timeline", "").want(200, "messages.#=2", "messages.0.blocks.1.type=command-card",
 			"messages.0.blocks.1.rows.0.current=true", "messages.1.blocks.1.empty~No widget")
