@@ -168,7 +168,8 @@ func TestChatTakesTabsInALongPaste(t *testing.T) {
 	go func() { _, _ = io.WriteString(c.terminal, "\x1b[200~"+long+"\x1b[201~\r") }()
 	c.press("", "Attached: ", "\r\n\r\n")
 	c.press("a\tb\r", replyEnd)
-	c.press("\x12a\r\r", replyEnd)
+	c.press("\x12a\r", "> a b")
+	c.press("\r", replyEnd)
 	if sent := c.node.takeRequests(); strings.Count(sent, `{"text":"a\tb"}`) != 2 {
 		t.Errorf("sent %.2000s", sent)
 	}

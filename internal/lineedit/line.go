@@ -44,7 +44,7 @@ func (l *line) Close() error                       { return nil }
 // Write takes the library's output.
 func (l *line) Write(text []byte) (int, error) {
 	if l.searching {
-		return l.out.Write(text)
+		_, _ = l.out.WriteString(strings.ReplaceAll(string(text), tab, " "))
 	}
 	return len(text), nil
 }
