@@ -110,6 +110,7 @@ type thread struct {
 
 	// What has been read of the log.
 	position int  // Newest until the first page
+	halfRead bool // the latest page was not the last
 	caughtUp bool // it has been read to its end once, and all that follows is news
 	prompts  prompts
 	cards    []timeline.Block // open questions and approvals

@@ -53,7 +53,9 @@ func (c *thread) record(page *Page, adopt bool) error {
 			}
 		}
 	}
-	c.position = max(c.position, page.End)
+	if page.End >= c.position {
+		c.position, c.halfRead = page.End, !page.Last
+	}
 	if !c.caughtUp && c.turn == nil {
 		c.items, c.others = nil, nil // it was all there before we came
 	}

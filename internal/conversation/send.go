@@ -131,6 +131,8 @@ func (c *thread) begin(maySend context.Context, message Message, created bool) (
 		t, obstacle := c.turn, c.obstacleLocked(message)
 		joined = c.repeatsLocked(message)
 		switch {
+		case joined && failure != nil && len(c.shown.without(span{0, c.position})) > 0:
+			t, obstacle = nil, nil // the client has read further than we can, so it may have seen the reply
 		case joined:
 			t.waiters++
 			c.watchLocked(t)
