@@ -24,27 +24,6 @@ type answerReader struct {
 	hasRoom  bool
 }
 
-// awaitRoom blocks until a large answer may be read into memory.
-func (r *answerReader) awaitRoom(ctx context.Context) error {
-	if r.hasRoom {
-		return nil
-	}
-	select {
-	case r.room <- struct{}{}:
-		r.hasRoom = true
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-func (r *answerReader) leaveRoom() {
-	if r.hasRoom {
-		r.hasRoom = false
-		<-r.room
-	}
-}
-
 func (r *answerReader) read(ctx context.Context) ([]byte, error) {
 	status := r.response.StatusCode
 	mediaType, _, _ := strings.Cut(first(r.response.Header["Content-Type"]), ";")
@@ -125,7 +104,7 @@ func (r *answerReader) readBody(ctx context.Context) ([]byte, error) {
 	}
 	body := rpc.Buffer()
 	for {
-		n, err := r.response.Body.Read(body[len(body):min(cap(body), rpc.MaxAnswer+1)])
+		n, err := roomReader{r, ctx}.Read(body[len(body):min(cap(body), rpc.MaxAnswer+1)])
 		body = body[:len(body)+n]
 		switch {
 		case len(body) > rpc.MaxAnswer:
@@ -155,7 +134,7 @@ func (r *answerReader) readBody(ctx context.Context) ([]byte, error) {
 
 // fromEvents passes on what the server sends ahead of the answer, then returns the answer.
 func (r *answerReader) fromEvents(ctx context.Context) ([]byte, error) {
-	for event, err := range events(r.response.Body, func() error { return r.awaitRoom(ctx) }) {
+	for event, err := range events(roomReader{r, ctx}, func() error { return r.awaitRoom(ctx) }) {
 		if errors.Is(err, bufio.ErrTooLong) {
 			return nil, r.tooLarge()
 		} else if err != nil {

@@ -50,6 +50,7 @@ type Client struct {
 	outage     outage
 	creations  throttle
 	credential atomic.Pointer[credential]
+	clock      atomic.Pointer[clockReading]
 }
 
 // Request is one request to a REST route.

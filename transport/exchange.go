@@ -37,6 +37,7 @@ func (c *Client) roundTrip(ctx context.Context, x *exchange) (*http.Response, er
 		if err != nil {
 			return nil, err
 		}
+		c.noteClock(response)
 		if err := c.decompress(response, x.reads); err != nil {
 			return nil, err
 		}

@@ -33,7 +33,7 @@ const (
 func (c *toolCall) describe(report *conversation.Report, rounds []round) *result {
 	r := &result{conversation: report.Conversation}
 	if report.Joined {
-		r.note("This repeats an earlier call, so Clark got the message only once.")
+		r.note("This repeats an earlier call, so the message was sent only once.")
 	}
 	var resolution string
 	switch turn := report.Turn; {
@@ -41,7 +41,13 @@ func (c *toolCall) describe(report *conversation.Report, rounds []round) *result
 		resolution = r.describeWait(report)
 	case len(rounds) > 0:
 		r.addRounds(rounds, timeline.Reply(turn.Reply))
-		resolution = r.describeTurn(turn, report.Err)
+		if resolution = timeline.Model; turn.Outcome == conversation.NotSent {
+			// The client's own message did run, so this is no error of its call.
+			r.note("Their answer was not taken: %v.", rpc.AsFault(turn.Err).Cause)
+			r.next = "Do not send your message again. Call read_conversation, and answer_question if the question is still open"
+		} else {
+			resolution = r.describeTurn(turn, report.Err)
+		}
 	default:
 		r.addReply(turn)
 		resolution = r.describeTurn(turn, report.Err)
@@ -154,6 +160,8 @@ func (r *result) describeWait(report *conversation.Report) string {
 	case report.Err != nil:
 		r.fail(afterSending(report.Err, true))
 		return ""
+	case report.Expected == conversation.OwnTurn:
+		return r.describeWork("Clark is still working on the reply", report.Since, nil)
 	case report.Expected == conversation.CarryingOn:
 		return r.describeWork("Clark is still carrying on", report.Since, nil)
 	case report.Expected == conversation.DeferredResult:

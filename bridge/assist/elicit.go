@@ -63,20 +63,30 @@ func (c *toolCall) putQuestionsToPerson(ctx context.Context, report *conversatio
 			return rounds
 		}
 		arguments = slices.Concat(about(report.Conversation).With("questionId", rawjson.Quote(question.QuestionID)), arguments)
-		next := c.engine.Send(ctx, report.Conversation, c.message(tools.AnswerQuestion, toolParams(tools.AnswerQuestion, arguments), arguments))
+		answer := c.message(tools.AnswerQuestion, toolParams(tools.AnswerQuestion, arguments), arguments)
+		answer.ForPerson = report.Turn != nil
+		next := c.engine.Send(ctx, report.Conversation, answer)
 		c.delivery.onTakeBack(next.TakeBack)
-		rounds = append(rounds, round{timeline.Reply(report.Turn.Reply), words})
+		done := round{answer: words}
+		if report.Turn != nil {
+			done.reply = timeline.Reply(report.Turn.Reply)
+		}
+		rounds = append(rounds, done)
 		next.Absorb(report)
 		*report = next
 	}
 }
 
 func closingQuestion(report *conversation.Report) (_ timeline.Block, asked bool) {
+	var last []timeline.Message
 	if turn := report.Turn; turn != nil && turn.Outcome == conversation.Replied {
-		for _, card := range slices.Backward(report.Open) {
-			if card.Type == timeline.QuestionCard && holds(turn.Reply, card) {
-				return card, true
-			}
+		last = turn.Reply
+	} else if turn == nil && len(report.Stored) > 0 {
+		last = append(last, report.Stored[len(report.Stored)-1].Message) // as when Clark carries on
+	}
+	for _, card := range slices.Backward(report.Open) {
+		if card.Type == timeline.QuestionCard && holds(last, card) {
+			return card, true
 		}
 	}
 	return timeline.Block{}, false

@@ -1,6 +1,7 @@
 package assist_test
 
 import (
+	"net/http"
 	"testing"
 	"time"
 
@@ -59,6 +60,23 @@ func TestQuestionsGoToThePerson(t *testing.T) {
 		r.respond(request, `"result":{"action":"accept","content":{"answer":true}}`)
 		r.ask("", "question confirm Again?").is("model", false, "answer_question")
 		h.Equal(t, "answers", len(r.node.Posts("answer_question")), 0)
+	})
+
+	as(t, "a repeat after a time-out in the follow-up joins it", "claude-code", takesForms, func(t *testing.T, r *rig) {
+		r.respond(r.form("question text Which?"), `"result":{"action":"accept","content":{"answer":"slow 70s teal"}}`)
+		time.Sleep(time.Minute)
+		r.Send(h.Cancel(r.lastID, "Request timed out"))
+		h.Contains(t, r.ask("", "question text Which?").is("model", false, "teal", "only once").also(), "earlier-reply: ")
+		h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 1)
+	})
+
+	as(t, "an answer that the node refuses is no error of the ask", "claude-code", takesForms, func(_ *testing.T, r *rig) {
+		request := r.form("question confirm Sure?")
+		r.on("answer_question", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
+			h.Answer(w, rpc.Success(m.ID, []byte(`{"isError":true,"content":[{"type":"text","text":"QUESTION_CLOSED: answered"}]}`)))
+		})
+		r.respond(request, `"result":{"action":"accept","content":{"answer":true}}`)
+		r.result().is("model", false, "Sure?", "QUESTION_CLOSED", "Do not send")
 	})
 
 	as(t, "a slow follow-up is collected later", "codex-mcp-client", takesForms, func(_ *testing.T, r *rig) {

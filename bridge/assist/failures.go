@@ -40,7 +40,7 @@ func (r *result) notSent(err error) {
 	}{
 		{conversation.ErrOwnTurnRunning, "First " + collect + ", or call stop_reply to end that reply"},
 		{conversation.ErrOtherTurnRunning, "Send it again later. If the person wants that reply ended, or nothing is really running, call stop_reply first"},
-		{conversation.ErrAlreadyRunning, "To get its reply, " + collect},
+		{conversation.ErrAlreadySent, "To get its reply, " + collect},
 		{conversation.ErrTooManyTurns, "Wait for some of those replies, or call stop_all_work"},
 	} {
 		if errors.Is(err, held.why) && !isWithdrawal(err) {

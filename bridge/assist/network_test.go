@@ -1,7 +1,10 @@
 package assist_test
 
 import (
+	"bytes"
 	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -63,6 +66,20 @@ func TestALostRequestChangesNothing(t *testing.T) {
 		})
 	}
 
+	as(t, "two large replies that go silent half-way hold nothing up", "claude-ai", nil, func(t *testing.T, r *rig) {
+		r.answerAsksWith(func(w http.ResponseWriter, request *http.Request) {
+			_, _ = w.Write(bytes.Repeat([]byte(" "), 1<<20))
+			h.Pause(request, 24*time.Hour)
+		})
+		for range 2 {
+			r.begin("ask_clark", "text", "big 400000", "conversationId", r.practice.Seed("", 0))
+		}
+		for range 2 {
+			got := r.result().is("model", false)
+			h.Equal(t, "reply", got.field("reply"), r.last(got.conversation()).Text())
+		}
+	})
+
 	h.Fake(t, "on a node that stamps replies differently, the result says that it is inferred", func(t *testing.T) {
 		r := newRig(t, sandbox.Options{RestampReplies: true})
 		r.connect("claude-ai")
@@ -91,6 +108,24 @@ func TestAClientThatRestarts(t *testing.T) {
 		r.ask(c, "slow 60s pay").is("", true, "not sent", "wait_for_reply")
 		r.wait(c).is("model", false, "You said")
 		h.Equal(t, "said", r.said(c), "slow 60s pay")
+	})
+	onBoth(t, "nor once it has been told that Clark is working on it", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 100s pay").conversation()
+		restart(r)
+		r.wait(c).is(working, false)
+		time.Sleep(time.Minute)
+		r.ask(c, "slow 100s pay").is("", true, "not sent", "wait_for_reply")
+		r.wait(c).is("model", false, "You said")
+		h.Equal(t, "said", r.said(c), "slow 100s pay")
+	})
+	onBoth(t, "gets its reply after a wait that failed", func(_ *testing.T, r *rig) {
+		c := r.ask("", "slow 100s pay").conversation()
+		restart(r)
+		r.on("read_conversation", func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) { w.WriteHeader(http.StatusGatewayTimeout) })
+		r.wait(c).is("", true, "504")
+		r.intercept.Store(nil)
+		r.ask(c, "slow 100s pay").is("", true, "not sent")
+		r.wait(c).is("model", false, "You said")
 	})
 	onBoth(t, "is not given the person's reply as its own", func(t *testing.T, r *rig) {
 		c := r.ask("", "mine").conversation()
@@ -134,6 +169,18 @@ func TestATurnIsLostOnlyOnEvidence(t *testing.T) {
 		r.intercept.Store(nil)
 		r.ask(c, "yes").is("model", false)
 		h.Equal(t, "said", r.said(c), "yes|yes")
+	})
+	onBoth(t, "our answer never arrived, and the person gave theirs", func(t *testing.T, r *rig) {
+		c := r.ask("", "question confirm Sure?").conversation()
+		question := r.last(c).Blocks[1].QuestionID
+		r.on("answer_question", func(http.ResponseWriter, *http.Request, rpc.Message) {
+			theirs := httptest.NewRequest(http.MethodPost, "/conversations/"+c+"/questions/"+question+"/answer", strings.NewReader(`{"confirmed":false}`))
+			theirs.Header = http.Header{"Authorization": {"Bearer " + h.Token}, "X-Clarkcant-Surface": {"composer"}}
+			r.practice.ServeHTTP(httptest.NewRecorder(), theirs)
+			panic(http.ErrAbortHandler)
+		})
+		got := r.call("answer_question", "conversationId", c, "questionId", question, "confirmed", "true").is("lost", true)
+		h.Equal(t, "unread", got.unread(), `{"count":2,"after":3}`)
 	})
 	onBoth(t, "a loss that was not collected comes with the next result", func(t *testing.T, r *rig) {
 		c := r.ask("", "slow 150s hi").conversation()

@@ -3,6 +3,7 @@ package assist
 import (
 	"context"
 	"errors"
+	"runtime"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -146,7 +147,13 @@ func (n *node) Read(ctx context.Context, id string, query conversation.Query) (c
 		result.Close()
 		return conversation.Page{}, err
 	}
-	page.Release = result.Close
+	page.Release = func() {
+		if result.FreeRoom != nil {
+			// Decoding a large page leaves several copies, which would pile up before the next collection.
+			runtime.GC()
+		}
+		result.Close()
+	}
 	return page, nil
 }
 
@@ -160,3 +167,6 @@ func (n *node) Stop(ctx context.Context, id string) (bool, error) {
 
 // LastDown implements conversation.Node.
 func (n *node) LastDown() time.Time { return n.link.LastDown() }
+
+// Now implements conversation.Node.
+func (n *node) Now() time.Time { return n.link.Now() }

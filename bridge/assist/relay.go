@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
 	"clarkcant/internal/conversation"
 	"clarkcant/internal/rawjson"
@@ -85,7 +84,7 @@ func (c *toolCall) addReading(r *result) {
 	var open []timeline.Block
 	if mentionsCard(r.node.content) {
 		messages, _ := page.Messages() // without them, only the list of open questions is missing
-		open = timeline.OpenCards(messages, time.Now())
+		open = timeline.OpenCards(messages, c.node.Now())
 	}
 
 	if c.client.structuredOnly {

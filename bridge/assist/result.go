@@ -74,7 +74,13 @@ func (r *result) oversize(size int) *result {
 		next += fmt.Sprintf(" (this page ends at %.20s)", cursor)
 	}
 	next += ". Do not send a message again. The person can see everything with `clarkcant read`"
-	return &result{conversation: r.conversation, cause: tooLarge(size), next: next}
+	small := &result{conversation: r.conversation, notes: r.notes, cause: tooLarge(size), next: next}
+	for _, added := range r.additions {
+		if added.Key == "unread" {
+			small.additions = append(small.additions, added)
+		}
+	}
+	return small
 }
 
 func tooLarge(size int) string {

@@ -1,6 +1,7 @@
 package assist
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -48,8 +49,11 @@ func (r *result) addStored(report *conversation.Report) {
 		all, words = append(all, stored), append(words, label+":\n"+stored.Text)
 	}
 	if len(all) > 0 {
-		value, _ := json.Marshal(all) // strings and a boolean
-		r.add("alsoStored", value, "\nAlso stored in this conversation:\n\n"+strings.Join(words, "\n\n")+"\n")
+		var value bytes.Buffer
+		encoder := json.NewEncoder(&value)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(all) // strings and a boolean
+		r.add("alsoStored", bytes.TrimSpace(value.Bytes()), "\nAlso stored in this conversation:\n\n"+strings.Join(words, "\n\n")+"\n")
 	}
 
 	if unread := report.Unread; unread.Count > 0 {

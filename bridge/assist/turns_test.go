@@ -98,6 +98,25 @@ func TestLongAnswers(t *testing.T) {
 		h.Equal(t, "quoted", one.field("alreadyDelivered")+other.field("alreadyDelivered"), r.last(c).Text())
 	})
 
+	onBoth(t, "an older wait does not take a newer call's reply, or stop it", func(t *testing.T, r *rig) {
+		c := r.ask("", "background 10m work").conversation()
+		r.begin("wait_for_reply", "conversationId", c)
+		cancelled := r.begin("wait_for_reply", "conversationId", c)
+		time.AfterFunc(2300*time.Millisecond, func() { r.Send(h.Cancel(cancelled, "user cancelled")) })
+		time.Sleep(time.Second)
+		h.Equal(t, "reply", r.ask(c, "slow 5s real").is("model", false, "You said").field("reply"), r.last(c).Text())
+		r.result().is(working, false).lacks("real")
+	})
+
+	as(t, "large stored messages are given or counted", "claude-ai", nil, func(t *testing.T, r *rig) {
+		c := r.ask("", "hi").conversation()
+		r.practice.HostSays(c, strings.Repeat("<>", 1<<20))
+		r.practice.HostSays(c, strings.Repeat(`""`, 1<<20))
+		got := r.ask(c, "next").is("model", false)
+		h.Equal(t, "given", len(rawjson.Items(got.structured.Get("alsoStored"), 9)), 1)
+		h.Equal(t, "counted", got.unread(), `{"count":1,"after":3}`)
+	})
+
 	onBoth(t, "a read passes a waiter", func(t *testing.T, r *rig) {
 		c := r.ask("", "slow 150s hi").conversation()
 		r.begin("wait_for_reply", "conversationId", c)
@@ -214,9 +233,23 @@ func TestRepeats(t *testing.T) {
 		r.begin("ask_clark", "text", text, "conversationId", c)
 		r.begin("ask_clark", "text", text, "conversationId", c)
 		r.result().is("model", false, "You said")
-		r.result().is("no-reply", false, "You said", "only once")
+		r.result().is("model", false, "You said", "only once")
 		h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 1)
 	})
+
+	for gap, sent := range map[time.Duration]int{0: 2, 5 * time.Second: 1} {
+		for _, named := range []bool{true, false} {
+			onBoth(t, fmt.Sprint("while the first call is open, ", gap, " later, named=", named), func(t *testing.T, r *rig) {
+				arguments := []string{"text", "slow 10s pay", "conversationId", map[bool]string{true: r.practice.Seed("", 0)}[named]}
+				r.begin("ask_clark", arguments...)
+				time.Sleep(gap)
+				r.begin("ask_clark", arguments...)
+				r.result().is("model", false, "You said")
+				r.result().is("model", false, "You said")
+				h.Equal(t, "sent", len(r.node.Posts("ask_clark")), sent)
+			})
+		}
+	}
 
 	onBoth(t, "does not hold up a stop", func(t *testing.T, r *rig) {
 		c := r.ask("", "slow 1h yes").conversation()

@@ -2,6 +2,7 @@ package assist_test
 
 import (
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/rawjson"
+	"clarkcant/internal/rpc"
 )
 
 func TestOtherWriters(t *testing.T) {
@@ -29,6 +31,15 @@ func TestOtherWriters(t *testing.T) {
 			h.Equal(t, "running", r.practice.Running(c), "slow 20m theirs")
 		})
 	}
+	as(t, "their turn's age goes by the node's clock", "claude-ai", nil, func(t *testing.T, r *rig) {
+		then := time.Now().Add(-time.Hour).UTC()
+		r.on("read_conversation", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
+			w.Header().Set("Date", then.Format(http.TimeFormat))
+			h.Answer(w, rpc.Success(m.ID, []byte(`{"structuredContent":{"cursor":1,"hasNewer":false,"messages":[{"role":"user","origin":"person","createdAt":"`+then.Format(time.RFC3339)+`"}]}}`)))
+		})
+		r.ask(r.practice.Seed("", 0), "ours").is("", true, "someone else")
+		h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 0)
+	})
 	for name, settle := range map[string]func(*rig, string){
 		"a stop that finds nothing": func(r *rig, c string) { r.call("stop_reply", "conversationId", c) },
 		"a later reply":             func(r *rig, c string) { r.practice.PersonSays(c, "again"); time.Sleep(time.Second) },
@@ -63,6 +74,14 @@ func TestOtherWriters(t *testing.T) {
 		h.Equal(t, "reply", got.field("reply"), r.last(c).Text())
 		h.Equal(t, "the rest", got.also(), "earlier-reply: You said: \"slow 60s one\"\n")
 		h.Equal(t, "again", r.wait(c).also()+r.ask(c, "three").also(), "")
+	})
+	as(t, "also a long one, before a backlog", "claude-ai", nil, func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 60s big 20000").conversation()
+		time.Sleep(time.Minute)
+		for range 300 {
+			r.practice.HostSays(c, "job")
+		}
+		h.Contains(t, r.ask(c, "two").also(), "earlier-reply: ")
 	})
 	onBoth(t, "and with a refusal", func(t *testing.T, r *rig) {
 		c := r.ask("", "slow 60s one").conversation()

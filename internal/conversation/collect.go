@@ -15,11 +15,13 @@ const approvalWait = 45 * time.Second
 // ErrNoTurn is Collect's error under OwnOnly, for a conversation that we have not written to.
 var ErrNoTurn = errors.New("this client has sent nothing to that conversation")
 
-// Expected is what the client can still wait for, besides our running turn.
+// Expected is what the client can still wait for.
 type Expected int
 
 const (
 	Nothing Expected = iota
+	// OwnTurn is ours, and another call is waiting for it.
+	OwnTurn
 	// DeferredResult is that of a turn of ours.
 	DeferredResult
 	// CarryingOn is a turn that the host began, as after an approval.
@@ -36,18 +38,24 @@ const (
 func (e *Engine) Collect(ctx context.Context, conversation string) Report {
 	c := e.hold(conversation)
 	defer c.release()
-	if !c.prepareToCollect() {
-		return Report{Conversation: conversation, Err: ErrNoTurn}
-	}
-
 	began := time.Now()
 	var failure error
 	for pace, looked := (Backoff{Longest: waitingPause}), false; ; looked = true {
 		c.mu.Lock()
 		t := c.turn
-		running := t != nil && t.unfinished()
-		hasNews := c.hasNewsLocked()
+		if t == nil && c.options.OwnOnly {
+			c.mu.Unlock()
+			return Report{Conversation: conversation, Err: ErrNoTurn}
+		}
 		over := looked && (ctx.Err() != nil || c.collectedLocked(began, failure))
+		switch {
+		case t != nil && t.senders > 0:
+			t, over = nil, looked && ctx.Err() != nil // its reply belongs to the call that sent it
+		case t == nil && !c.searched && !over:
+			// What a stop or a held-back message read was taken for history, so read it again.
+			c.position, c.caughtUp, c.prompts, c.cards, c.items, c.others = Newest, false, nil, nil, nil, nil
+		}
+		running, hasNews := t != nil && t.unfinished(), c.hasNewsLocked()
 		if t != nil && (running || over) {
 			t.waiters++
 			c.watchLocked(t)
@@ -68,17 +76,6 @@ func (e *Engine) Collect(ctx context.Context, conversation string) Report {
 			failure = err
 		}
 	}
-}
-
-func (c *thread) prepareToCollect() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.turn == nil && !c.collecting {
-		// What a stop or a held-back message read was taken for history, so read it again.
-		c.position, c.caughtUp, c.prompts, c.cards, c.items, c.others = Newest, false, nil, nil, nil, nil
-	}
-	c.collecting = true
-	return c.turn != nil || !c.options.OwnOnly
 }
 
 func (c *thread) hasNewsLocked() bool {
@@ -105,14 +102,18 @@ func (c *thread) collectedLocked(began time.Time, failure error) bool {
 func (c *thread) expectedLocked() (_ Expected, since time.Time) {
 	running := c.busyLocked()
 	switch {
+	case c.turn != nil && c.turn.unfinished():
+		return OwnTurn, c.turn.began
 	case running != nil && running.byHost:
-		return CarryingOn, running.At
+		return CarryingOn, c.localTime(running.At)
 	case len(c.deferred) > 0:
 		return DeferredResult, c.deferred[0].began
-	case slices.ContainsFunc(c.cards, func(card timeline.Block) bool { return card.Type == timeline.ApprovalCard && !card.Expired(time.Now()) }):
+	case slices.ContainsFunc(c.cards, func(card timeline.Block) bool {
+		return card.Type == timeline.ApprovalCard && !card.Expired(c.node.Now())
+	}):
 		return Approval, time.Time{}
 	case running != nil:
-		return OtherTurn, running.At
+		return OtherTurn, c.localTime(running.At)
 	}
 	return Nothing, time.Time{}
 }
@@ -121,6 +122,12 @@ func (c *thread) expectedLocked() (_ Expected, since time.Time) {
 func (e *Engine) MarkShown(conversation string, page Page) (takeBack func()) {
 	c := e.hold(conversation)
 	defer c.release()
+	e.mu.Lock()
+	readsOn := c.turn != nil && page.Start <= c.position && c.position < page.End
+	e.mu.Unlock()
+	if readsOn {
+		_ = c.record(&page, false) // it tells whether our reply was among them; the next look meets any fault
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	added := spans{}.with(span{page.Start, page.End}).without(c.shown...)

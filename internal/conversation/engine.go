@@ -118,7 +118,7 @@ type thread struct {
 	settled  int              // no message up to this position is running
 
 	// What the client has seen.
-	collecting bool    // it has asked for what is new
+	searched   bool    // the log was searched for a message of an earlier process
 	items      []*item // stored for us, oldest first
 	others     spans   // stored, and only to be counted
 	shown      spans
@@ -161,5 +161,8 @@ func (e *Engine) forgetOldestLocked() {
 
 // busyLocked returns the oldest message whose turn is running, or nil.
 func (c *thread) busyLocked() *Prompt {
-	return c.prompts.first(func(p *Prompt) bool { return p.runningAt(time.Now()) })
+	return c.prompts.first(func(p *Prompt) bool { return p.open && p.runningAt(c.node.Now()) })
 }
+
+// localTime turns one of the node's stamps into our own clock's time.
+func (e *Engine) localTime(stamp time.Time) time.Time { return time.Now().Add(stamp.Sub(e.node.Now())) }

@@ -75,7 +75,9 @@ func (c *thread) fetchMissing(ctx context.Context, t *turn) (page fetched, err e
 	if after == Newest {
 		return page, nil
 	}
-	if page.Page, err = readPage(extended, c.node, c.id, Query{After: after}); err == nil {
+	bounded, stop := context.WithTimeoutCause(extended, 2*lookLimit, errSilent)
+	defer stop()
+	if page.Page, err = readPage(bounded, c.node, c.id, Query{After: after}); err == nil {
 		page.messages, err = page.Messages()
 	}
 	return page, err

@@ -1,15 +1,20 @@
 package conversation
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"clarkcant/internal/rawjson"
 	"clarkcant/internal/timeline"
 )
 
 // handOverLocked makes a report, and marks what it holds as seen. t may be nil.
 func (c *thread) handOverLocked(t *turn, page fetched, failure error) Report {
-	report := Report{Conversation: c.id, Err: failure, Status: c.status, releasePage: page.Release, Open: timeline.OpenCards([]timeline.Message{{Blocks: c.cards}}, time.Now())}
+	report := Report{Conversation: c.id, Err: failure, Status: c.status, releasePage: page.Release}
+	if len(c.cards) > 0 {
+		report.Open = timeline.OpenCards([]timeline.Message{{Blocks: c.cards}}, c.node.Now())
+	}
 	report.Expected, report.Since = c.expectedLocked()
 	wanted, isNews := c.wantedLocked(t)
 	var given spans
@@ -25,11 +30,12 @@ func (c *thread) handOverLocked(t *turn, page fetched, failure error) Report {
 	}
 
 	room := maxReport
-	if report.Turn != nil {
+	if report.Turn != nil && len(wanted) > len(t.replyAt) {
 		room -= max(len(report.Turn.Body)/2, textSize(report.Turn.Reply...))
 	}
 	for _, stored := range wanted {
-		if report.Turn != nil && slices.Contains(t.replyAt, stored.Position) {
+		// The reply goes with its turn, in this report or in that of the call which sent the message.
+		if own := cmp.Or(t, c.turn); isNews && own != nil && slices.Contains(own.replyAt, stored.Position) {
 			continue
 		}
 		message, found := page.messageOf(stored)
@@ -72,24 +78,22 @@ func (c *thread) handOverLocked(t *turn, page fetched, failure error) Report {
 		}
 		slices.SortFunc(c.items, func(a, b *item) int { return a.Position - b.Position })
 		if toldOf != nil {
-			toldOf.client = leftWaiting
-			for _, position := range toldOf.replyAt {
-				c.shown = c.shown.without(only(position))
-			}
+			c.untellLocked(toldOf)
 		}
 	}
 	return report
 }
 
-// textSize is near enough the length of the messages as text, without copying them.
-func textSize(messages ...timeline.Message) (size int) {
-	for _, message := range messages {
-		for _, block := range message.Blocks {
-			size += len(block.Text())
-		}
+// untellLocked makes the end of a turn news again.
+func (c *thread) untellLocked(t *turn) {
+	t.client, t.repeatableFrom = leftWaiting, time.Time{}
+	for _, position := range t.replyAt {
+		c.shown = c.shown.without(only(position))
 	}
-	return size
 }
+
+// textSize is the length of the messages' text as a JSON string.
+func textSize(messages ...timeline.Message) int { return len(rawjson.Quote(timeline.Reply(messages))) }
 
 // tellOfTurnLocked puts t into the report, and returns the positions of the reply that went with it.
 func (c *thread) tellOfTurnLocked(report *Report, t *turn, page *fetched) (given spans) {
@@ -107,14 +111,12 @@ func (c *thread) tellOfTurnLocked(report *Report, t *turn, page *fetched) (given
 	unread := t.state == Ended && t.err == nil && view.Reply == nil && t.response.Body == nil && report.Err != nil && !Lasting(report.Err)
 	if t.unfinished() || unread {
 		if view.State, view.Outcome = Running, NoOutcome; t.client == waits {
-			t.client = leftWaiting
+			t.client, t.repeatableFrom = leftWaiting, time.Time{}
 		}
 		return nil
 	}
 
-	if t.client == leftWaiting {
-		t.repeatableUntil = time.Now()
-	}
+	t.toldAt = time.Now()
 	view.Body, t.client = t.response.Body, told
 	view.Source, t.response.Source, t.response.Reply = t.response.Source, nil, nil
 	t.response.dropBody()

@@ -36,6 +36,7 @@ func (c *thread) judgeLocked(began time.Time, failure error) {
 		return
 	}
 	afterRequest := !t.requestOpen() && !began.Before(t.requestEnded)
+	idle := !t.foundIdle.IsZero() && !began.Before(t.foundIdle)
 	switch {
 	case t.state != Running:
 		// A message that the node answered without storing must not be taken for a later one.
@@ -47,11 +48,11 @@ func (c *thread) judgeLocked(began time.Time, failure error) {
 			c.endLocked(t, Failed, errors.Join(t.err, failure))
 		}
 	case t.request == answered:
-	case wentDown(t) && !t.arrived(), afterRequest && !t.arrived() && began.Sub(t.requestEnded) >= arrivalGrace:
+	case !t.arrived() && (wentDown(t) || idle || (afterRequest && began.Sub(t.requestEnded) >= arrivalGrace)):
 		c.endLocked(t, Lost, ErrNeverArrived)
 	case wentDown(t):
 		c.endLocked(t, Lost, ErrNodeWentDown)
-	case t.prompt != nil && (!t.prompt.open || (t.adopted && !t.prompt.runningAt(time.Now()))):
+	case t.arrived() && (idle || !t.prompt.open || (t.adopted && !t.prompt.runningAt(c.node.Now()))):
 		c.endLocked(t, Lost, ErrNotRunning)
 	}
 }

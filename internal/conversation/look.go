@@ -53,6 +53,7 @@ func (c *thread) readOn(ctx context.Context, adopt bool) error {
 	c.mu.Lock()
 	t := c.turn
 	query, mayJump := Query{After: c.position}, t == nil || t.state != Running
+	delivered := t != nil && t.client == told
 	skipOwn := t != nil && t.longReply && len(t.replyAt) == 0 && (c.position == t.before || (c.position == t.before+1 && t.prompt != nil))
 	c.mu.Unlock()
 	if skipOwn {
@@ -64,7 +65,7 @@ func (c *thread) readOn(ctx context.Context, adopt bool) error {
 		case len(page.Raw) == 0 && (page.Cursor == nil || page.Cursor.End == t.before+2):
 			c.recordOwnExchange(t)
 			return nil
-		case !page.Last && page.Cursor != nil:
+		case delivered && !page.Last && page.Cursor != nil:
 			query.After = Newest
 		}
 	}
@@ -89,18 +90,21 @@ func (c *thread) readOn(ctx context.Context, adopt bool) error {
 }
 
 // passOverLargePage counts what is too large to read, so that it does not block
-// the conversation for ever. The last message still tells whether a turn is running.
+// the conversation for ever. The last few messages still tell whether a turn is running.
 func (c *thread) passOverLargePage(ctx context.Context, tooLarge error) error {
 	// The node clamps the cursor to its newest message.
 	end, err := c.node.Read(ctx, c.id, Query{After: math.MaxInt32})
 	if end.release(); err != nil || end.Cursor == nil || end.Cursor.End >= math.MaxInt32 {
 		return tooLarge
 	}
-	last, err := readPage(ctx, c.node, c.id, Query{After: max(end.Cursor.End-1, 0)})
-	defer last.release()
-	if err != nil {
-		last.Start, last.End, last.Last = end.Cursor.End, end.Cursor.End, true
+	last := Page{Start: end.Cursor.End, End: end.Cursor.End, Last: true}
+	for _, count := range []int{8, 2, 1} {
+		if page, err := readPage(ctx, c.node, c.id, Query{After: max(end.Cursor.End-count, 0)}); err == nil {
+			last = page
+			break
+		}
 	}
+	defer last.release()
 	c.mu.Lock()
 	t := c.turn
 	switch {

@@ -25,6 +25,8 @@ type Node interface {
 	Stop(ctx context.Context, conversation string) (stopped bool, err error)
 	// LastDown returns when the node was last seen to be off, or the zero time.
 	LastDown() time.Time
+	// Now returns the time by the node's clock.
+	Now() time.Time
 }
 
 // ErrNoLog is Read's error on a server that takes messages and cannot list them.
@@ -40,6 +42,9 @@ type Message struct {
 	Title string
 	// Body is for the Node: the message in the form that its route takes.
 	Body []byte
+
+	// ForPerson marks an answer that the person gave within the call of our last message. A repeat of that call joins this turn.
+	ForPerson bool
 
 	// MaySend, if set, withdraws the message when it ends, unless it has been sent.
 	MaySend context.Context

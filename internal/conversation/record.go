@@ -29,6 +29,10 @@ func (c *thread) record(page *Page, adopt bool) error {
 	if err != nil {
 		return err
 	}
+	var now time.Time
+	if len(messages) > 0 {
+		now = c.node.Now()
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.status = page.Status
@@ -41,11 +45,11 @@ func (c *thread) record(page *Page, adopt bool) error {
 		if position := page.Start + i + 1; position > c.position {
 			entry := c.prompts.interpret(message, position)
 			c.prompts.settle(c.settled)
-			c.cards = timeline.OpenCards([]timeline.Message{{Blocks: c.cards}, message}, time.Now())
+			c.cards = timeline.OpenCards([]timeline.Message{{Blocks: c.cards}, message}, now)
 			if entry.Kind == Said {
 				entry.Prompt.sameOrigin = message.Origin == "" || message.Origin == c.options.Origin
 				if adopt && !c.caughtUp && entry.Prompt.sameOrigin && (c.turn == nil || c.turn.adopted) {
-					c.adoptLocked(entry.Prompt)
+					c.adoptLocked(entry.Prompt, words(message))
 				}
 			}
 			if !backlog {
@@ -59,6 +63,7 @@ func (c *thread) record(page *Page, adopt bool) error {
 	if !c.caughtUp && c.turn == nil {
 		c.items, c.others = nil, nil // it was all there before we came
 	}
+	c.searched = c.searched || (adopt && !c.caughtUp && page.Last)
 	c.caughtUp = c.caughtUp || page.Last
 	c.trimLocked()
 	return nil
@@ -79,10 +84,10 @@ func (c *thread) recordOwnExchange(t *turn) {
 	c.trimLocked()
 }
 
-func (c *thread) adoptLocked(prompt *Prompt) {
-	t := newTurn(identity{Text: prompt.Quote}, prompt.Position-1)
+func (c *thread) adoptLocked(prompt *Prompt, text string) {
+	t := newTurn(identity{Text: text}, prompt.Position-1)
 	t.adopted, t.state, t.request, t.prompt, t.client = true, Running, lost, prompt, leftWaiting
-	t.began, t.sentAt, prompt.ours = prompt.At, time.Now(), true
+	t.began, t.sentAt, prompt.ours = c.localTime(prompt.At), time.Now(), true
 	c.turn, c.items, c.others, c.deferred = t, nil, nil, nil
 }
 
@@ -97,6 +102,9 @@ func (c *thread) fileLocked(entry Entry, size int) {
 		if t != nil && t.prompt == nil && c.isOurs(t, entry) {
 			t.prompt, entry.Prompt.ours = entry.Prompt, true
 			entry.Prompt.open = t.state == Running || t.outcome == Lost || !t.endedUnanswered()
+		}
+		if t != nil && t.prompt == nil {
+			t.recorded = false // that was someone else's answer
 		}
 		if !entry.Prompt.ours {
 			c.others = c.others.with(only(entry.Position))

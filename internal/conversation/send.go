@@ -9,18 +9,21 @@ import (
 // behindLimit is how long a message waits for someone else's turn when nothing else bounds that.
 const behindLimit = 5 * time.Minute
 
+// deliberateWithin is how soon the same message again is meant twice, while the call of the
+// first is still open. Later it is a retry by a client that gave up and sent no cancellation.
+const deliberateWithin = time.Second
+
 // Why a message was held back.
 var (
 	ErrOwnTurnRunning   = errors.New("Clark is still working on the previous message in this conversation, and a new one would cut that off")
 	ErrOtherTurnRunning = errors.New("Clark is replying to someone else in this conversation, and a new message would cut that off")
-	ErrAlreadyRunning   = errors.New("Clark is already working on this very message, sent before a restart or from another window")
+	ErrAlreadySent      = errors.New("Clark already has this very message, sent before a restart or from another window")
 	ErrTooManyTurns     = errors.New("Clark is already working on too many messages from this client")
 )
 
 // Send takes a message to a conversation, or to a new one if that is "", and waits
 // until its turn has ended or is deferred. If ctx ends first, a message that was
-// sent is reported as Running and goes on. The Report has a Turn, unless a Collect
-// that waited at the same time has taken it.
+// sent is reported as Running and goes on. The Report always has a Turn.
 //
 // With JoinsRepeats, a message that repeats one whose end the client has not seen joins that turn,
 // and is not sent.
@@ -55,6 +58,20 @@ func (e *Engine) Send(ctx context.Context, conversation string, message Message)
 	case <-t.finished:
 	}
 	report := c.report(ctx, t, failure)
+	// The client may have given up on the call that this one repeats, without saying so.
+	for report.Turn == nil {
+		report.Close()
+		c.mu.Lock()
+		c.untellLocked(t)
+		t.waiters++
+		c.mu.Unlock()
+		again := c.report(ctx, t, failure)
+		again.Absorb(&report)
+		report = again
+	}
+	c.mu.Lock()
+	t.senders--
+	c.mu.Unlock()
 	report.Joined = joined
 	return report
 }
@@ -95,7 +112,7 @@ func (e *Engine) openedBy(message Message) *thread {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for element := e.byUse.Back(); element != nil; element = element.Prev() {
-		if c := element.Value.(*thread); c.turn != nil && c.turn.created && c.turn.message.Title == message.Title && c.repeatsLocked(message) {
+		if c := element.Value.(*thread); c.turn != nil && c.turn.created && c.turn.asked.Title == message.Title && c.repeatsLocked(message) {
 			c.users++
 			return c
 		}
@@ -106,10 +123,19 @@ func (e *Engine) openedBy(message Message) *thread {
 // repeatsLocked reports whether the client is asking again for an outcome that it never got.
 func (c *thread) repeatsLocked(message Message) bool {
 	t := c.turn
-	if !c.options.JoinsRepeats || t == nil || t.adopted || t.outcome == NotSent || t.message.Text != message.Text || t.message.Question != message.Question {
+	same := func(earlier identity) bool {
+		return earlier.Text == message.Text && earlier.Question == message.Question
+	}
+	if !c.options.JoinsRepeats || t == nil || t.adopted || (t.outcome == NotSent && t.asked == t.message) || (!same(t.message) && !same(t.asked)) {
 		return false
 	}
-	return (t.client == leftWaiting && !c.seenLocked(t)) || (!message.WrittenAt.IsZero() && message.WrittenAt.Before(t.repeatableUntil))
+	switch t.client {
+	case waits:
+		return message.WrittenAt.After(t.repeatableFrom)
+	case leftWaiting:
+		return !c.seenLocked(t)
+	}
+	return t.client == told && message.WrittenAt.After(t.repeatableFrom) && message.WrittenAt.Before(t.toldAt)
 }
 
 // seenLocked reports whether the client knows how the turn ended, from us or from reading the conversation.
@@ -135,8 +161,9 @@ func (c *thread) begin(maySend context.Context, message Message, created bool) (
 			t, obstacle = nil, nil // the client has read further than we can, so it may have seen the reply
 		case joined:
 			t.waiters++
+			t.senders++
 			c.watchLocked(t)
-		case obstacle == nil && (failure == nil || errors.Is(failure, ErrNoLog)):
+		case obstacle == nil && ((failure == nil && c.caughtUp) || errors.Is(failure, ErrNoLog)):
 			t = c.startLocked(maySend, message, created)
 		default:
 			t = nil
@@ -168,6 +195,8 @@ func (c *thread) obstacleLocked(message Message) error {
 		return ErrTooManyTurns
 	case !c.options.Interrupts:
 		return nil
+	case t != nil && t.adopted && !c.seenLocked(t) && t.outcome != Lost && t.message.Text == message.Text:
+		return ErrAlreadySent
 	case t != nil && t.unfinished() && t.client == stoppedIt:
 		return ErrOtherTurnRunning // it is about to end
 	case t != nil && t.unfinished():
@@ -175,7 +204,7 @@ func (c *thread) obstacleLocked(message Message) error {
 	case running == nil || message.Question != "":
 		return nil // an answer never cuts off a turn
 	case t == nil && running.sameOrigin && running.Quote == quote(message.Text):
-		return ErrAlreadyRunning
+		return ErrAlreadySent
 	}
 	return ErrOtherTurnRunning
 }
@@ -192,7 +221,10 @@ func (c *thread) startLocked(maySend context.Context, message Message, created b
 	}
 	t := newTurn(identity{message.Text, message.Question, message.Title}, max(c.position, 0))
 	ctx, closeRequest := context.WithCancel(c.life)
-	t.created, t.closeRequest, t.waiters = created, closeRequest, 1
+	t.created, t.closeRequest, t.waiters, t.senders, t.repeatableFrom = created, closeRequest, 1, 1, t.began.Add(deliberateWithin)
+	if previous := c.turn; message.ForPerson && previous != nil {
+		t.asked, t.created = previous.asked, previous.created
+	}
 	c.turn = t
 	c.openTurns++
 	c.users++

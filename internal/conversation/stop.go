@@ -37,7 +37,7 @@ func (e *Engine) StopOwn(ctx context.Context, conversation string) (stopped bool
 	}
 	c.mu.Lock()
 	running = t.state == Running
-	another := c.prompts.first(func(p *Prompt) bool { return p != t.prompt && p.runningAt(time.Now()) })
+	another := c.prompts.first(func(p *Prompt) bool { return p != t.prompt && p.runningAt(c.node.Now()) })
 	certain = certain || (another == nil && (t.prompt != nil || t.created))
 	c.mu.Unlock()
 	switch {
@@ -110,17 +110,14 @@ func (b beforeStop) noteStopped() {
 
 // noteIdle follows a stop that found nothing running. Our turn may only just have ended, which the log then shows.
 func (b beforeStop) noteIdle(ctx context.Context) {
-	t := b.running
-	logIsRead := t != nil && b.lookBriefly(ctx) == nil
 	b.mu.Lock()
-	defer b.mu.Unlock()
 	b.settled = max(b.settled, b.known)
 	b.prompts.settle(b.settled)
-	switch {
-	case !logIsRead || t.state != Running || t.request == answered:
-	case t.arrived():
-		b.endLocked(t, Lost, ErrNotRunning)
-	default:
-		b.endLocked(t, Lost, ErrNeverArrived)
+	if b.running != nil {
+		b.running.foundIdle = time.Now()
+	}
+	b.mu.Unlock()
+	if b.running != nil {
+		_ = b.lookBriefly(ctx) // or else the next look judges it
 	}
 }

@@ -39,6 +39,8 @@ type identity struct{ Text, Question, Title string }
 // turn is one message of ours, from the moment that it may be sent.
 type turn struct {
 	message identity
+	// asked is what the client sent: the message, or the one whose question this answers on the person's word.
+	asked   identity
 	created bool // its conversation was created for it
 	adopted bool // an earlier process sent it
 	before  int  // where the log ended before it
@@ -49,8 +51,8 @@ type turn struct {
 	cause   string // of Failed, in the node's words
 	err     error  // why it is NotSent, Lost or Failed, or why its request was lost
 	client  clientState
-	// repeatableUntil is when a client that had left waiting was told.
-	repeatableUntil time.Time
+	// The same message, written between these two times, is a repeat.
+	repeatableFrom, toldAt time.Time
 
 	request      requestState
 	sentAt       time.Time
@@ -59,15 +61,17 @@ type turn struct {
 	closeRequest context.CancelFunc
 
 	// What the log has shown of it.
-	findable bool // its message may yet be met there
-	recorded bool // the record of an answer is stored
-	prompt   *Prompt
-	replyAt  []int
-	inferred bool
+	findable  bool      // its message may yet be met there
+	foundIdle time.Time // when a stop found nothing running
+	recorded  bool      // the record of an answer is stored
+	prompt    *Prompt
+	replyAt   []int
+	inferred  bool
 	// longReply says that the request brought a reply which is not worth reading a second time.
 	longReply bool
 
 	waiters  int
+	senders  int // those of the waiters that came with the message
 	watch    *watcher
 	sent     chan struct{}
 	looked   chan struct{} // closed, and replaced, after each of the watcher's looks
@@ -75,13 +79,13 @@ type turn struct {
 }
 
 func newTurn(message identity, before int) *turn {
-	return &turn{message: message, before: before, began: time.Now(), findable: true, closeRequest: func() {},
+	return &turn{message: message, asked: message, before: before, began: time.Now(), findable: true, closeRequest: func() {},
 		sent: make(chan struct{}), looked: make(chan struct{}), finished: make(chan struct{})}
 }
 
 func (t *turn) unfinished() bool  { return t.state == Waiting || t.state == Running }
 func (t *turn) requestOpen() bool { return t.request == open || t.request == streaming }
-func (t *turn) arrived() bool     { return t.prompt != nil || t.recorded }
+func (t *turn) arrived() bool     { return t.prompt != nil }
 
 // endedUnanswered reports whether the turn is over with no reply of its own to come.
 func (t *turn) endedUnanswered() bool {

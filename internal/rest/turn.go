@@ -53,6 +53,9 @@ func (t Turns) Stop(ctx context.Context, id string) (bool, error) {
 
 func (t Turns) LastDown() time.Time { return t.Node.Client.LastDown() }
 
+// Now implements conversation.Node.
+func (t Turns) Now() time.Time { return t.Node.Client.Now() }
+
 // Send posts words to the route that streams, or an answer to its question.
 func (t Turns) Send(ctx context.Context, request conversation.Request) (response conversation.Response, err error) {
 	ctx, withdraw := context.WithCancelCause(ctx)
