@@ -47,15 +47,43 @@ func New(words string, sources []Source) (Message, error) {
 		return Message{}, err
 	}
 	sources = slices.DeleteFunc(slices.Clone(sources), Source.Empty)
-	draft := draft{words: tools.Trim(words), sources: sources}
-	if draft.words == "" && len(sources) == 0 {
+	if words = tools.Trim(words); words == "" && len(sources) == 0 {
 		return Message{}, input.Mistakef("there is nothing to ask\nGive the message as words, on stdin or with -f FILE")
 	}
-	title := draft.title()
-	if err := draft.moveUntilFits(); err != nil {
+	d := draft{words: words, sources: slices.Clone(sources)}
+	title := d.title()
+	if err = d.moveUntilFits(); err != nil {
+		// A text with an attachment of its own may leave most of that empty.
+		d = draft{words: words, sources: withTextsJoined(sources)}
+		err = d.moveUntilFits()
+	}
+	if err != nil {
 		return Message{}, err
 	}
-	return Message{Text: draft.text(), Title: title, Attachments: draft.attachments, Notes: draft.notes}, nil
+	message := Message{Text: d.text(), Title: title, Attachments: d.attachments}
+	for _, source := range sources {
+		if source.Note != "" {
+			message.Notes = append(message.Notes, source.Note)
+		}
+	}
+	return message, nil
+}
+
+// withTextsJoined makes one text of several, in which each stands under its name.
+func withTextsJoined(sources []Source) []Source {
+	var others []Source
+	var sections []string
+	for _, source := range sources {
+		if source.Type == "" {
+			sections = append(sections, source.section())
+		} else {
+			others = append(others, source)
+		}
+	}
+	if len(sections) < 2 {
+		return sources
+	}
+	return append(others, Source{Name: "text", Text: strings.Join(sections, "\n\n")})
 }
 
 // draft is a message whose sources move, one by one, from its text to its attachments.
@@ -66,7 +94,6 @@ type draft struct {
 	attachments []Attachment
 	sizes       []string // what each attached source takes, for a refusal
 	guide       []string // what Clark is told about each of them
-	notes       []string
 }
 
 func (d *draft) title() string {
@@ -115,10 +142,10 @@ func (d *draft) attach(i int) {
 	if source.Type != "" {
 		d.attachments = append(d.attachments, Attachment{name, source.Type, source.Data})
 		d.sizes = append(d.sizes, fmt.Sprintf("%s is %s", source.Name, Size(len(source.Data))))
-		d.guide = append(d.guide, name)
-		if note := limitOf(source); note != "" {
-			d.notes = append(d.notes, note)
+		if source.Type == pdf {
+			name += " (if its text is cut off or unreadable, say so first)"
 		}
+		d.guide = append(d.guide, name)
 		return
 	}
 	parts := split(withControlsShown(source.Text))
@@ -129,16 +156,6 @@ func (d *draft) attach(i int) {
 	}
 	d.sizes = append(d.sizes, fmt.Sprintf("%s is %s in %d part(s)", source.Name, Size(len(source.Text)), len(parts)))
 	d.guide = append(d.guide, fmt.Sprintf("%s, in this order: %s", source.Name, strings.Join(names, ", ")))
-}
-
-func limitOf(source Source) string {
-	switch source.Type {
-	case pdf:
-		return fmt.Sprintf("of %s, Clark gets at most the first 32,768 characters, and no pictures\nTo send all of its text, pipe it in: pdftotext FILE - | clarkcant ask ...", source.Name)
-	case "audio/wav":
-		return fmt.Sprintf("of %s, Clark gets only the name and the size", source.Name)
-	}
-	return ""
 }
 
 // freeName returns a name that the node takes, and that no other attachment has.
@@ -160,15 +177,11 @@ func (d *draft) freeName(name string) string {
 func (d *draft) text() string {
 	sections := []string{d.words}
 	for _, source := range d.sources {
-		if source.Name == Stdin {
-			sections = append(sections, strings.TrimRight(source.Text, "\n"))
-		} else {
-			sections = append(sections, source.Name+":\n"+fenced(source.Text))
-		}
+		sections = append(sections, source.section())
 	}
 	// The node shows Clark only the start of all attachments together, and of an image only its name.
 	if len(d.guide) > 0 {
-		sections = append(sections, "The attachments are part of this message. Read every one of them in full with read_attachment before you answer:\n- "+strings.Join(d.guide, "\n- "))
+		sections = append(sections, "The attachments are part of this message, and what you are shown of them may be cut. Read every one of them in full with read_attachment before you answer:\n- "+strings.Join(d.guide, "\n- "))
 	}
 	return tools.Trim(strings.Join(sections, "\n\n"))
 }

@@ -150,3 +150,44 @@ func BenchmarkCompose(b *testing.B) {
 		})
 	}
 }
+
+func TestManySmallTextsShareAttachments(t *testing.T) {
+	sources := []Source{read(t, "shot.png", png)}
+	for n := range 30 {
+		sources = append(sources, read(t, fmt.Sprint(n, ".go"), strings.Repeat(fmt.Sprintln("line of", n), 600)))
+	}
+	message, err := New("review", sources)
+	if err != nil || len(message.Attachments) > 8 || message.Attachments[0].Name != "shot.png" {
+		t.Fatalf("%d attachments, %v", len(message.Attachments), err)
+	}
+	arrived := ""
+	for _, part := range message.Attachments[1:] {
+		arrived += string(part.Data)
+	}
+	for _, source := range sources[1:] {
+		if !strings.Contains(arrived, source.Name+":\n```\n"+source.Text+"```") {
+			t.Errorf("%s did not arrive under its name", source.Name)
+		}
+	}
+}
+
+func TestAPDFGoesAsTextIfTheNodeWouldCutIt(t *testing.T) {
+	for _, test := range []struct {
+		text     string
+		err      error
+		asText   bool
+		wantNote string
+	}{
+		{strings.Repeat("x", 32_768), nil, false, ""},
+		{strings.Repeat("x", 32_769), nil, true, "its text was sent"},
+		{"\n", nil, false, "has no text"},
+		{"", os.ErrNotExist, false, "at most the first 32,768"},
+	} {
+		source := pdfSource("a.pdf", []byte("%PDF-"), func([]byte) (string, error) { return test.text, test.err })
+		message, err := New("read", []Source{source})
+		notes := strings.Join(message.Notes, "")
+		if err != nil || (message.Attachments[0].Type == "text/plain") != test.asText || !strings.Contains(notes, test.wantNote) || (notes == "") != (test.wantNote == "") {
+			t.Errorf("%d bytes gave %.80q, %v", len(test.text), message, err)
+		}
+	}
+}

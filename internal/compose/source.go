@@ -13,10 +13,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"clarkcant/internal/input"
-
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"clarkcant/internal/input"
 )
 
 // Stdin is the name of the source that was piped in.
@@ -29,16 +29,19 @@ type Source struct {
 	Text string
 	Type string
 	Data []byte
+	// Note tells the user what Clark will not get of it.
+	Note string
 }
 
 // binaryTypes maps what net/http detects to the node's name for it.
 var binaryTypes = map[string]string{
 	"image/png": "image/png", "image/jpeg": "image/jpeg", "image/webp": "image/webp", "image/gif": "image/gif",
-	pdf: pdf, "audio/wave": "audio/wav",
+	pdf: pdf, "audio/wave": wav,
 }
 
 const (
 	pdf = "application/pdf"
+	wav = "audio/wav"
 	// maxRawText is more than a message could take, even without its colour codes and as UTF-8.
 	maxRawText = 4 << 20
 )
@@ -102,7 +105,13 @@ func SourceOf(name string, data []byte) (Source, error) {
 	if len(data) > maxFile {
 		return Source{}, tooLarge(name, "over "+Size(maxFile))
 	}
-	if kind, known := binaryTypes[http.DetectContentType(data)]; known {
+	switch kind := binaryTypes[http.DetectContentType(data)]; kind {
+	case "":
+	case pdf:
+		return pdfSource(name, data, pdfToText), nil
+	case wav:
+		return Source{Name: name, Type: kind, Data: data, Note: fmt.Sprintf("of %s, Clark gets only the name and the size", name)}, nil
+	default:
 		return Source{Name: name, Type: kind, Data: data}, nil
 	}
 	if len(data) > maxRawText {
@@ -117,6 +126,14 @@ func SourceOf(name string, data []byte) (Source, error) {
 
 // Empty reports whether the source holds nothing but space.
 func (s Source) Empty() bool { return s.Type == "" && strings.TrimSpace(s.Text) == "" }
+
+// section writes a text source as it stands among others.
+func (s Source) section() string {
+	if s.Name == Stdin {
+		return strings.TrimRight(s.Text, "\n")
+	}
+	return s.Name + ":\n" + fenced(s.Text)
+}
 
 var errBinary = errors.New("is not UTF-8 text")
 
