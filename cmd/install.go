@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -35,7 +34,7 @@ copilot, opencode, cline, lm-studio, kiro. With --print, also goose and continue
 		ValidArgsFunction: completeClients(clients.All()),
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if direct && (!printOnly || len(names) > 0) {
-				return usagef("--http goes with --print and no client")
+				return usagef("--http goes with --print and no client\nRun: clarkcant install --print --http")
 			}
 			settings, err := a.settings(cmd)
 			if err != nil {
@@ -90,7 +89,7 @@ func (a *app) finishInstallRun(run *install.Run, err error) error {
 		}{run.DryRun, run.Results})
 	}
 	if err != nil {
-		return asUsage(err)
+		return err
 	}
 	return alreadyReported(run.Failure)
 }
@@ -98,13 +97,6 @@ func (a *app) finishInstallRun(run *install.Run, err error) error {
 func (a *app) printEntry(text []byte, err error) error {
 	if err == nil {
 		_, err = ui.NewScreen(a.stdout, a.env.Getenv).Write(text)
-	}
-	return asUsage(err)
-}
-
-func asUsage(err error) error {
-	if _, ok := errors.AsType[install.UsageError](err); ok {
-		return usagef("%w", err)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/input"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/configfile"
 	"clarkcant/internal/install/doctor"
@@ -117,9 +118,9 @@ func (in *Installer) Print(ctx context.Context, names []string, onlyJSON bool) (
 	client := append(named, clients.Other())[0]
 	switch {
 	case len(named) > 1:
-		return nil, usagef("--print takes one client at most")
+		return nil, input.Mistakef("--print takes one client at most")
 	case onlyJSON && (client.Syntax == configfile.TOML || client.Syntax == configfile.YAML):
-		return nil, usagef("%s's entry is not JSON\nLeave out --json", client.Title)
+		return nil, input.Mistakef("%s's entry is not JSON\nLeave out --json", client.Title)
 	}
 	if err := in.start(ctx); err != nil {
 		return nil, err

@@ -43,11 +43,6 @@ type Run struct {
 	answers *bufio.Reader
 }
 
-// UsageError is a mistake in the command line.
-type UsageError string
-
-func (e UsageError) Error() string { return string(e) }
-
 // errLeftAlone stands for any fault in a client's file, which is no mistake in this command's usage.
 var errLeftAlone = errors.New("a file was left alone")
 

@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"clarkcant/internal/input"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/setup"
 	"clarkcant/internal/ui"
 )
-
-func usagef(format string, args ...any) error { return UsageError(fmt.Sprintf(format, args...)) }
 
 // chooseAClient is the fix when no client is named or found.
 func chooseAClient() string {
@@ -28,7 +27,7 @@ func clientsNamed(names []string) ([]clients.Client, error) {
 				fix = "Did you mean " + strings.Join(nearest, " or ") + "?"
 			}
 			// The word is not echoed: it could be the rest of an unquoted token or header.
-			return nil, usagef("argument %d is not a client\n%s", i+1, fix)
+			return nil, input.Mistakef("argument %d is not a client\n%s", i+1, fix)
 		}
 		if !slices.Contains(clients.Names(named), client.Name) {
 			named = append(named, client)
@@ -48,13 +47,13 @@ func (r *Run) targets(names []string) ([]setup.Target, error) {
 		project, hasProject := setup.ProjectTarget(client, r.setup.Dir)
 		switch {
 		case client.PrintOnly():
-			return nil, usagef("%s's entry is edited by hand, in %s\nFor one to paste, run: clarkcant install --print %s", client.Title, client.UserFile(r.setup.Machine), client.Name)
+			return nil, input.Mistakef("%s's entry is edited by hand, in %s\nFor one to paste, run: clarkcant install --print %s", client.Title, client.UserFile(r.setup.Machine), client.Name)
 		case !r.Project:
 			targets = append(targets, setup.UserTargets(client, r.setup.Machine)...)
 		case hasProject:
 			targets = append(targets, project)
 		default:
-			return nil, usagef("%s has no file for a project\nLeave out --project", client.Title)
+			return nil, input.Mistakef("%s has no file for a project\nLeave out --project", client.Title)
 		}
 	}
 	return targets, err
@@ -94,7 +93,7 @@ func (r *Run) confirm(ctx context.Context, question string) (bool, error) {
 			fmt.Fprintln(r.Stderr)
 		}
 		if line == "" {
-			return false, usagef("there was no answer\nName the clients, or pass --yes")
+			return false, input.Mistakef("there was no answer\nName the clients, or pass --yes")
 		}
 		line = strings.ToLower(strings.TrimSpace(line))
 		return line == "y" || line == "yes", nil

@@ -43,6 +43,9 @@ func (s *Setup) choose(old *Entry, was string) (choice, error) {
 	switch exported := s.Env.Getenv(discovery.VariableName(discovery.KeyURL)); {
 	case c.moves:
 		if c.flags[discovery.KeyURL] != nil && exported != "" && addressOf(exported) != wanted {
+			if c.asked[discovery.KeyToken] != nil && c.flags[discovery.KeyToken] == nil && c.flags[discovery.KeyTokenFile] == nil {
+				s.Note("CLARKCANT_TOKEN was left out, because it goes with the other node in CLARKCANT_URL\nIf it is this node's, unset CLARKCANT_URL")
+			}
 			c.asked.dropNode()
 		}
 		if was != wanted {
