@@ -77,6 +77,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 	case stdio.IsClosedPipe(err) && command.Name() != "mcp":
 		// A reader that left, such as `head`, has what it wanted. An MCP client that left has not.
 		err = nil
+	case err != nil:
+		err = explainFlagInText(command, err, args)
 	}
 	return a.finish(ctx, err)
 }

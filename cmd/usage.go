@@ -3,8 +3,11 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
+
+	"clarkcant/internal/rest"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -70,3 +73,29 @@ func checkSwitchInText(cmd *cobra.Command, words, args []string) error {
 	}
 	return nil
 }
+
+// explainFlagInText gives the real fix when a flag with a value, in the middle of unquoted
+// text, is what failed, as in `ask what does tail -f do`.
+func explainFlagInText(cmd *cobra.Command, err error, args []string) error {
+	example, ok := textCommands[cmd.Name()]
+	words := cmd.Flags().Args()
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	for i := 2; ok && i < len(args)-1; i++ {
+		inText := slices.Contains(words, args[i-2]) && slices.Contains(words, args[i-1])
+		noFile := args[i] == "-f" && errors.Is(err, fs.ErrNotExist)
+		noConversation := args[i] == "-c" && !strings.HasPrefix(args[i+1], "conv_") && cause == rest.NoConversation(args[i+1]).Cause
+		if inText && (noFile || noConversation) {
+			return explained{err, fmt.Sprintf("%s\nIf %s is part of the text, use quotes: %s", cause, args[i], example)}
+		}
+	}
+	return err
+}
+
+// explained is an error in other words, with the same exit status.
+type explained struct {
+	cause error
+	words string
+}
+
+func (e explained) Error() string { return e.words }
+func (e explained) Unwrap() error { return e.cause }
