@@ -3,7 +3,6 @@ package cmd
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -37,12 +36,11 @@ func (a *app) answer(cmd *cobra.Command, session *talk.Session, args []string) e
 	if len(words) == 0 {
 		return usagef("answer needs a conversation and the answer\nFor example: clarkcant answer last yes. \"clarkcant inbox\" shows the open questions")
 	}
-	if slices.Equal(words, []string{"-"}) {
-		text, err := a.readStdin(ctx, "the answer")
-		if err != nil {
+	if len(words) == 1 {
+		var err error
+		if words[0], err = a.wordOrStdin(ctx, "the answer", words[0]); err != nil {
 			return err
 		}
-		words = []string{text}
 	}
 	id, question, err := a.questionMeant(ctx, cmd, session.Node, name)
 	if err != nil {

@@ -48,7 +48,7 @@ func (a *app) api(cmd *cobra.Command, node rest.Node, args []string) error {
 		if !strings.EqualFold(args[0], http.MethodPost) {
 			return usagef("only POST takes a body\nPut a read's parameters in the path, after a ?")
 		}
-		text, err := a.wordsOrStdin(cmd.Context(), "the body", args[2:3])
+		text, err := a.wordOrStdin(cmd.Context(), "the body", args[2])
 		if err != nil {
 			return err
 		}

@@ -39,7 +39,7 @@ func (a *app) call(cmd *cobra.Command, node rest.Node, args []string) (err error
 		if len(words) > 1 {
 			return usagef("the arguments are both JSON and words\nGive one quoted JSON object, or only key=value words")
 		}
-		if words[0], err = a.wordsOrStdin(ctx, "the arguments", words); err != nil {
+		if words[0], err = a.wordOrStdin(ctx, "the arguments", words[0]); err != nil {
 			return err
 		}
 	}

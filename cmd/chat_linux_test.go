@@ -9,7 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -34,9 +33,6 @@ func startChat(t *testing.T) *chatTerminal {
 	c.process.Env = append(c.process.Env, "NO_COLOR=1")
 	c.terminal = startOnTerminal(t, c.process)
 	c.shown = bufio.NewReader(c.terminal)
-	// A killed chat ends a wait for text that never comes.
-	stuck := time.AfterFunc(time.Minute, func() { _ = c.process.Process.Kill() })
-	t.Cleanup(func() { stuck.Stop() })
 	awaitText(t, c.shown, "> ")
 	return c
 }

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -9,10 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/conversation"
 	"clarkcant/internal/input"
 	"clarkcant/internal/rest"
-	"clarkcant/internal/rpc"
 	"clarkcant/internal/tools"
 	"clarkcant/internal/ui"
 )
@@ -46,7 +43,9 @@ func (a *app) inbox(cmd *cobra.Command, node rest.Node, args []string) error {
 	case watch && len(args) > 0:
 		return usagef("--watch takes no action or notice\nRun the two as separate commands")
 	case watch:
-		return a.watchInbox(cmd, node)
+		ctx, cancel := a.untilReaderLeaves(cmd.Context())
+		defer cancel(nil)
+		return a.session(cmd, node).WatchInbox(ctx)
 	case len(args) > 0:
 		return a.actOnNotices(cmd, node, args[0], args[1:])
 	}
@@ -60,32 +59,6 @@ func (a *app) inbox(cmd *cobra.Command, node rest.Node, args []string) error {
 		}
 		ui.PrintInbox(out, inbox.Value, suggester(cmd))
 	})
-}
-
-func (a *app) watchInbox(cmd *cobra.Command, node rest.Node) error {
-	ctx, cancel := a.untilReaderLeaves(cmd.Context())
-	defer cancel(nil)
-	begun, away := false, false
-	for arrivals, err := range node.WatchInbox(ctx) {
-		switch {
-		case err != nil && (!begun || conversation.Lasting(err)):
-			return err
-		case err != nil && !away:
-			a.notef("%s\nStill watching, and trying again", rpc.AsFault(err).Cause)
-		case err == nil && away:
-			a.notef("the node is back")
-		case !begun && ui.IsTerminal(a.stdout):
-			a.notef("watching the inbox; Ctrl-C ends")
-		}
-		begun, away = true, err != nil
-		if err := a.show(func(out ui.Screen) error {
-			ui.PrintArrivals(out, arrivals, a.json, suggester(cmd))
-			return nil
-		}); err != nil {
-			return err
-		}
-	}
-	return context.Cause(ctx)
 }
 
 func (a *app) actOnNotices(cmd *cobra.Command, node rest.Node, action string, notices []string) (err error) {

@@ -48,7 +48,7 @@ func TestWatchOutlivesAnOutage(t *testing.T) {
 	lines, notes := bufio.NewReader(stdout), bufio.NewReader(stderr)
 	awaitText(t, lines, `{"notice":{"noticeId":"before"}}`+"\n")
 	node.can("/inbox", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
-	awaitText(t, notes, "trying again")
+	awaitText(t, notes, "still trying")
 	show("after")
 	awaitText(t, notes, "the node is back")
 	awaitText(t, lines, `{"notice":{"noticeId":"after"}}`+"\n")

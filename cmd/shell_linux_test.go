@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -19,7 +20,10 @@ import (
 
 // shellProcess is clarkcant against node, without the user's environment.
 func shellProcess(tb testing.TB, node *watchedNode, program string, args ...string) *exec.Cmd {
-	process := exec.CommandContext(tb.Context(), program, args...)
+	// Killing the process ends a wait for text that never comes.
+	ctx, cancel := context.WithTimeout(tb.Context(), 2*time.Minute)
+	tb.Cleanup(cancel)
+	process := exec.CommandContext(ctx, program, args...)
 	process.Env = append(node.variables(tb.TempDir()), "GORACE="+os.Getenv("GORACE"))
 	return process
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/mattn/go-isatty"
@@ -70,10 +69,10 @@ func (a *app) readStdin(ctx context.Context, what string) (string, error) {
 	return compose.Decode(compose.Stdin, data)
 }
 
-// wordsOrStdin joins words with spaces, or reads stdin when there are none or only "-".
-func (a *app) wordsOrStdin(ctx context.Context, what string, words []string) (string, error) {
-	if text := strings.Join(words, " "); len(words) > 0 && text != "-" {
-		return text, nil
+// wordOrStdin returns word, or reads stdin if that is "-".
+func (a *app) wordOrStdin(ctx context.Context, what, word string) (string, error) {
+	if word != "-" {
+		return word, nil
 	}
 	return a.readStdin(ctx, what)
 }

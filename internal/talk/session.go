@@ -1,5 +1,5 @@
 // Package talk is the work of the shell's commands for a conversation: ask,
-// answer, chat and read. The conversation engine decides what became of a
+// answer, chat, read, call and inbox --watch. The conversation engine decides what became of a
 // message, and this package shows it to a person or a script.
 package talk
 
