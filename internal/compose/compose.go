@@ -181,7 +181,7 @@ func (d *draft) text() string {
 	}
 	// The node shows Clark only the start of all attachments together, and of an image only its name.
 	if len(d.guide) > 0 {
-		sections = append(sections, "The attachments are part of this message, and what you are shown of them may be cut. Read every one of them in full with read_attachment before you answer:\n- "+strings.Join(d.guide, "\n- "))
+		sections = append(sections, "The attachments are part of this message. Read every one of them in full with read_attachment before you answer:\n- "+strings.Join(d.guide, "\n- "))
 	}
 	return tools.Trim(strings.Join(sections, "\n\n"))
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"time"
 
 	"clarkcant/internal/compose"
 	"clarkcant/internal/lineedit"
@@ -108,7 +107,7 @@ func (c *chat) sayHowToResume() {
 // updateAsked makes the newest open question the one that the next line answers.
 func (c *chat) updateAsked() {
 	c.asked = nil
-	if questions := timeline.OpenQuestions([]timeline.Message{{Blocks: c.open}}, time.Now()); len(questions) > 0 {
+	if questions := timeline.OpenQuestions([]timeline.Message{{Blocks: c.open}}, c.now()); len(questions) > 0 {
 		c.asked = &questions[len(questions)-1]
 	}
 }

@@ -3,7 +3,6 @@ package talk
 import (
 	"context"
 	"slices"
-	"time"
 
 	"clarkcant/internal/conversation"
 	"clarkcant/internal/rest"
@@ -31,8 +30,8 @@ func (c *chat) resume(ctx context.Context) error {
 		return err
 	}
 	c.remember(c.id)
-	c.open = timeline.OpenCards(messages, time.Now())
-	timeline.SettleCards(messages, time.Now())
+	c.open = timeline.OpenCards(messages, c.now())
+	timeline.SettleCards(messages, c.now())
 	var onScreen []timeline.Message
 	if c.Person {
 		onScreen = messages[max(len(messages)-recalled, 0):]
@@ -118,7 +117,7 @@ func (c *chat) takeCards(message timeline.Message) timeline.Message {
 		}
 		return known
 	})
-	c.open = timeline.OpenCards([]timeline.Message{{Blocks: c.open}, message}, time.Now())
+	c.open = timeline.OpenCards([]timeline.Message{{Blocks: c.open}, message}, c.now())
 	message.Blocks = slices.DeleteFunc(message.Blocks, func(block timeline.Block) bool { return block.Name == timeline.QuestionTool })
 	return message
 }

@@ -23,7 +23,7 @@ func OpenQuestion(ctx context.Context, node rest.Node, id, question string) (tim
 	if err != nil {
 		return timeline.Block{}, err
 	}
-	open, meant := timeline.OpenQuestions(messages, time.Now()), "no question"
+	open, meant := timeline.OpenQuestions(messages, rest.Turns{Node: node}.Now()), "no question"
 	if question != "" {
 		// The node judges a named question's expiry, by its own clock.
 		open, meant = timeline.OpenQuestions(messages, time.Time{}), fmt.Sprintf("no question %q", question)

@@ -3,7 +3,6 @@ package talk
 import (
 	"bufio"
 	"context"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -88,7 +87,7 @@ func (p *printer) printPage(page conversation.Page, held []timeline.Message) (st
 		return nil, p.print(nil, page.Raw)
 	}
 	messages, err := page.Messages()
-	if held = append(held, messages...); err != nil || (!page.Last && timeline.OpenCards(held, time.Now()) != nil) {
+	if held = append(held, messages...); err != nil || (!page.Last && timeline.OpenCards(held, p.now()) != nil) {
 		return held, err
 	}
 	return nil, p.print(held, nil)
@@ -110,7 +109,7 @@ func (p *printer) print(messages []timeline.Message, raw []jsontext.Value) error
 	}
 	out.Printf("%s", p.title)
 	p.title = ""
-	timeline.SettleCards(messages, time.Now())
+	timeline.SettleCards(messages, p.now())
 	for _, message := range messages {
 		p.transcript.Print(out, message)
 	}

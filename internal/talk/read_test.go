@@ -124,3 +124,22 @@ func TestFollowingForAnHourKeepsFlatMemory(t *testing.T) {
 		})
 	}
 }
+
+func TestAQuestionExpiresByTheNodesClock(t *testing.T) {
+	withRig(t, "behind", sandbox.Options{}, func(t *testing.T, r *rig) {
+		theirs := time.Now().Add(-time.Hour).UTC()
+		r.intercept = func(w http.ResponseWriter, _ *http.Request) bool {
+			w.Header().Set("Date", theirs.Format(http.TimeFormat))
+			fmt.Fprintf(w, `{"messages":[{"role":"assistant","blocks":[{"type":"question-card","questionId":"q","status":"waiting","expiresAt":%q}]}],"window":{"toSequence":1}}`,
+				theirs.Add(time.Minute).Format(time.RFC3339))
+			return true
+		}
+		if _, err := OpenQuestion(t.Context(), r.Node, r.id, ""); err != nil {
+			t.Error(err)
+		}
+		if err := r.Read(t.Context(), r.id, Reading{Last: Everything}); err != nil {
+			t.Fatal(err)
+		}
+		once(t, r.out.String(), "waiting")
+	})
+}

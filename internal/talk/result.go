@@ -21,17 +21,19 @@ type result struct {
 	id string
 	// open holds the conversation's open questions and approvals.
 	open []timeline.Block
+	// now is the node's clock.
+	now func() time.Time
 }
 
-func newResult(report conversation.Report, body []byte) result {
-	end := result{Turn: *report.Turn, id: report.Conversation, open: report.Open}
+func newResult(report conversation.Report, body []byte, now func() time.Time) result {
+	end := result{Turn: *report.Turn, id: report.Conversation, open: report.Open, now: now}
 	end.Body, end.Err = body, cmp.Or(end.Err, report.Err)
 	end.addCards(end.Reply)
 	return end
 }
 
 func (r *result) addCards(messages []timeline.Message) {
-	r.open = timeline.OpenCards(append([]timeline.Message{{Blocks: r.open}}, messages...), time.Now())
+	r.open = timeline.OpenCards(append([]timeline.Message{{Blocks: r.open}}, messages...), r.now())
 }
 
 func (r result) cause() string {

@@ -5,6 +5,7 @@ package talk
 
 import (
 	"context"
+	"time"
 
 	"clarkcant/internal/recent"
 	"clarkcant/internal/rest"
@@ -52,3 +53,6 @@ func (s *Session) start(ctx context.Context, title string) (string, error) {
 	}
 	return id, err
 }
+
+// now is the node's time, by which its questions and approvals expire.
+func (s *Session) now() time.Time { return s.turns().Now() }

@@ -66,7 +66,7 @@ func (t *turn) run(ctx context.Context, node conversation.Node, options conversa
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.shown = true
-	end := newResult(report, t.body)
+	end := newResult(report, t.body, node.Now)
 	if end.Outcome != conversation.NotSent {
 		t.remember(t.id)
 	}
