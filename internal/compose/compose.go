@@ -128,7 +128,7 @@ func (d *draft) moveUntilFits() error {
 	}
 	if len(d.attachments) > maxAttachments {
 		return input.Mistakef("this needs %d attachments, and a message takes %d: %s\n"+
-			"Send at most %s of text at once (head, tail or grep can cut it down), and the rest with ask --continue",
+			"Send at most %s of text at once (head, tail, grep or, for a PDF, pdftotext -l PAGE can cut it down), and the rest with ask --continue",
 			len(d.attachments), maxAttachments, strings.Join(d.sizes, ", "), Size(maxAttachments*maxPart))
 	}
 	return nil
