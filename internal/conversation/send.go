@@ -9,10 +9,6 @@ import (
 // behindLimit is how long a message waits for someone else's turn when nothing else bounds that.
 const behindLimit = 5 * time.Minute
 
-// deliberateWithin is how soon the same message again is meant twice, while the call of the
-// first is still open. Later it is a retry by a client that gave up and sent no cancellation.
-const deliberateWithin = time.Second
-
 // Why a message was held back.
 var (
 	ErrOwnTurnRunning   = errors.New("Clark is still working on the previous message in this conversation, and a new one would cut that off")
@@ -58,16 +54,8 @@ func (e *Engine) Send(ctx context.Context, conversation string, message Message)
 	case <-t.finished:
 	}
 	report := c.report(ctx, t, failure)
-	// The client may have given up on the call that this one repeats, without saying so.
 	for report.Turn == nil {
-		report.Close()
-		c.mu.Lock()
-		c.untellLocked(t)
-		t.waiters++
-		c.mu.Unlock()
-		again := c.report(ctx, t, failure)
-		again.Absorb(&report)
-		report = again
+		report = c.retell(ctx, t, &report)
 	}
 	c.mu.Lock()
 	t.senders--
@@ -106,41 +94,6 @@ func (e *Engine) threadFor(ctx context.Context, conversation string, message Mes
 	defer e.mu.Unlock()
 	c.position, c.caughtUp = max(c.position, 0), true
 	return c, true, nil
-}
-
-func (e *Engine) openedBy(message Message) *thread {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for element := e.byUse.Back(); element != nil; element = element.Prev() {
-		if c := element.Value.(*thread); c.turn != nil && c.turn.created && c.turn.asked.Title == message.Title && c.repeatsLocked(message) {
-			c.users++
-			return c
-		}
-	}
-	return nil
-}
-
-// repeatsLocked reports whether the client is asking again for an outcome that it never got.
-func (c *thread) repeatsLocked(message Message) bool {
-	t := c.turn
-	same := func(earlier identity) bool {
-		return earlier.Text == message.Text && earlier.Question == message.Question
-	}
-	if !c.options.JoinsRepeats || t == nil || t.adopted || (t.outcome == NotSent && t.asked == t.message) || (!same(t.message) && !same(t.asked)) {
-		return false
-	}
-	switch t.client {
-	case waits:
-		return message.WrittenAt.After(t.repeatableFrom)
-	case leftWaiting:
-		return !c.seenLocked(t)
-	}
-	return t.client == told && message.WrittenAt.After(t.repeatableFrom) && message.WrittenAt.Before(t.toldAt)
-}
-
-// seenLocked reports whether the client knows how the turn ended, from us or from reading the conversation.
-func (c *thread) seenLocked(t *turn) bool {
-	return t.client == told || (len(t.replyAt) > 0 && c.shown.has(t.replyAt[len(t.replyAt)-1]))
 }
 
 // begin starts the message's turn as soon as the log allows it, or finds the
