@@ -109,7 +109,7 @@ func (r *answerReader) readBody(ctx context.Context) ([]byte, error) {
 		switch {
 		case len(body) > rpc.MaxAnswer:
 			return nil, r.tooLarge()
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return body, nil
 		case err != nil:
 			return nil, cutOffError{r.unusable("it is cut off")}

@@ -81,7 +81,7 @@ func (e *Engine) Uncollected() []string {
 	defer e.mu.Unlock()
 	var ids []string
 	for id, c := range e.threads {
-		if t := c.turn; t != nil && !t.adopted && t.outcome != NotSent && (t.client == waits || t.client == leftWaiting) {
+		if t := c.turn; t != nil && !t.adopted && t.outcome != NotSent && t.client != stoppedIt && !c.seenLocked(t) {
 			ids = append(ids, id)
 		}
 	}

@@ -174,7 +174,7 @@ func (c *thread) startLocked(maySend context.Context, message Message, created b
 	}
 	t := newTurn(identity{message.Text, message.Question, message.Title}, max(c.position, 0))
 	ctx, closeRequest := context.WithCancel(c.life)
-	t.created, t.closeRequest, t.waiters, t.senders, t.repeatableFrom = created, closeRequest, 1, 1, t.began.Add(deliberateWithin)
+	t.created, t.closeRequest, t.waiters, t.senders, t.repeatableFrom = created, closeRequest, 1, 1, message.WrittenAt.Add(deliberateWithin)
 	if previous := c.turn; message.ForPerson && previous != nil {
 		t.asked, t.created = previous.asked, previous.created
 	}
