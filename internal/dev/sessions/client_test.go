@@ -139,6 +139,9 @@ func (c *client) play() {
 func (c *client) compose() string {
 	own := fmt.Sprint(" ", c.name, len(c.calls))
 	switch roll := c.IntN(20); {
+	case roll == 0:
+		// A bridge does not hold so long a reply, and must find it again.
+		return pick(c.dice, "big 70000", "slow 30s big 70000") + own
 	case roll < 10:
 		return pick(c.dice, "yes", "slow 2s yes", "slow 50s yes", "slow 70s pay")
 	case roll < 18 || c.world.options.RestampReplies:
