@@ -10,7 +10,7 @@ import (
 const notOurs = "a client that may not read is shown another's message"
 
 // TestOverlappingCalls has each client ask and wait without awaiting the answers,
-// in words that never repeat. A third of the clients are denied read_conversation.
+// and repeat only their newest message, while its call is open. A third of the clients are denied read_conversation.
 func TestOverlappingCalls(t *testing.T) {
 	forEachWorld(t, func(w *world, d dice) (findings []finding) {
 		w.play(d, (*client).overlap, (*client).collect)
@@ -28,13 +28,19 @@ func (c *client) overlap() {
 		c.filter.Deny = []string{readTool}
 	}
 	c.start()
+	newest := map[string]*call{}
 	for range 20 {
 		request := call{tool: waitTool, conversation: pick(c.dice, c.conversations...)}
 		if c.oneIn(2) {
 			request.tool = askTool
 			request.text = fmt.Sprint(pick(c.dice, "hello", "slow 2s", "slow 50s", "slow 5s fail", "approval"), " ", c.name, len(c.calls))
 		}
-		c.send(request)
+		if open := newest[request.conversation]; open != nil && open.result == nil && c.world.now() > open.began+2*time.Second && c.oneIn(2) {
+			request.tool, request.text = askTool, open.text
+		}
+		if made := c.send(request); made.tool == askTool {
+			newest[made.conversation] = made
+		}
 		c.receive(c.aWhile(), func() bool { return false })
 	}
 	c.receive(time.Hour, func() bool {
@@ -54,8 +60,9 @@ func (c *client) collect() {
 
 func (j *judge) judgeOverlapping() {
 	for _, j.call = range j.calls {
-		if j.conversation = j.call.conversation; j.call.tool == askTool {
-			j.intents = append(j.intents, &intent{first: j.call, posts: j.postsOfMessage()})
+		if j.call.tool == askTool && j.callsSaying(j.call.text)[0] == j.call {
+			posts := slices.DeleteFunc(slices.Clone(j.posts), func(p *post) bool { return p.text != j.call.text })
+			j.intents = append(j.intents, &intent{first: j.call, posts: posts})
 		}
 	}
 	for _, j.call = range j.calls {
@@ -72,12 +79,16 @@ func (j *judge) judgeOverlapping() {
 	}
 }
 
+func (j *judge) callsSaying(text string) []*call {
+	return slices.DeleteFunc(slices.Clone(j.calls), func(c *call) bool { return c.text != text })
+}
+
 // judgeHandedOver checks that a result's messages are new, and that its reply is its own.
 func (j *judge) judgeHandedOver() {
 	c, fields := j.call, j.call.result.Fields
 	handed := j.quoted(fields.Reply)
 	for _, s := range handed {
-		if own := j.intentOf(s.answers); c.tool == askTool && (own == nil || own.first != c) {
+		if own := j.intentOf(s.answers); c.tool == askTool && (own == nil || own.first.text != c.text) {
 			j.report(wrongReply, "its reply is %v", s)
 		}
 	}
@@ -85,7 +96,9 @@ func (j *judge) judgeHandedOver() {
 		handed = append(handed, j.quoted(item.Text)...)
 	}
 	for _, s := range handed {
-		if j.seen[s] {
+		// Every call that joined a message gets its reply.
+		joined := s.answers != nil && len(j.callsSaying(s.answers.text)) > 1
+		if j.seen[s] && !joined {
 			j.report(givenTwice, "%v", s)
 		}
 		j.seen[s] = true
@@ -103,7 +116,7 @@ func (j *judge) judgeFate(i *intent) {
 	switch r := j.call.result; {
 	case len(arrived) > 1:
 		j.report(sentTwice, "it arrived %d times", len(arrived))
-	case len(arrived) > 0 && r.notSent():
+	case len(arrived) > 0 && r.notSent() && len(j.callsSaying(j.call.text)) == 1:
 		j.report(falselyNotSent, "%s", r.Fields.Cause)
 	case len(i.posts) == 0 && !r.IsError:
 		j.report(swallowed, "it was never sent, but the result is %s", r.summary())

@@ -65,7 +65,7 @@ func (j *judge) judgeState(about *intent) {
 	if c.last && (resolution != "model" || len(j.quoted(r.Fields.Reply)) != 1) {
 		j.report(needlessRefusal, "nothing was running, but the result is %s", r.summary())
 	}
-	if r.notSent() && j.sound() && !j.unanswered() && !slices.ContainsFunc(j.intents, j.neverAnswered) {
+	if r.notSent() && j.sound() && !j.unanswered() && !slices.ContainsFunc(j.intents, j.neverAnswered) && !j.repeatsEarlierProcess() {
 		j.report(needlessRefusal, "every message had its reply: %s", r.Fields.Cause)
 	}
 	if c.tool == waitTool && r.IsError && resolution == "" && j.sound() && (about == nil || about.ended) {
@@ -95,6 +95,14 @@ func (j *judge) judgeState(about *intent) {
 func (j *judge) unanswered() bool {
 	return slices.ContainsFunc(j.logs[j.conversation], func(s *stored) bool {
 		return s.kind == userMessage && !s.seeded() && s.at <= j.call.end && (s.reply == nil || s.reply.at > j.call.end-silenceNoticed)
+	})
+}
+
+// repeatsEarlierProcess reports whether the call has the words of a message that this
+// process did not send, and whose reply the model has not seen. A restart looks like that.
+func (j *judge) repeatsEarlierProcess() bool {
+	return slices.ContainsFunc(j.logs[j.conversation], func(s *stored) bool {
+		return s.post != nil && j.intentOf(s) == nil && s.text == j.call.text && s.at < j.call.began && !j.seen[s.reply]
 	})
 }
 
