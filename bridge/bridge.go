@@ -132,7 +132,7 @@ func (s *session) abandon() {
 	for f := range s.all.flights {
 		f.silenced.Store(true)
 		f.progress.stop()
-		f.cancel(nil)
+		f.Interrupt(nil)
 	}
 	s.changed.Signal()
 }

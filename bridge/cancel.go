@@ -28,7 +28,7 @@ func (s *session) cancel(notification *rpc.Call) bool {
 			if f.Tool() != "" {
 				s.barrier.join(f, blocks) // so that a repeat finds what became of it
 			}
-			f.cancel(cancellation)
+			f.Interrupt(cancellation)
 			s.start(f)
 		}
 	}

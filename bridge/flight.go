@@ -57,6 +57,13 @@ func (s *session) newFlight(message rpc.Message, readAt time.Time) *flight {
 // AfterHandshake implements Origin.
 func (f *flight) AfterHandshake() bool { return f.afterHandshake }
 
+// Interrupt implements Origin.
+func (f *flight) Interrupt(cause error) {
+	if f.cancel(cause); f.withdraw != nil {
+		f.withdraw(cause)
+	}
+}
+
 // Sent implements Origin.
 func (f *flight) Sent() { f.beginHeadStart(true) }
 

@@ -16,6 +16,8 @@ type Origin interface {
 	rpc.Listener
 	// Joined says that the call waits for an earlier one's message, and will send nothing.
 	Joined()
+	// Interrupt ends the call's context and its MaySend with that cause. The call is still answered.
+	Interrupt(cause error)
 	// AfterHandshake reports whether the message arrived after the answer to initialize went out.
 	AfterHandshake() bool
 }

@@ -10,6 +10,10 @@ import (
 // afterLaunch keeps the change of processors, which stops the world, out of the handshake.
 const afterLaunch = 20 * time.Millisecond
 
+// headroom is never touched, so it takes no memory itself. Under a crowd of calls it spaces out
+// the collections of a small heap, without letting a large one grow as a higher GOGC would.
+var headroom []byte //nolint:unused // it only has to stay reachable
+
 // useOneProcessor limits the process to one processor until undo is called. While
 // calls come one at a time, waking a second processor for each only adds delay.
 // It is safe only if stdin is polled: a blocked read would hold the one processor.
@@ -23,5 +27,6 @@ func useOneProcessor() (undo func()) {
 	return func() {
 		once.Do(func() {})
 		runtime.SetDefaultGOMAXPROCS()
+		headroom = make([]byte, 6<<20)
 	}
 }

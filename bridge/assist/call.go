@@ -41,9 +41,7 @@ func (c *toolCall) Handle(ctx context.Context, _ *rpc.Call) (rpc.Answer, error) 
 	if c.invalid != nil {
 		return (&result{conversation: c.Conversation, cause: "not sent: " + c.invalid.Error(), next: "Correct the argument and try again"}).answer(c.ID)
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	defer c.enforceLimit(cancel)()
+	defer c.enforceLimit()()
 
 	var answer rpc.Answer
 	var err error
@@ -56,9 +54,9 @@ func (c *toolCall) Handle(ctx context.Context, _ *rpc.Call) (rpc.Answer, error) 
 	return answer, err
 }
 
-// enforceLimit cancels the call when it must be answered. Once the input has ended,
+// enforceLimit interrupts the call when it must be answered. Once the input has ended,
 // nobody could collect a reply later, so no limit applies.
-func (c *toolCall) enforceLimit(cancel context.CancelCauseFunc) (stop func() bool) {
+func (c *toolCall) enforceLimit() (stop func() bool) {
 	limit := time.Duration(c.limit.Load())
 	if limit == 0 {
 		return func() bool { return false }
@@ -70,7 +68,7 @@ func (c *toolCall) enforceLimit(cancel context.CancelCauseFunc) (stop func() boo
 	}
 	expire := func() {
 		if !c.inputEnded() {
-			cancel(limitPassed{limit})
+			c.origin.Interrupt(limitPassed{limit})
 		}
 	}
 	left := time.Until(c.deadline)

@@ -32,8 +32,11 @@ func (c *toolCall) converse(ctx context.Context) (rpc.Answer, error) {
 // message reads a call of ask_clark or answer_question.
 func (c *toolCall) message(tool string, params []byte, arguments rawjson.Object) conversation.Message {
 	m := conversation.Message{
-		Body: params, MaySend: c.MaySend, WrittenAt: c.ReadAt, OnSent: c.origin.Sent, OnJoined: c.origin.Joined,
+		Body: params, WrittenAt: c.ReadAt, OnSent: c.origin.Sent, OnJoined: c.origin.Joined,
 		OnEvent: func(event conversation.Event) { c.origin.Emit([]byte(event.Text)) },
+	}
+	if c.Name != tools.WaitForReply {
+		m.MaySend = c.MaySend
 	}
 	if tool == tools.AskClark {
 		m.Text = tools.Trim(rawjson.String(arguments.Get("text")))

@@ -46,7 +46,7 @@ type Message struct {
 	// ForPerson marks an answer that the person gave within the call of our last message. A repeat of that call joins this turn.
 	ForPerson bool
 
-	// MaySend, if set, withdraws the message when it ends, unless it has been sent.
+	// MaySend, if set, withdraws the message when it ends, unless it has been sent. It must end when Send's context does.
 	MaySend context.Context
 	// WrittenAt, if set, is when the client wrote it, which may be before it could see an earlier reply.
 	WrittenAt time.Time

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -24,15 +25,10 @@ var (
 // With JoinsRepeats, a message that repeats one whose end the client has not seen joins that turn,
 // and is not sent.
 func (e *Engine) Send(ctx context.Context, conversation string, message Message) Report {
-	maySend, withdraw := context.WithCancelCause(ctx)
-	defer withdraw(nil)
-	if message.MaySend != nil {
-		if message.MaySend.Err() != nil {
-			return notSent(conversation, context.Cause(message.MaySend))
-		}
-		defer context.AfterFunc(message.MaySend, func() { withdraw(context.Cause(message.MaySend)) })()
+	maySend := cmp.Or(message.MaySend, ctx)
+	if message.MaySend != nil && maySend.Err() != nil && ctx.Err() == nil {
+		return notSent(conversation, context.Cause(maySend))
 	}
-
 	message.unnamed = conversation == ""
 	c, created, err := e.threadFor(maySend, conversation, message)
 	if err != nil {
