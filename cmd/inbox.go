@@ -43,9 +43,7 @@ func (a *app) inbox(cmd *cobra.Command, node rest.Node, args []string) error {
 	case watch && len(args) > 0:
 		return usagef("--watch takes no action or notice\nRun the two as separate commands")
 	case watch:
-		ctx, cancel := a.untilReaderLeaves(cmd.Context())
-		defer cancel(nil)
-		return a.session(cmd, node).WatchInbox(ctx)
+		return a.untilReaderLeaves(cmd.Context(), a.session(cmd, node).WatchInbox)
 	case len(args) > 0:
 		return a.actOnNotices(cmd, node, args[0], args[1:])
 	}

@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/talk"
@@ -46,7 +48,5 @@ func (a *app) read(cmd *cobra.Command, session *talk.Session, args []string) err
 	if err != nil {
 		return err
 	}
-	ctx, cancel := a.untilReaderLeaves(cmd.Context())
-	defer cancel(nil)
-	return session.Read(ctx, id, reading)
+	return a.untilReaderLeaves(cmd.Context(), func(ctx context.Context) error { return session.Read(ctx, id, reading) })
 }

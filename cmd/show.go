@@ -33,11 +33,16 @@ func (a *app) showReply(body []byte, print func(out ui.Screen)) error {
 	})
 }
 
-// untilReaderLeaves also ends ctx when stdout is a pipe that closes, for a command that may write nothing for long.
-func (a *app) untilReaderLeaves(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+// untilReaderLeaves ends run when stdout is a pipe that closes, for a command that may write nothing for long.
+func (a *app) untilReaderLeaves(ctx context.Context, run func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	if file, ok := a.stdout.(*os.File); ok {
 		stdio.OnReaderGone(file, cancel)
 	}
-	return ctx, cancel
+	err := run(ctx)
+	if left := context.Cause(ctx); err != nil && stdio.IsClosedPipe(left) {
+		return left // whatever it interrupted
+	}
+	return err
 }
