@@ -15,7 +15,7 @@ import (
 
 // cuts are the ways to lose a turn's request after a second, while the node works on.
 var cuts = map[string]func(*rig){
-	"closed": func(r *rig) { time.AfterFunc(time.Second, r.cut) },
+	"closed": func(r *rig) { time.AfterFunc(time.Second, r.node.Cut) },
 	"504": func(r *rig) {
 		r.answerAsksWith(func(w http.ResponseWriter, request *http.Request) {
 			h.Pause(request, time.Second)

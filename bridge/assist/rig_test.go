@@ -86,12 +86,6 @@ func (r *rig) on(name string, respond h.Responder) {
 	r.intercept.Store(&intercept)
 }
 
-// cut closes every connection to a node that stays up.
-func (r *rig) cut() {
-	r.node.Down()
-	r.node.Up()
-}
-
 // answerAsksWith lets the node run each ask_clark, and has a proxy respond in its place.
 func (r *rig) answerAsksWith(proxy func(http.ResponseWriter, *http.Request)) {
 	r.on("ask_clark", func(w http.ResponseWriter, request *http.Request, m rpc.Message) {

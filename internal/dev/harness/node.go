@@ -61,17 +61,26 @@ func (n *Node) Up() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.listener == nil {
-		n.listener = &listener{conns: make(chan net.Conn), closed: make(chan struct{})}
-		n.server = &http.Server{Handler: n, ErrorLog: log.New(io.Discard, "", 0)}
-		go n.server.Serve(n.listener) //nolint:errcheck // it ends when Down closes the listener
+		n.listenLocked()
 	}
 }
 
+func (n *Node) listenLocked() {
+	n.listener = &listener{conns: make(chan net.Conn), closed: make(chan struct{})}
+	n.server = &http.Server{Handler: n, ErrorLog: log.New(io.Discard, "", 0)}
+	go n.server.Serve(n.listener) //nolint:errcheck // it ends when its listener is closed
+}
+
 // Down drops every connection and refuses new ones.
-func (n *Node) Down() {
+func (n *Node) Down() { n.dropConnections(func() { n.listener = nil }) }
+
+// Cut drops every connection, and refuses none.
+func (n *Node) Cut() { n.dropConnections(n.listenLocked) }
+
+func (n *Node) dropConnections(replaceListener func()) {
 	n.mu.Lock()
 	server, listener := n.server, n.listener
-	n.listener = nil
+	replaceListener()
 	n.mu.Unlock()
 	if listener != nil {
 		listener.Close()
