@@ -18,21 +18,27 @@ func (e *Engine) StopOwn(ctx context.Context, conversation string) (stopped bool
 	defer c.release()
 	c.mu.Lock()
 	t := c.turn
-	running := t != nil && t.state == Running && !t.adopted
+	unfinished := t != nil && t.unfinished() && !t.adopted
 	c.mu.Unlock()
-	if !running {
+	if !unfinished {
 		return false, nil
 	}
 
-	// The stop goes on another connection, and must not overtake the message.
+	// The message may be on its way out just now. The stop goes on another connection, and must not overtake it.
 	select {
+	case <-t.sent:
+		select {
+		case <-t.finished:
+		case <-time.After(time.Until(t.sentAt.Add(rpc.HeadStart))):
+		}
 	case <-t.finished:
-	case <-time.After(time.Until(t.sentAt.Add(rpc.HeadStart))):
+	case <-ctx.Done():
+		return false, context.Cause(ctx)
 	}
 	c.mu.Lock()
-	certain := t.request == streaming
+	running, certain := t.state == Running, t.request == streaming
 	c.mu.Unlock()
-	if !certain {
+	if running && !certain {
 		err = c.look(ctx, false)
 	}
 	c.mu.Lock()
