@@ -26,8 +26,8 @@ func (r *PieceRedactor) Next(piece string) string {
 // Pause releases a few held letters, so that a word is whole before something
 // else is shown. If a secret does follow, the rest of it is still hidden.
 func (r *PieceRedactor) Pause() string {
-	const harmless = 4
-	if len(r.held) > harmless {
+	const tooShortToMatter = 4
+	if len(r.held) > tooShortToMatter {
 		return ""
 	}
 	fresh := r.held[r.shown:]
