@@ -25,11 +25,7 @@ var (
 func (c *thread) judgeLocked(began time.Time, failure error) {
 	down := c.node.LastDown()
 	wentDown := func(t *turn) bool { return failure == nil && down.After(t.sentAt) && !down.After(began) }
-	for _, t := range slices.Clone(c.deferred) {
-		if wentDown(t) || time.Since(t.began) >= abandonedAfter {
-			c.deferred = slices.DeleteFunc(c.deferred, func(other *turn) bool { return other == t })
-		}
-	}
+	c.deferred = slices.DeleteFunc(c.deferred, func(t *turn) bool { return wentDown(t) || time.Since(t.began) >= abandonedAfter })
 
 	t := c.turn
 	if t == nil {

@@ -42,7 +42,8 @@ func (s *sending) Run(worker workers.Worker) {
 		},
 	})
 	halfMinute.Stop()
-	if err == nil || rpc.IsFault(err, rpc.OutcomeUnknown, rpc.Unusable) {
+	mayHaveArrived := rpc.IsFault(err, rpc.OutcomeUnknown, rpc.Unusable)
+	if err == nil || mayHaveArrived {
 		c.markSent(t, open)
 	}
 
@@ -59,7 +60,7 @@ func (s *sending) Run(worker workers.Worker) {
 		response.dropBody()
 	case err == nil:
 		c.respondedLocked(t, response)
-	case rpc.IsFault(err, rpc.OutcomeUnknown, rpc.Unusable):
+	case mayHaveArrived:
 		if t.err = err; !brokeDown(err) {
 			t.request = lost
 		}
