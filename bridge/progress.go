@@ -48,7 +48,7 @@ func (p *progress) beat() {
 	p.beats++
 	p.out.write(rpc.Notification(rpc.Progress, rawjson.Object{}.
 		With("progressToken", p.token).
-		With("progress", strconv.AppendInt(nil, int64(p.beats), 10)).
+		With("progress", rawjson.Int(p.beats)).
 		With("message", rawjson.Quote(p.describe()))).Raw, &p.over)
 	p.timer.Reset(progressEvery)
 }

@@ -79,7 +79,7 @@ func (c *Client) deliver(ctx context.Context, x *exchange) (response *http.Respo
 		if err := cancelCause(ctx, x.maySend); err != nil {
 			return nil, err
 		}
-		left := c.outage.record(failed, c.inputClosed())
+		left := c.outage.record(failed, c.InputEnded())
 		if left <= 0 || failed.fix != "" || c.InputClosed == nil {
 			return nil, c.unreachable(failed)
 		}

@@ -69,7 +69,8 @@ func (o *outage) noteRefused() {
 	}
 }
 
-func (c *Client) inputClosed() bool {
+// InputEnded reports whether InputClosed has been closed.
+func (c *Client) InputEnded() bool {
 	select {
 	case <-c.InputClosed:
 		return true

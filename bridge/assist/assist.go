@@ -32,13 +32,13 @@ type Options struct {
 
 // Assist serves one session of a bridge.
 type Assist struct {
-	options     Options
-	bridge      *bridge.Bridge
-	inputClosed <-chan struct{}
-	node        *node
-	engine      *conversation.Engine
-	schemas     schemas
-	forms       forms
+	options Options
+	bridge  *bridge.Bridge
+	link    *transport.Client
+	node    *node
+	engine  *conversation.Engine
+	schemas schemas
+	forms   forms
 
 	// limit is how soon a tool call must be answered, as a time.Duration; zero is no limit.
 	limit atomic.Int64
@@ -62,10 +62,10 @@ type client struct {
 // Attach puts an Assist in front of b's Handler, which reaches the node through
 // link. b's other fields are already set. The caller closes the Assist.
 func Attach(b *bridge.Bridge, link *transport.Client, options Options) *Assist {
-	a := &Assist{options: options, bridge: b, inputClosed: link.InputClosed, node: newNode(b.Handler, link)}
+	a := &Assist{options: options, bridge: b, link: link, node: newNode(b.Handler, link)}
 	a.engine = conversation.New(a.node, conversation.Options{
 		Origin: Origin, Interrupts: true, JoinsRepeats: true, OwnOnly: !b.Filter.Allows(tools.ReadConversation),
-		Limited: func() bool { return a.limit.Load() > 0 && !a.inputEnded() },
+		Limited: func() bool { return a.limit.Load() > 0 && !a.link.InputEnded() },
 	})
 	a.recognise(nil)
 	b.Route = a.route
@@ -78,15 +78,6 @@ func (a *Assist) Close() {
 		a.bridge.Log("a reply was not collected; to see it, run: clarkcant read " + id)
 	}
 	a.engine.Close()
-}
-
-func (a *Assist) inputEnded() bool {
-	select {
-	case <-a.inputClosed:
-		return true
-	default:
-		return false
-	}
 }
 
 // recognise takes the client's name and capabilities from the parameters of its initialize.
@@ -116,7 +107,7 @@ func (a *Assist) route(call *rpc.Call, origin bridge.Origin) rpc.Handler {
 		a.unprompted.Store(true)
 	case call.Method == rpc.ToolsList:
 		// Every AI host waits for the handshake, and then asks which tools there are.
-		a.assisted = !a.unprompted.Load() && !a.inputEnded()
+		a.assisted = !a.unprompted.Load() && !a.link.InputEnded()
 	}
 
 	switch {

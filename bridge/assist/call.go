@@ -67,7 +67,7 @@ func (c *toolCall) enforceLimit() (stop func() bool) {
 		c.deadline = c.deadline.Add(grace)
 	}
 	expire := func() {
-		if !c.inputEnded() {
+		if !c.link.InputEnded() {
 			c.origin.Interrupt(limitPassed{limit})
 		}
 	}

@@ -63,7 +63,7 @@ func (c *toolCall) putQuestionsToPerson(ctx context.Context, report *conversatio
 			return rounds
 		}
 		arguments = slices.Concat(about(report.Conversation).With("questionId", rawjson.Quote(question.QuestionID)), arguments)
-		answer := c.message(tools.AnswerQuestion, toolParams(tools.AnswerQuestion, arguments), arguments)
+		answer := c.message(tools.AnswerQuestion, rpc.ToolParams(tools.AnswerQuestion, arguments.JSON()).JSON(), arguments)
 		answer.ForPerson = report.Turn != nil
 		next := c.engine.Send(ctx, report.Conversation, answer)
 		c.delivery.onTakeBack(next.TakeBack)
@@ -94,7 +94,7 @@ func closingQuestion(report *conversation.Report) (_ timeline.Block, asked bool)
 
 func (c *toolCall) mayAskPerson(ctx context.Context) bool {
 	return c.client.takesForms && !c.forms.ignored.Load() && c.bridge.Filter.Allows(tools.AnswerQuestion) &&
-		ctx.Err() == nil && !c.inputEnded() && (c.deadline.IsZero() || time.Until(c.deadline) >= timeToAsk)
+		ctx.Err() == nil && !c.link.InputEnded() && (c.deadline.IsZero() || time.Until(c.deadline) >= timeToAsk)
 }
 
 // showForm returns what the person filled in, or nil if they did not.
@@ -114,7 +114,7 @@ func (c *toolCall) showForm(ctx context.Context, question timeline.Block) rawjso
 	select {
 	case response := <-answered:
 		return acceptedContent(response)
-	case <-c.inputClosed:
+	case <-c.link.InputClosed:
 		if len(answered) > 0 {
 			return acceptedContent(<-answered)
 		}

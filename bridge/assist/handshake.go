@@ -60,7 +60,7 @@ func (h handshake) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, erro
 // limitWait ends the wait for the node once it is better to answer locally.
 func (h handshake) limitWait(ctx context.Context, giveUp context.CancelCauseFunc, readAt time.Time) {
 	for check := time.Tick(25 * time.Millisecond); ; {
-		switch clientWaits := !h.inputEnded() && (h.assisted || !h.unprompted.Load()); {
+		switch clientWaits := !h.link.InputEnded() && (h.assisted || !h.unprompted.Load()); {
 		case clientWaits && h.node.link.Unreachable():
 			giveUp(errNodeOff)
 		case h.assisted && time.Since(readAt) >= silentLimit:

@@ -71,11 +71,7 @@ func (n *node) newID() jsontext.Value {
 
 // callTool makes a call of our own. The caller closes the result.
 func (n *node) callTool(ctx context.Context, tool string, arguments rawjson.Object) (toolResult, error) {
-	return readToolResult(n.Handle(ctx, &rpc.Call{Message: rpc.ToolCall(n.newID(), toolParams(tool, arguments), tool, ""), MaySend: ctx}))
-}
-
-func toolParams(tool string, arguments rawjson.Object) jsontext.Value {
-	return rawjson.Object{{Key: "name", Value: rawjson.Quote(tool)}, {Key: "arguments", Value: arguments.JSON()}}.JSON()
+	return readToolResult(n.Handle(ctx, &rpc.Call{Message: rpc.ToolCall(n.newID(), rpc.ToolParams(tool, arguments.JSON()).JSON(), tool, ""), MaySend: ctx}))
 }
 
 func about(id string) rawjson.Object {

@@ -101,7 +101,7 @@ func hasType(value jsontext.Value, jsonType string) bool {
 func typed(jsonType, text string) jsontext.Value {
 	trimmed := strings.TrimSpace(text)
 	if yes, ok := readYesNo(trimmed); ok && jsonType == "boolean" {
-		return strconv.AppendBool(nil, yes)
+		return rawjson.Bool(yes)
 	}
 	if number, err := strconv.ParseInt(trimmed, 10, 64); err == nil && (jsonType == "integer" || jsonType == "number") {
 		return strconv.AppendInt(nil, number, 10) // JSON has no 007 or +7

@@ -59,7 +59,7 @@ func (r Result) Text() string { return strings.Join(r.Texts, "\n") }
 
 // CallTool calls a tool. One that fails by itself gives a Result with IsError.
 func (c *Client) CallTool(ctx context.Context, name string, arguments jsontext.Value) (Result, error) {
-	raw, err := c.request(ctx, rpc.ToolsCall, callParams(name, arguments))
+	raw, err := c.request(ctx, rpc.ToolsCall, rpc.ToolParams(name, arguments))
 	if err != nil {
 		return Result{}, err
 	}
@@ -78,8 +78,4 @@ func resultOf(raw jsontext.Value) Result {
 		}
 	}
 	return result
-}
-
-func callParams(tool string, arguments jsontext.Value) rawjson.Object {
-	return rawjson.Object{}.With("name", rawjson.Quote(tool)).With("arguments", arguments)
 }

@@ -9,6 +9,7 @@ import (
 	"clarkcant/bridge/assist"
 	"clarkcant/internal/conversation"
 	"clarkcant/internal/rawjson"
+	"clarkcant/internal/rpc"
 	"clarkcant/internal/timeline"
 	"clarkcant/internal/tools"
 )
@@ -28,7 +29,7 @@ func (c *Client) NewTurn() *Turn { return &Turn{Node: c.turns} }
 
 // Message returns the engine's message for a call that names its conversation.
 func Message(tool string, arguments rawjson.Object) conversation.Message {
-	message := conversation.Message{Text: tools.Trim(rawjson.String(arguments.Get("text"))), Body: callParams(tool, arguments.JSON()).JSON()}
+	message := conversation.Message{Text: tools.Trim(rawjson.String(arguments.Get("text"))), Body: rpc.ToolParams(tool, arguments.JSON()).JSON()}
 	if tool == tools.AnswerQuestion {
 		message.Question = rawjson.String(arguments.Get("questionId"))
 	}

@@ -70,3 +70,8 @@ func EditTools(answer []byte, edit func(tools []jsontext.Value, lastPage bool) [
 
 // ToolName returns the name in one entry of tools/list.
 func ToolName(tool jsontext.Value) string { return rawjson.String(rawjson.ObjectOf(tool).Get("name")) }
+
+// ToolParams returns the params of a tools/call.
+func ToolParams(tool string, arguments jsontext.Value) rawjson.Object {
+	return rawjson.Object{{Key: "name", Value: rawjson.Quote(tool)}, {Key: "arguments", Value: arguments}}
+}
