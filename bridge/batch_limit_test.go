@@ -7,8 +7,8 @@ import (
 
 	"clarkcant/bridge"
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 // A batch's answers are all held until its last, so only this limit bounds its memory.

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 )
 
 // Reading pauses at these, so that a flood slows the bridge down instead of growing it.

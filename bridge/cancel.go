@@ -3,8 +3,8 @@ package bridge
 import (
 	"time"
 
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rpc"
 )
 
 // cancel silences the request that a notifications/cancelled names, and reports

@@ -5,8 +5,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rpc"
 )
 
 // Filter decides which tools a client sees and may call. The zero value allows all.

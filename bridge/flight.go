@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/tools"
-	"clarkcant/internal/workers"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/sys/workers"
+	"clarkcant/internal/wire/rpc"
 )
 
 // flight is one message from the moment that it is read until it is finished with.

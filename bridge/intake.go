@@ -9,9 +9,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sourcegraph/jsonrpc2"
 
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 // verdict is the bridge's own answer to a message that it will not send.

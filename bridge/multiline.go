@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 // gather reads on until the value that first leaves unfinished is whole. It

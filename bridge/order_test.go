@@ -10,8 +10,8 @@ import (
 
 	"clarkcant/bridge"
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 func start(t *testing.T, b bridge.Bridge, respond h.Responder) (*h.Node, *h.Session) {

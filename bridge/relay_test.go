@@ -12,9 +12,9 @@ import (
 
 	"clarkcant/bridge"
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 // report records a flight's fault, and returns what the client is to be told.

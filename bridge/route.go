@@ -3,7 +3,7 @@ package bridge
 import (
 	"time"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 )
 
 // Router picks each message's Handler. It is called by the reader, in the order

@@ -3,9 +3,9 @@ package bridge
 import (
 	"time"
 
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/tools"
-	"clarkcant/internal/workers"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/sys/workers"
+	"clarkcant/internal/wire/rpc"
 )
 
 // Everything here runs under the session's lock. The reader gives out places

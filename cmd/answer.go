@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/rest"
-	"clarkcant/internal/talk"
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/shell/talk"
 )
 
 func (a *app) answerCommand() *cobra.Command {

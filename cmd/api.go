@@ -9,9 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/input"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/schema"
+	"clarkcant/internal/shell/input"
+	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) apiCommand() *cobra.Command {
@@ -52,7 +53,7 @@ func (a *app) api(cmd *cobra.Command, node rest.Node, args []string) error {
 		if err != nil {
 			return err
 		}
-		if body, err = input.JSON(text); err != nil {
+		if body, err = schema.JSON(text); err != nil {
 			return usagef("the body is %v", err)
 		}
 	}

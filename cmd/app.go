@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/ui"
 )
 
 // app is what every command needs from the outside world.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/compose"
-	"clarkcant/internal/talk"
+	"clarkcant/internal/shell/compose"
+	"clarkcant/internal/shell/talk"
 )
 
 func (a *app) askCommand() *cobra.Command {

@@ -6,9 +6,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/input"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rest"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/schema"
+	"clarkcant/internal/wire/rawjson"
 )
 
 func (a *app) callCommand() *cobra.Command {
@@ -53,10 +53,10 @@ func (a *app) call(cmd *cobra.Command, node rest.Node, args []string) (err error
 		return err
 	}
 	var arguments jsontext.Value
-	if schema := input.ReadSchema(tool.InputSchema); asJSON {
-		arguments, err = schema.FromJSON(words[0])
+	if shape := schema.Read(tool.InputSchema); asJSON {
+		arguments, err = shape.FromJSON(words[0])
 	} else {
-		arguments, err = schema.FromPairs(words)
+		arguments, err = shape.FromPairs(words)
 	}
 	if err != nil {
 		return usagef("%s: %v", name, err)

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/lineedit"
-	"clarkcant/internal/talk"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/lineedit"
+	"clarkcant/internal/shell/talk"
+	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) chatCommand() *cobra.Command {

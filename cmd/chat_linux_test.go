@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/node/timeline"
 )
 
 // chatTerminal is chat on a real pseudo-terminal.

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/input"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/timeline"
-	"clarkcant/internal/tools"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/shell/input"
+	"clarkcant/internal/shell/ui"
 )
 
 // completeWithin is how long a Tab waits for the node.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/input"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/schema"
+	"clarkcant/internal/node/tools"
 )
 
 // completeCall offers a tool's name, then its keys, then a key's values.
@@ -19,7 +19,7 @@ func (a *app) completeCall(cmd *cobra.Command, args []string, prefix string) ([]
 			if len(args) == 0 {
 				found.add(tool.Name, tool.Title)
 			} else if tool.Name == args[0] {
-				a.addArguments(ctx, node, found, input.ReadSchema(tool.InputSchema), args[1:])
+				a.addArguments(ctx, node, found, schema.Read(tool.InputSchema), args[1:])
 			}
 		}
 	})
@@ -39,7 +39,7 @@ func toolsToComplete(ctx context.Context, node rest.Node) []tools.Tool {
 	return plainTools(listed)
 }
 
-func (a *app) addArguments(ctx context.Context, node rest.Node, found *candidates, schema input.Schema, given []string) {
+func (a *app) addArguments(ctx context.Context, node rest.Node, found *candidates, schema schema.Schema, given []string) {
 	for _, argument := range schema.Arguments {
 		key := argument.Name + "="
 		switch {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/input"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/node/schema"
+	"clarkcant/internal/shell/ui"
+	"clarkcant/internal/wire/rawjson"
 )
 
 func (a *app) completionCommand() *cobra.Command {
@@ -41,7 +41,7 @@ bash-completion package, and zsh needs compinit to have run.`,
 			case "powershell":
 				err = root.GenPowerShellCompletionWithDesc(&script)
 			default:
-				err = usagef("%w", input.Unknown("shell", args[0], shells))
+				err = usagef("%w", schema.Unknown("shell", args[0], shells))
 			}
 			if err != nil {
 				return err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/rest"
+	"clarkcant/internal/node/rest"
 )
 
 func (a *app) discoverCommand() *cobra.Command {

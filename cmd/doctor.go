@@ -10,7 +10,7 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install"
 	"clarkcant/internal/install/doctor"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) doctorCommand() *cobra.Command {

@@ -7,10 +7,10 @@ import (
 	"syscall"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/input"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/stdio"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/shell/input"
+	"clarkcant/internal/sys/stdio"
+	"clarkcant/internal/wire/rpc"
 )
 
 // Exit statuses, the same for every command.

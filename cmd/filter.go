@@ -3,8 +3,8 @@ package cmd
 import (
 	"clarkcant/bridge"
 	"clarkcant/discovery"
-	"clarkcant/internal/input"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/schema"
+	"clarkcant/internal/node/tools"
 )
 
 // toolFilter reads the filter's settings. A misspelt name must never leave a tool
@@ -37,5 +37,5 @@ func unknownTool(name string) error {
 	for _, tool := range tools.Node {
 		names = append(names, tool.Name)
 	}
-	return input.Unknown("tool", name, names)
+	return schema.Unknown("tool", name, names)
 }

@@ -8,10 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/input"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/tools"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/schema"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/shell/input"
+	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) inboxCommand() *cobra.Command {
@@ -67,7 +68,7 @@ func (a *app) actOnNotices(cmd *cobra.Command, node rest.Node, action string, no
 	case action == "approve" || action == "deny":
 		return errors.New("only a person can decide an approval\nOpen the ClarkCant app to do it")
 	case !slices.Contains(tools.NoticeActions, action) && !slices.Contains(forPeople, action):
-		return usagef("%w", input.Unknown("action", action, tools.NoticeActions))
+		return usagef("%w", schema.Unknown("action", action, tools.NoticeActions))
 	case action == "snooze":
 		if notices, until, err = splitSnooze(cmd, node, notices); err != nil {
 			return err

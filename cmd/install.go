@@ -11,7 +11,7 @@ import (
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/doctor"
 	"clarkcant/internal/install/setup"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) installCommand() *cobra.Command {

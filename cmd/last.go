@@ -3,8 +3,8 @@ package cmd
 import (
 	"fmt"
 
-	"clarkcant/internal/recent"
-	"clarkcant/internal/rest"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/shell/recent"
 )
 
 // lastConversation stands for the conversation that this user last used from the shell on a node.

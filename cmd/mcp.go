@@ -12,10 +12,11 @@ import (
 	"clarkcant/bridge"
 	"clarkcant/bridge/assist"
 	"clarkcant/discovery"
-	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
-	"clarkcant/internal/stdio"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/ui"
+	"clarkcant/internal/sys/stdio"
+	"clarkcant/internal/sys/tuning"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 
@@ -109,7 +110,7 @@ func (a *app) serveStdio(ctx context.Context, settings *discovery.Settings) erro
 	in := a.stdin
 	if file, ok := in.(*os.File); ok {
 		if in = stdio.Polled(file); in != a.stdin {
-			relay.Crowded = useOneProcessor()
+			relay.Crowded = tuning.UseOneProcessor()
 		} else if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 			// A file is complete from the start, even if reading pauses before its end.
 			relay.EndOfInput()

@@ -13,8 +13,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/node/tools"
 	"clarkcant/internal/sandbox"
-	"clarkcant/internal/tools"
 )
 
 // bridgeProcess prepares the real command with a scratch home and only these further variables.

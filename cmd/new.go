@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/rest"
-	"clarkcant/internal/tools"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) newCommand() *cobra.Command {

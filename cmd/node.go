@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) nodeCommand() *cobra.Command {

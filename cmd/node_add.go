@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/stdio"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/shell/ui"
+	"clarkcant/internal/sys/stdio"
 )
 
 func (a *app) nodeAddCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/talk"
+	"clarkcant/internal/shell/talk"
 )
 
 func (a *app) readCommand() *cobra.Command {

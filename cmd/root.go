@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/stdio"
+	"clarkcant/internal/sys/stdio"
 )
 
 func (a *app) rootCommand() *cobra.Command {

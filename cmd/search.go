@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/input"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/tools"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/schema"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) searchCommand() *cobra.Command {
@@ -38,7 +38,7 @@ func (a *app) search(cmd *cobra.Command, node rest.Node, args []string) (err err
 	case query.Limit < 1 || query.Limit > rest.MaxMatches:
 		return usagef("--limit %d is out of range\nGive a number from 1 to %d, the most that the node returns", query.Limit, rest.MaxMatches)
 	}
-	if err := input.Fits("the search", query.Words, rest.MaxQuery); err != nil {
+	if err := schema.Fits("the search", query.Words, rest.MaxQuery); err != nil {
 		return usagef("%w", err)
 	}
 	if query.Conversation, err = a.onlyConversation(cmd, node); err != nil {

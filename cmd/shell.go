@@ -4,9 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/stdio"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/sys/stdio"
+	"clarkcant/internal/wire/rpc"
 )
 
 // shellRun is the work of a command that calls the node.

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"os"
 
-	"clarkcant/internal/stdio"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/ui"
+	"clarkcant/internal/sys/stdio"
 )
 
 // show runs print with a buffered stdout, and reports a failure to write.

@@ -18,8 +18,8 @@ import (
 	"time"
 
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
+	"clarkcant/internal/wire/rpc"
 )
 
 // usage returns a process's resident megabytes, their peak, and its open descriptors.

@@ -3,9 +3,9 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/shell/ui"
+	"clarkcant/internal/wire/rawjson"
 )
 
 func (a *app) statusCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/mattn/go-isatty"
 
-	"clarkcant/internal/compose"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/compose"
+	"clarkcant/internal/shell/ui"
 )
 
 // maxStdin is above the node's largest limit on a body, that of /attachments.

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/input"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/input"
+	"clarkcant/internal/shell/ui"
 )
 
 // suggest writes a command for the user to paste. It repeats the flags that lead

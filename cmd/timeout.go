@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"clarkcant/internal/input"
+	"clarkcant/internal/shell/input"
 )
 
 // timeout is the value of --timeout. Zero is no limit.

@@ -6,12 +6,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/input"
-	"clarkcant/internal/mcpclient"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/tools"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/node/mcpclient"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/schema"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/shell/ui"
+	"clarkcant/internal/wire/rawjson"
 )
 
 func (a *app) toolsCommand() *cobra.Command {
@@ -71,7 +71,7 @@ func findTool(listed []mcpclient.Tool, name string) (mcpclient.Tool, error) {
 		}
 		names = append(names, tool.Name)
 	}
-	return mcpclient.Tool{}, usagef("%w", input.Unknown("tool", name, names))
+	return mcpclient.Tool{}, usagef("%w", schema.Unknown("tool", name, names))
 }
 
 func plainTools(listed []mcpclient.Tool) (plain []tools.Tool) {

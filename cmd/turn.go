@@ -3,10 +3,10 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/recent"
-	"clarkcant/internal/rest"
-	"clarkcant/internal/talk"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/shell/recent"
+	"clarkcant/internal/shell/talk"
+	"clarkcant/internal/shell/ui"
 )
 
 // talkRun is the work of a command that takes part in a conversation.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"clarkcant/internal/rest"
+	"clarkcant/internal/node/rest"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"

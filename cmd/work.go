@@ -3,8 +3,8 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/rest"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) workCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/pflag"
 
-	"clarkcant/internal/private"
+	"clarkcant/internal/sys/private"
 )
 
 // NewNode is a named node that is not stored yet. Its Settings can reach it.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"clarkcant/internal/private"
+	"clarkcant/internal/sys/private"
 )
 
 // Unnamed stands for the node that the variables and config.toml describe.

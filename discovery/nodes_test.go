@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"clarkcant/internal/private"
+	"clarkcant/internal/sys/private"
 )
 
 func addNode(t *testing.T, env Environment, name, url string, replace bool, args ...string) {

@@ -10,8 +10,8 @@ import (
 	"net/http"
 	"strings"
 
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 // answerReader turns the HTTP response to one message into its answer or a fault.

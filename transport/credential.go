@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"clarkcant/internal/rawjson"
+	"clarkcant/internal/wire/rawjson"
 )
 
 // credential is a token, the headers that carry it, and every secret sent so far.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tmaxmax/go-sse"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 )
 
 // Events reads an event stream. An event over rpc.MaxAnswer ends it with bufio.ErrTooLong.

@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"time"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 )
 
 // exchange is one request and the rules for sending it.

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 )
 
 const signInFix = "Give what the gateway wants with --header or --header-file, or let it pass requests that carry the node's token"

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"sync/atomic"
 
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 )
 
 // headerSet is a request's own headers. It remembers the head that they last

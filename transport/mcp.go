@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rpc"
 )
 
 // MCP posts JSON-RPC messages to a node's /mcp. It is an rpc.Handler.

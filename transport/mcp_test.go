@@ -14,7 +14,7 @@ import (
 
 	"clarkcant/bridge"
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 )
 
 var (

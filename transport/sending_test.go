@@ -18,7 +18,7 @@ import (
 	"golang.org/x/net/http2/hpack"
 
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"time"
 
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 // mcpSession is what a handshake settled. Today's node keeps none and ignores

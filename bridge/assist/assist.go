@@ -2,7 +2,7 @@
 // longer than they wait, results that their model can act on, and tools that
 // survive a node that is off at launch.
 //
-// It turns tool calls into messages for internal/conversation, and that package's
+// It turns tool calls into messages for internal/node/conversation, and that package's
 // reports into tool results. It decides nothing about turns. docs/assist.md lists
 // every way in which it changes what a client sees.
 package assist
@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"clarkcant/bridge"
-	"clarkcant/internal/conversation"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"clarkcant/bridge"
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rpc"
 )
 
 // toolCall is the rpc.Handler of one tools/call.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"clarkcant/internal/conversation"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/wire/rpc"
 )
 
 // canceller is who or what cancelled a call.

@@ -7,11 +7,11 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"clarkcant/internal/conversation"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/timeline"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 // Our own resolutions, beside the node's.

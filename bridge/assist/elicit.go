@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"clarkcant/internal/conversation"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/timeline"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 )
 
 func takesForms(r *rig) { r.capabilities = `"elicitation":{}` }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"clarkcant/internal/conversation"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/wire/rpc"
 )
 
 // limitPassed is the cause of a context that a call's limit ended.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"clarkcant/internal/input"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/schema"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 // listTools adds wait_for_reply, and the hints by which clients decide when to ask the person.
@@ -50,23 +50,23 @@ func localTools() jsontext.Value {
 	return rawjson.Object{}.With("tools", listed).JSON()
 }
 
-// schemas holds each tool's input.Schema by name: the one that the node listed, or else our own table's.
+// schemas holds each tool's schema.Schema by name: the one that the node listed, or else our own table's.
 type schemas struct{ byTool sync.Map }
 
-func (s *schemas) learn(tool string, schema []byte) {
-	if schema != nil {
-		s.byTool.Store(tool, input.ReadSchema(schema))
+func (s *schemas) learn(tool string, raw []byte) {
+	if raw != nil {
+		s.byTool.Store(tool, schema.Read(raw))
 	}
 }
 
-func (s *schemas) find(name string) (input.Schema, bool) {
-	schema, found := s.byTool.Load(name)
+func (s *schemas) find(name string) (schema.Schema, bool) {
+	stored, found := s.byTool.Load(name)
 	if !found {
 		tool, known := tools.Find(name)
 		if !known {
-			return input.Schema{}, false
+			return schema.Schema{}, false
 		}
-		schema, _ = s.byTool.LoadOrStore(name, input.ReadSchema(tool.InputSchema))
+		stored, _ = s.byTool.LoadOrStore(name, schema.Read(tool.InputSchema))
 	}
-	return schema.(input.Schema), true
+	return stored.(schema.Schema), true
 }

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
+	"clarkcant/internal/wire/rpc"
 )
 
 // cuts are the ways to lose a turn's request after a second, while the node works on.

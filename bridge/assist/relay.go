@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strconv"
 
-	"clarkcant/internal/conversation"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/timeline"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 // Sent implements rpc.Listener for a relayed call.

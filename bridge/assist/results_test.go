@@ -10,9 +10,9 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 func TestTurnsWithoutAReply(t *testing.T) {

@@ -15,10 +15,10 @@ import (
 	"clarkcant/bridge"
 	"clarkcant/bridge/assist"
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/sandbox"
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 

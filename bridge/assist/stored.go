@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"clarkcant/internal/conversation"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/wire/rawjson"
 )
 
 // storedMessage is an entry of alsoStored.

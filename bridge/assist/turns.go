@@ -1,8 +1,8 @@
 package assist
 
 import (
-	"clarkcant/internal/conversation"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/input"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/configfile"
 	"clarkcant/internal/install/doctor"
 	"clarkcant/internal/install/setup"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/shell/input"
+	"clarkcant/internal/wire/rpc"
 )
 
 // Installer is a Run that writes entries.

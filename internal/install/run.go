@@ -14,7 +14,7 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/setup"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/ui"
 )
 
 // Options are the flags that install and uninstall share.

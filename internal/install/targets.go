@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"clarkcant/internal/input"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/setup"
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/input"
+	"clarkcant/internal/shell/ui"
 )
 
 // chooseAClient is the fix when no client is named or found.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/tools"
 )
 
 const (

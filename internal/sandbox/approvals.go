@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/node/timeline"
 )
 
 type approval struct {

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"clarkcant/internal/timeline"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
 )
 
 // The node's limits on attachments.

@@ -1,6 +1,6 @@
 package sandbox
 
-import "clarkcant/internal/timeline"
+import "clarkcant/internal/node/timeline"
 
 // runCommandLocked answers a slash command, which Clark never sees.
 func (n *Node) runCommandLocked(c *conversation, command, argument string) []timeline.Block {

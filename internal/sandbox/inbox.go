@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/node/timeline"
 )
 
 // waitingItem is a question or an approval that waits for the person.

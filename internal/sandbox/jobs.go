@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/tools"
 )
 
 // The node's limits on background work.

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"slices"
 
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/tools"
 )
 
 const maxBatch = 32

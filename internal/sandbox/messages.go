@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"clarkcant/internal/timeline"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
 )
 
 // incoming is a message on its way to Clark.

@@ -17,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/node/timeline"
 )
 
 // Options configure a node. The zero value is a current node with a random token.

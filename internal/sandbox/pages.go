@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/node/timeline"
 )
 
 const (

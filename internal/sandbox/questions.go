@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"clarkcant/internal/timeline"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/node/timeline"
 )
 
 // finishLocked stores the reply of a turn that has ended or was stopped.

@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode"
 
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/node/timeline"
 )
 
 // act is what the scripted Clark does with a message. Each but the first two is

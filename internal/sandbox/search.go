@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"clarkcant/internal/timeline"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
 )
 
 // The node's limits on a search.

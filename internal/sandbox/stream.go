@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/node/timeline"
 )
 
 const keepAliveEvery = 15 * time.Second

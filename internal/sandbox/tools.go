@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"clarkcant/internal/timeline"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
 )
 
 type toolResult struct {

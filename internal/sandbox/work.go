@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"slices"
 
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/tools"
 )
 
 // workEntry is a job as /work lists it.

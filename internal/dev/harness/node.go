@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"clarkcant/bridge"
-	"clarkcant/internal/rawjson"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 

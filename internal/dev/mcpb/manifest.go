@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/tools"
 )
 
 // restoreRunBit starts the binary named by $0. Claude Desktop is reported to

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 )
 
 // What the network can do to a request.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"clarkcant/internal/timeline"
+	"clarkcant/internal/node/timeline"
 )
 
 // The kinds of stored message. Those that a result can label are named as it names them.

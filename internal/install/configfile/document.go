@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"clarkcant/internal/rawjson"
+	"clarkcant/internal/wire/rawjson"
 )
 
 // Syntax is the language of a file.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"clarkcant/internal/rawjson"
+	"clarkcant/internal/wire/rawjson"
 )
 
 // jsonTree looks only into the objects that a path leads through, since a tree

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"clarkcant/internal/rawjson"
+	"clarkcant/internal/wire/rawjson"
 )
 
 type tomlTree struct {

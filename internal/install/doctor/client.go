@@ -14,8 +14,8 @@ import (
 	"clarkcant/bridge"
 	"clarkcant/discovery"
 	"clarkcant/internal/install/setup"
-	"clarkcant/internal/rpc"
-	"clarkcant/internal/tools"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rpc"
 )
 
 // subject is what a group of checks is about.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/rpc"
 	"clarkcant/internal/sandbox"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"clarkcant/internal/ui"
+	"clarkcant/internal/shell/ui"
 )
 
 // Status is how a check came out.

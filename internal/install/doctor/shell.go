@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/input"
 	"clarkcant/internal/install/setup"
-	"clarkcant/internal/mcpclient"
-	"clarkcant/internal/private"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/node/mcpclient"
+	"clarkcant/internal/shell/input"
+	"clarkcant/internal/sys/private"
+	"clarkcant/internal/wire/rpc"
 )
 
 // checkShell checks the shell's own settings, and the way from them to the node.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"clarkcant/internal/install/configfile"
-	"clarkcant/internal/private"
+	"clarkcant/internal/sys/private"
 )
 
 // Each file that we have changed has a folder in our state folder, holding:

@@ -7,8 +7,8 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
-	"clarkcant/internal/private"
 	"clarkcant/internal/sandbox"
+	"clarkcant/internal/sys/private"
 )
 
 func (u *user) addNode(name, url, token string) {

@@ -6,7 +6,7 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/configfile"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/wire/rpc"
 )
 
 // Probe reports whether the settings reach a ClarkCant node that takes their

@@ -13,7 +13,7 @@ import (
 
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/configfile"
-	"clarkcant/internal/private"
+	"clarkcant/internal/sys/private"
 )
 
 var update = flag.Bool("update", false, "rewrite the after files in testdata")

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"clarkcant/internal/private"
+	"clarkcant/internal/sys/private"
 )
 
 func TestFileThatAClientHasLocked(t *testing.T) {

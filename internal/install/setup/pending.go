@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"clarkcant/internal/install/configfile"
-	"clarkcant/internal/private"
+	"clarkcant/internal/sys/private"
 )
 
 // pending is a file that an entry needs and that is yet to be written: a secret, or config.toml.

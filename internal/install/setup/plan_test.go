@@ -8,8 +8,8 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
-	"clarkcant/internal/private"
-	"clarkcant/internal/rpc"
+	"clarkcant/internal/sys/private"
+	"clarkcant/internal/wire/rpc"
 )
 
 func TestSettingsOfAnEntry(t *testing.T) {

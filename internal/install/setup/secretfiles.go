@@ -12,7 +12,7 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/configfile"
-	"clarkcant/internal/private"
+	"clarkcant/internal/sys/private"
 )
 
 // The kinds of secret file, which are their endings.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"clarkcant/internal/install/clients"
-	"clarkcant/internal/rawjson"
+	"clarkcant/internal/wire/rawjson"
 )
 
 // Target is a file in which a client looks for servers.

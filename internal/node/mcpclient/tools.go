@@ -1,0 +1,81 @@
+package mcpclient
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
+)
+
+// Tool is a tool, and its entry as the node wrote it.
+type Tool struct {
+	tools.Tool
+	Raw jsontext.Value
+}
+
+// Tools lists the node's tools, from every page.
+func (c *Client) Tools(ctx context.Context) ([]Tool, error) {
+	var listed []Tool
+	var params rawjson.Object
+	for seen := map[string]bool{"": true}; ; {
+		result, err := c.request(ctx, rpc.ToolsList, params)
+		if err != nil {
+			return nil, err
+		}
+		page := rawjson.ObjectOf(result)
+		for _, raw := range rawjson.Items(page.Get("tools"), rpc.MaxAnswer) {
+			tool := Tool{Raw: raw}
+			if err := json.Unmarshal(raw, &tool.Tool); err != nil {
+				return nil, fmt.Errorf("the node lists a tool of an unexpected shape: %w", err)
+			}
+			listed = append(listed, tool)
+		}
+		cursor := rawjson.String(page.Get("nextCursor"))
+		if seen[cursor] {
+			return listed, nil
+		}
+		seen[cursor], params = true, params.With("cursor", rawjson.Quote(cursor))
+	}
+}
+
+// Result is what a tool answered.
+type Result struct {
+	// Raw is the result as the node wrote it.
+	Raw     jsontext.Value
+	IsError bool
+	// Texts holds the content's text items, and OtherTypes the type of each other item.
+	Texts, OtherTypes []string
+	Structured        rawjson.Object
+}
+
+// Text joins the text items.
+func (r Result) Text() string { return strings.Join(r.Texts, "\n") }
+
+// CallTool calls a tool. One that fails by itself gives a Result with IsError.
+func (c *Client) CallTool(ctx context.Context, name string, arguments jsontext.Value) (Result, error) {
+	raw, err := c.request(ctx, rpc.ToolsCall, rpc.ToolParams(name, arguments))
+	if err != nil {
+		return Result{}, err
+	}
+	return resultOf(raw), nil
+}
+
+func resultOf(raw jsontext.Value) Result {
+	fields := rawjson.ObjectOf(raw)
+	result := Result{Raw: raw, IsError: fields.Get("isError").Kind() == 't', Structured: rawjson.ObjectOf(fields.Get("structuredContent"))}
+	for _, content := range rawjson.Items(fields.Get("content"), rpc.MaxAnswer) {
+		item := rawjson.ObjectOf(content)
+		if kind := rawjson.String(item.Get("type")); kind == "text" {
+			result.Texts = append(result.Texts, rawjson.String(item.Get("text")))
+		} else {
+			result.OtherTypes = append(result.OtherTypes, kind)
+		}
+	}
+	return result
+}

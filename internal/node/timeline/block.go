@@ -1,0 +1,160 @@
+package timeline
+
+import (
+	"fmt"
+	"strings"
+
+	"clarkcant/internal/node/tools"
+)
+
+// The types of block that callers tell apart.
+const (
+	TextBlock    = "text"
+	Reasoning    = "reasoning"
+	ToolActivity = "tool-activity"
+	ApprovalCard = "approval-card"
+	QuestionCard = "question-card"
+	SystemCard   = "system-card"
+	Attachment   = "attachment"
+
+	FormCard       = "form-card"
+	CredentialCard = "credential-card"
+)
+
+// The types of question.
+const (
+	TextQuestion = "text"
+	Confirm      = "confirm"
+	SingleChoice = "single-choice"
+	MultiChoice  = "multi-choice"
+)
+
+// QuestionTool names the tool activity that closes a question.
+const QuestionTool = "ask_user_question"
+
+// Block is one part of a message. Type says which of the other fields are set.
+type Block struct {
+	Type string `json:"type"`
+
+	// Text and reasoning.
+	Format  string `json:"format,omitempty"`
+	Content string `json:"content,omitempty"`
+
+	// Tool activity.
+	ToolCallID string   `json:"toolCallId,omitempty"`
+	Name       string   `json:"name,omitempty"`
+	Args       ToolArgs `json:"args,omitzero"`
+	Result     string   `json:"result,omitempty"`
+
+	// Approval cards.
+	ApprovalID           string `json:"approvalId,omitempty"`
+	OperationDescription string `json:"operationDescription,omitempty"`
+	OperationDigest      string `json:"operationDigest,omitempty"`
+	Decision             string `json:"decision,omitempty"`
+
+	// Question cards.
+	QuestionID   string   `json:"questionId,omitempty"`
+	Prompt       string   `json:"prompt,omitempty"`
+	QuestionType string   `json:"questionType,omitempty"`
+	Options      []Option `json:"options,omitempty"`
+	AllowOther   bool     `json:"allowOther,omitempty"`
+
+	// System cards.
+	Owner   string  `json:"owner,omitempty"`
+	Subject string  `json:"subject,omitempty"`
+	Detail  string  `json:"detail,omitempty"`
+	Fields  []Field `json:"fields,omitempty"`
+
+	// Command cards.
+	Rows  []Row  `json:"rows,omitempty"`
+	Empty string `json:"empty,omitempty"`
+
+	// Credential cards.
+	Purpose string `json:"purpose,omitempty"`
+
+	// Shared by several types.
+	Status          string `json:"status,omitempty"`
+	ExpiresAt       string `json:"expiresAt,omitempty"`
+	Title           string `json:"title,omitempty"`
+	Summary         string `json:"summary,omitempty"`
+	Label           string `json:"label,omitempty"`
+	Message         string `json:"message,omitempty"`
+	TextAlternative string `json:"textAlternative,omitempty"`
+	Description     string `json:"description,omitempty"`
+
+	Snapshot struct {
+		TextAlternative string `json:"textAlternative"`
+	} `json:"snapshot,omitzero"`
+	Attachment struct {
+		Filename string `json:"filename"`
+	} `json:"attachment,omitzero"`
+	Reference struct {
+		Kind  string `json:"kind"`
+		Label string `json:"label"`
+	} `json:"reference,omitzero"`
+}
+
+// ToolArgs holds the arguments of a tool activity that we read.
+type ToolArgs struct {
+	QuestionID string `json:"questionId,omitempty"`
+	ApprovalID string `json:"approvalId,omitempty"`
+	Decision   string `json:"decision,omitempty"`
+}
+
+// Field is one labelled value of a card.
+type Field struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// Row is one line of a command card.
+type Row struct {
+	Label   string `json:"label"`
+	Note    string `json:"note,omitempty"`
+	Badge   string `json:"badge,omitempty"`
+	Current bool   `json:"current,omitempty"`
+}
+
+// Option is one choice that a question offers.
+type Option struct {
+	ID          string `json:"id"`
+	Label       string `json:"label"`
+	Description string `json:"description,omitempty"`
+}
+
+// Text renders the block. Reasoning is not shown.
+func (b Block) Text() string {
+	switch b.Type {
+	case TextBlock:
+		return b.Content
+	case Reasoning:
+		return ""
+	case ToolActivity:
+		return fmt.Sprintf("[tool %s: %s — %s]", b.Name, b.Label, b.Status)
+	case "surface":
+		return b.Snapshot.TextAlternative
+	case "widget-ref":
+		return b.TextAlternative
+	case Attachment:
+		return "[attachment " + b.Attachment.Filename + "]"
+	case "reference":
+		if b.Reference.Kind == "skill" {
+			return "[reference /" + b.Reference.Label + "]"
+		}
+		return "[reference @" + b.Reference.Label + "]"
+	case ApprovalCard:
+		return fmt.Sprintf("[approval %s] %s", b.ApprovalID, b.OperationDescription)
+	case QuestionCard:
+		lines := []string{fmt.Sprintf("[question %s — %s] %s", b.QuestionID, b.Status, b.Prompt)}
+		for _, option := range b.Options {
+			lines = append(lines, fmt.Sprintf("  - %s: %s", option.ID, option.Label))
+		}
+		return strings.Join(lines, "\n")
+	}
+	for _, caption := range []string{b.Title, b.Summary, b.Label, b.Message, b.TextAlternative, b.Description} {
+		if tools.Trim(caption) != "" {
+			return "[" + b.Type + "] " + caption
+		}
+	}
+	return "[" + b.Type + "]"
+}

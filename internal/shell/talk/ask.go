@@ -1,0 +1,66 @@
+package talk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/shell/compose"
+	"clarkcant/internal/shell/input"
+)
+
+// Ask sends a message to a conversation, or to a new one if id is "", and prints the reply.
+// With wait it stays until deferred work has its result.
+func (s *Session) Ask(ctx context.Context, id string, message compose.Message, wait bool) (err error) {
+	if id != "" {
+		err = s.checkReach(ctx, id, message)
+	} else if id, err = s.start(ctx, message.Title); err == nil && !s.Temporary {
+		s.notef("conversation %s (continue with -c %s)", id, input.ShellWord(id))
+	}
+	if err != nil {
+		return err
+	}
+	attachments, err := s.upload(ctx, id, message)
+	if err != nil {
+		return err
+	}
+	return s.exchange(ctx, id, rest.Words(message.Text, attachments), wait, len(attachments))
+}
+
+// Answer answers a question with words, and prints the follow-up.
+func (s *Session) Answer(ctx context.Context, id string, question timeline.Block, words []string, wait bool) error {
+	answer, err := input.AnswerTo(question, words)
+	if err != nil {
+		return input.Mistakef("%v\n%s", err, question.Text())
+	}
+	return s.exchange(ctx, id, rest.AnswerTo(question.QuestionID, answer), wait, 0)
+}
+
+func (s *Session) exchange(ctx context.Context, id string, message conversation.Message, wait bool, files int) error {
+	end, err := s.send(ctx, id, message, wait)
+	if err != nil {
+		return err
+	}
+	failure := cmp.Or(s.failure(end), droppedFiles(end, files))
+	if wait && failure == nil && ctx.Err() == nil {
+		failure = s.awaitResult(ctx, &end, message.Text)
+	}
+	switch {
+	case s.JSON && end.Outcome != conversation.NotSent:
+		err = s.Out.PrintJSON(end.json(message.Question != ""))
+	case ctx.Err() == nil && end.Outcome != conversation.NotSent:
+		s.noteNext(end)
+	}
+	return cmp.Or(context.Cause(ctx), failure, err)
+}
+
+// droppedFiles is the failure of a message that the node took for a command of its own.
+func droppedFiles(r result, files int) error {
+	if files == 0 || r.Resolution != timeline.AppIntent {
+		return nil
+	}
+	return errors.New("the node took the message for one of its own commands, so Clark did not get the files\nSend them again with other words")
+}

@@ -1,0 +1,173 @@
+package talk
+
+import (
+	"context"
+	"slices"
+
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/shell/ui"
+)
+
+// recalled is how many messages a chat shows of a conversation that it takes up.
+const recalled = 6
+
+// shown names something that is on the screen already. One field is set.
+type shown struct {
+	message  string // a stored message's id
+	card     string // a question's or an approval's id
+	said     string // the start of a message of ours
+	answered string // the id of a question that we answered
+	// answerInWords is the user message that the node stores next, after the record of our answer.
+	answerInWords bool
+}
+
+// resume shows where a conversation stands, and follows it from there.
+func (c *chat) resume(ctx context.Context) error {
+	messages, end, err := conversation.Recent(ctx, c.turns(), c.id)
+	if err != nil {
+		return err
+	}
+	c.remember(c.id)
+	c.open = timeline.OpenCards(messages, c.now())
+	timeline.SettleCards(messages, c.now())
+	var onScreen []timeline.Message
+	if c.Person {
+		onScreen = messages[max(len(messages)-recalled, 0):]
+	}
+	for _, message := range onScreen {
+		c.transcript.Print(c.Out, message)
+		c.Out.Printf("\n")
+	}
+	if c.updateAsked(); c.asked != nil && !hasCard(onScreen[max(len(onScreen)-1, 0):], *c.asked) {
+		c.Out.Printf("%s\n", ui.NumberedQuestion(*c.asked))
+	}
+	c.noteQuestion()
+	c.startFollowing(ctx, end)
+	return nil
+}
+
+// startFollowing has all that is stored after a position shown at the prompt.
+func (c *chat) startFollowing(ctx context.Context, after int) {
+	c.following = true
+	id := c.id
+	post := func(show func()) {
+		select {
+		case c.news <- show:
+		case <-ctx.Done():
+		}
+	}
+	notef := func(format string, args ...any) { post(func() { c.notef(format, args...) }) }
+	go func() {
+		// Even a refusal may pass, as when a restarted node has yet to write its token.
+		for pace, told := (conversation.Backoff{}), ""; ; {
+			for entry, err := range c.follow(ctx, id, after, notef) {
+				if err == nil {
+					after, told = entry.Position, ""
+					post(func() { c.showEntry(entry) })
+				} else if ctx.Err() == nil && err.Error() != told {
+					told = err.Error()
+					notef("%s", told)
+				}
+			}
+			if !pace.Wait(ctx) {
+				return
+			}
+		}
+	}()
+}
+
+// afterTurn notes what our own turn has shown, so that it is not shown again when it is met in the log.
+func (c *chat) afterTurn(end result, question string) {
+	if end.Outcome == conversation.NotSent {
+		return
+	}
+	if question != "" {
+		c.shown[shown{answered: question}]++
+	} else {
+		c.shown[shown{said: end.Quote}]++
+	}
+	asks := false
+	for _, message := range end.Reply {
+		c.shown[shown{message: message.MessageID}]++
+		asks = slices.ContainsFunc(c.takeCards(message).Blocks, isQuestion) || asks
+	}
+	c.notePersonsPart(end.Reply)
+	switch {
+	case end.State == conversation.Deferred && end.Resolution == timeline.Steered:
+		c.notef("that joined the reply that Clark is already writing, which will appear here")
+	case end.State == conversation.Deferred:
+		c.notef("Clark goes on with this in the background; the result will appear here")
+	case asks:
+		c.noteQuestion()
+	}
+}
+
+func isQuestion(block timeline.Block) bool { return block.Type == timeline.QuestionCard }
+
+// takeCards notes the cards that a message opens and settles. It returns the message
+// without a card that was shown before, and without the records of questions.
+func (c *chat) takeCards(message timeline.Message) timeline.Message {
+	message.Blocks = slices.DeleteFunc(slices.Clone(message.Blocks), func(block timeline.Block) bool {
+		card := shown{card: block.QuestionID + block.ApprovalID}
+		known := c.shown[card] > 0
+		if card.card != "" {
+			c.shown[card]++
+		}
+		return known
+	})
+	c.open = timeline.OpenCards([]timeline.Message{{Blocks: c.open}, message}, c.now())
+	message.Blocks = slices.DeleteFunc(message.Blocks, func(block timeline.Block) bool { return block.Name == timeline.QuestionTool })
+	return message
+}
+
+// once reports whether key was noted, and takes one off its count: the same words may be said twice.
+func (c *chat) once(key shown) bool {
+	noted := c.shown[key] > 0
+	if c.shown[key]--; c.shown[key] <= 0 {
+		delete(c.shown, key)
+	}
+	return noted
+}
+
+// showEntry shows a stored message, unless it is one of our own turn's.
+func (c *chat) showEntry(entry conversation.Entry) {
+	asked := c.asked
+	message := c.takeCards(entry.Message)
+	for _, block := range entry.Message.Blocks {
+		if block.Name == timeline.QuestionTool && c.once(shown{answered: block.Args.QuestionID}) {
+			c.shown[shown{answerInWords: true}]++
+		}
+	}
+	if c.updateAsked(); asked != nil && entry.Message.Closes(asked.QuestionID) {
+		c.notef("the question was closed elsewhere, or it expired")
+	}
+	ours := c.once(shown{message: message.MessageID})
+	if entry.Kind == conversation.Said && (message.Origin == "" || message.Origin == rest.Origin) {
+		ours = c.once(shown{answerInWords: true}) || c.once(shown{said: entry.Prompt.Quote})
+	}
+	if ours || entry.Kind == conversation.Continuation || len(message.Blocks) == 0 {
+		return
+	}
+	c.transcript.Print(c.Out, message)
+	c.notePersonsPart([]timeline.Message{message})
+	if slices.ContainsFunc(message.Blocks, isQuestion) {
+		c.noteQuestion()
+	}
+	c.Out.Printf("\n")
+}
+
+// noteQuestion says how to answer the open question, if there is one.
+func (c *chat) noteQuestion() {
+	if c.updateAsked(); c.asked == nil || !c.Person {
+		return
+	}
+	how := map[string]string{
+		timeline.Confirm: "yes or no", timeline.SingleChoice: "an option's number or label", timeline.MultiChoice: "numbers or labels, with commas between",
+	}[c.asked.QuestionType]
+	if how == "" {
+		how = "your answer"
+	}
+	c.Notes.Paintf(ui.Dim, "Type %s. Enter alone skips the question.\n", how)
+}

@@ -1,0 +1,120 @@
+package ui
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"clarkcant/internal/node/rest"
+)
+
+// Suggest writes a command line for the user to paste, from the words after the program's name.
+type Suggest func(words ...string) string
+
+// PrintInbox writes what waits, the notices, and the snoozed notices, each under a heading.
+func PrintInbox(out Screen, inbox rest.Inbox, suggest Suggest) {
+	gap := ""
+	heading := func(title string, count int) {
+		if count > 0 {
+			out.Printf("%s", gap)
+			out.Paintf(Bold, "%s (%d)", title, count)
+			out.Printf("\n")
+			gap = "\n"
+		}
+	}
+	heading("Waiting", len(inbox.Waiting))
+	for _, item := range inbox.Waiting {
+		printWaiting(out, item, suggest)
+	}
+	heading("Notices", len(inbox.Notices))
+	for _, notice := range inbox.Notices {
+		printNotice(out, notice)
+	}
+	snoozed := inbox.SnoozedNotices()
+	heading("Snoozed", len(snoozed))
+	for _, notice := range snoozed {
+		printNotice(out, notice)
+	}
+}
+
+// PrintArrivals writes what is new in the inbox: as PrintInbox would, or as a line of JSON each.
+func PrintArrivals(out Screen, arrivals []rest.Arrival, asJSON bool, suggest Suggest) {
+	for _, arrival := range arrivals {
+		switch {
+		case asJSON:
+			out.Printf("%s\n", arrival.Body)
+		case arrival.Waiting != nil:
+			printWaiting(out, *arrival.Waiting, suggest)
+		default:
+			printNotice(out, *arrival.Notice)
+		}
+	}
+}
+
+// printWaiting writes a question with the command that answers it, or an approval.
+func printWaiting(out Screen, item rest.Waiting, suggest Suggest) {
+	printEntry(out, item.ID(), Yellow, item.Kind, cmp.Or(item.Prompt, item.Description))
+	printOrigin(out, item.RequestedAt, item.ConversationID)
+	printDetail(out, "command: ", item.Command)
+	printDetail(out, "expires: ", out.Time(item.ExpiresAt))
+	switch {
+	case item.Kind != "question":
+		printDetail(out, "", "only a person can decide this, in the ClarkCant app")
+	case out.Terminal:
+		printDetail(out, "to answer: ", suggest("answer", item.QuestionID)+" <answer>")
+	default:
+		printDetail(out, "to answer: ", suggest("answer", item.ConversationID, "--question", item.QuestionID)+" <answer>")
+	}
+}
+
+// printNotice writes a notice with the actions that the shell may take on it.
+func printNotice(out Screen, notice rest.Notice) {
+	style := map[string]Style{"error": Red, "warning": Yellow, "success": Green}[notice.Severity]
+	state := notice.Severity
+	if notice.ReadAt == "" {
+		state += ", unread"
+	}
+	printEntry(out, notice.NoticeID, cmp.Or(style, Dim), state, notice.Title)
+	printOrigin(out, notice.CreatedAt, cmp.Or(notice.ConversationID, notice.Subject.ConversationID))
+	printDetail(out, "", notice.Body)
+	printDetail(out, "until: ", out.Time(notice.SnoozedUntil))
+	printDetail(out, "actions: ", strings.Join(notice.MachineActions(), ", "))
+}
+
+// PrintActed writes what came of an action on a notice.
+func PrintActed(out Screen, action, notice string, acted rest.Acted) {
+	out.Printf("%s %s: %s", action, notice, acted.Outcome)
+	for _, detail := range [][2]string{
+		{"until", out.Time(acted.SnoozedUntil)}, {"work", acted.WorkID}, {"question", acted.QuestionID}, {"version", acted.Version},
+	} {
+		if detail[1] != "" {
+			out.Printf(", %s %s", detail[0], detail[1])
+		}
+	}
+	out.Printf("\n")
+}
+
+func printEntry(out Screen, id string, style Style, kind, title string) {
+	out.Paintf(Cyan, "  %s  ", OneLine(id))
+	out.Paintf(style, "[%s]", OneLine(kind))
+	out.Printf(" %s\n", OneLine(title))
+}
+
+// printOrigin says when and where an entry arose. Only a terminal gets it, since scripts read the lines of a pipe.
+func printOrigin(out Screen, instant, conversation string) {
+	origin := When(instant, time.Now())
+	if conversation != "" {
+		origin = strings.TrimSpace(origin + " in " + conversation)
+	}
+	if out.Terminal && origin != "" {
+		out.Paintf(Dim, "    %s", OneLine(origin))
+		out.Printf("\n")
+	}
+}
+
+func printDetail(out Screen, label, text string) {
+	if text != "" {
+		out.Paintf(Dim, "    %s", label)
+		out.Printf("%s\n", OneLine(text))
+	}
+}

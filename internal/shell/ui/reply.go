@@ -1,0 +1,140 @@
+package ui
+
+import (
+	"io"
+	"math"
+	"strings"
+	"unicode"
+
+	"clarkcant/internal/node/timeline"
+)
+
+// Redraws reports whether the screen is a terminal on which a line can be drawn again.
+func (s Screen) Redraws() bool { return s.animate }
+
+// Reply shows one of Clark's replies: its text as it streams, and then whatever the stream did not carry.
+type Reply struct {
+	// Out gets the reply, and Notes the tools and the spinner.
+	Out, Notes Screen
+	// Numbered shows questions the way chat takes their answers.
+	Numbered bool
+
+	working  Spinner
+	streamed strings.Builder
+	tools    int  // how many were shown as they began
+	midLine  bool // Out's last line has not ended
+	broken   bool // a note on the terminal has ended it there
+	err      error
+}
+
+// Wait shows that Clark is working, until something else is shown.
+func (r *Reply) Wait() {
+	// A pager or tee would write over the spinner, so after text it returns only beside our own.
+	if r.streamed.Len() == 0 || (r.Out.Terminal && !r.midLine) {
+		r.working.On = r.Notes
+		r.working.Start()
+	}
+}
+
+// Text shows the next piece of the reply's text. It fails once Out has.
+func (r *Reply) Text(piece string) error {
+	r.streamed.WriteString(piece)
+	r.write(piece)
+	r.Wait()
+	return r.err
+}
+
+func (r *Reply) write(text string) {
+	if text != "" && r.err == nil {
+		r.working.Stop()
+		r.midLine, r.broken = !strings.HasSuffix(text, "\n"), false
+		_, r.err = io.WriteString(r.Out, text)
+	}
+}
+
+func (r *Reply) endLine() {
+	if r.midLine {
+		r.write("\n")
+	}
+}
+
+// Tool shows that Clark is using a tool.
+func (r *Reply) Tool(label string) {
+	r.tools++
+	r.Pause()
+	r.Notes.Paintf(Dim, "[%s]", OneLine(label))
+	r.Notes.Printf("\n")
+	r.Wait()
+}
+
+// Pause makes room for a note on a line of its own, without adding to text that goes to a pipe.
+func (r *Reply) Pause() {
+	r.working.Stop()
+	switch {
+	case r.Out.Terminal && r.Notes.Terminal:
+		r.endLine()
+	case r.Notes.Terminal && r.midLine && !r.broken:
+		r.Notes.Printf("\n")
+		r.broken = true
+	}
+}
+
+// End shows what the reply's stored messages, if any, hold beyond the stream, and ends the last line.
+func (r *Reply) End(stored []timeline.Message) error {
+	r.working.Stop()
+	unmatched := r.streamed.String()
+	shownCards := map[string]bool{} // a node may store a card twice
+	for n, message := range stored {
+		gap := strings.Repeat("\n", min(n, 1))
+		for _, block := range message.Blocks {
+			text, card := blockText(block, r.Numbered), block.QuestionID+block.ApprovalID
+			if block.Type == timeline.TextBlock {
+				if left, beyond, same := cutCommon(unmatched, text); same {
+					r.write(beyond)
+					unmatched = left
+					continue
+				}
+				if strings.Contains(r.streamed.String(), strings.TrimSpace(text)) {
+					continue
+				}
+			}
+			if block.Type == timeline.ToolActivity && r.tools > 0 {
+				r.tools--
+			} else if text != "" && !block.Closing() && !shownCards[card] {
+				r.endLine()
+				r.write(gap + text)
+				gap, shownCards[card] = "", card != ""
+			}
+		}
+	}
+	r.endLine()
+	return r.err
+}
+
+// ReplyText renders messages as a reply: without tools, reasoning and the bookkeeping card.
+func ReplyText(messages []timeline.Message) string {
+	var text strings.Builder
+	reply := Reply{Out: Screen{Out: &text}, tools: math.MaxInt}
+	_ = reply.End(messages) // a builder cannot fail
+	return strings.TrimSpace(text.String())
+}
+
+// cutCommon takes the same words, however spaced, off the start of streamed and stored
+// until one of them ends. It reports false if they differ first, or nothing was streamed.
+func cutCommon(streamed, stored string) (streamedLeft, storedLeft string, same bool) {
+	if left, found := strings.CutPrefix(streamed, stored); found {
+		return left, "", true
+	}
+	for {
+		a, b := strings.TrimLeftFunc(streamed, unicode.IsSpace), strings.TrimLeftFunc(stored, unicode.IsSpace)
+		switch {
+		case a == "" && streamed != "", b == "":
+			return a, b, same
+		case a == "":
+			return a, stored, same
+		case a[0] != b[0]:
+			return "", "", false
+		}
+		streamed, stored, same = a[1:], b[1:], true
+	}
+}

@@ -1,0 +1,82 @@
+package rpc
+
+import (
+	"context"
+	"time"
+
+	"clarkcant/internal/node/tools"
+)
+
+// Handler takes one message to the node.
+//
+// The caller closes the Answer, with an error too: its Line, if it has one, then
+// presents that error to the client. Handle is called concurrently, does not
+// change the Call, and returns soon after ctx ends.
+type Handler interface {
+	Handle(ctx context.Context, call *Call) (Answer, error)
+}
+
+// Call is one message on its way to the node; never a batch.
+type Call struct {
+	Message
+	// ReadAt is when the client's patience began to run.
+	ReadAt time.Time
+	// MaySend ends waiting to send, never a request already sent. Its cause is
+	// then the call's error. It is apart from ctx because a request can outlive its caller.
+	MaySend context.Context
+	// Listener may be nil.
+	Listener Listener
+}
+
+// Listener hears what happens to a Call before its answer.
+type Listener interface {
+	// Sent says that the message was written to the node.
+	Sent()
+	// Emit passes the client a notification or a request. It works for the whole session.
+	Emit(line []byte)
+}
+
+// Answer is what came of a Call.
+type Answer struct {
+	// Line answers a request, and is nil for any other message.
+	Line []byte
+	// Status is the node's HTTP status, or 0 if it gave none.
+	Status int
+	// FreeRoom is set while the answer counts toward the limit on large answers in
+	// memory. Whoever reads an answer takes that room, so no caller can go without.
+	FreeRoom func()
+	// Undelivered, if set, is called when the client cancelled before Line was written.
+	Undelivered func()
+}
+
+// Close gives back the answer's memory. Nothing may refer to Line afterwards.
+func (a Answer) Close() {
+	Recycle(a.Line)
+	if a.FreeRoom != nil {
+		a.FreeRoom()
+	}
+}
+
+// HeadStart is how long a message just sent is given to arrive before anything
+// that must not overtake it follows on another connection.
+const HeadStart = 100 * time.Millisecond
+
+// Effect returns what m does to the node.
+func (m *Message) Effect() tools.Effect {
+	switch {
+	case !m.IsRequest():
+		return tools.Writes
+	case m.Method == ToolsCall:
+		return tools.EffectOf(m.Name)
+	case m.Method == Initialize, m.Method == Ping, m.Method == "resources/read", m.Method == "prompts/get",
+		m.Method == ToolsList, m.Method == "prompts/list", m.Method == "resources/list", m.Method == "resources/templates/list":
+		return tools.Reads
+	}
+	return tools.Writes
+}
+
+// Creates reports whether m makes the node create a conversation.
+func (m *Message) Creates() bool {
+	tool := m.Tool()
+	return tool == tools.CreateConversation || (tool == tools.AskClark && m.Conversation == "")
+}
