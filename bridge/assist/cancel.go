@@ -3,12 +3,10 @@ package assist
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/wire/rpc"
 )
 
@@ -24,8 +22,6 @@ const (
 const (
 	// shortestLimit is as far as a client's time-out lowers the limit.
 	shortestLimit = 2 * time.Second
-	// stopLimit bounds the stop that follows a person's cancellation.
-	stopLimit = 5 * time.Second
 )
 
 // cancellerOf tells by the reason, or else by how long the client had waited.
@@ -82,16 +78,8 @@ func (a *Assist) noteCancellation(cancellation *rpc.Cancellation) {
 	}
 }
 
-// stopIfPersonCancelled stops Clark if a person cancelled the call that waited for our turn.
-func (c *toolCall) stopIfPersonCancelled(ctx context.Context, report *conversation.Report) {
+// cancelledByPerson reports whether ctx ended because a person cancelled the call.
+func (c *toolCall) cancelledByPerson(ctx context.Context) bool {
 	cancellation, cancelled := errors.AsType[*rpc.Cancellation](context.Cause(ctx))
-	if !cancelled || report.Turn == nil || report.Turn.State != conversation.Running ||
-		c.client.cancellerOf(cancellation.Reason, cancellation.ReadAt.Sub(c.ReadAt)) != person {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopLimit)
-	defer cancel()
-	if _, err := c.engine.StopOwn(ctx, report.Conversation); err != nil {
-		c.bridge.Log(fmt.Sprintf("did not stop the cancelled reply in %s: %v", report.Conversation, err))
-	}
+	return cancelled && c.client.cancellerOf(cancellation.Reason, cancellation.ReadAt.Sub(c.ReadAt)) == person
 }

@@ -2,6 +2,8 @@ package assist
 
 import (
 	"context"
+	"fmt"
+	"time"
 
 	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/node/tools"
@@ -55,4 +57,19 @@ func (c *toolCall) message(tool string, params []byte, arguments rawjson.Object)
 	_ = canonical.Canonicalize() // as it was, if that fails
 	m.Question, m.Text = rawjson.String(arguments.Get("questionId")), string(canonical)
 	return m
+}
+
+// stopLimit bounds the stop that follows a person's cancellation.
+const stopLimit = 5 * time.Second
+
+// stopIfPersonCancelled stops Clark if a person cancelled the call that waited for our turn.
+func (c *toolCall) stopIfPersonCancelled(ctx context.Context, report *conversation.Report) {
+	if report.Turn == nil || report.Turn.State != conversation.Running || !c.cancelledByPerson(ctx) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopLimit)
+	defer cancel()
+	if _, err := c.engine.StopOwn(ctx, report.Conversation); err != nil {
+		c.bridge.Log(fmt.Sprintf("did not stop the cancelled reply in %s: %v", report.Conversation, err))
+	}
 }

@@ -2,13 +2,11 @@ package assist
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
@@ -43,53 +41,6 @@ func (f *forms) receive(response *rpc.Message) bool {
 		answered.(chan rawjson.Object) <- rawjson.ObjectOf(response.Result)
 	}
 	return strings.HasPrefix(id, ownIDPrefix)
-}
-
-// round is a reply that ended in a question, and the person's answer.
-type round struct{ reply, answer string }
-
-// putQuestionsToPerson has the person answer the question that a reply ends in, for
-// as long as there is one. It leaves the last report in *report.
-func (c *toolCall) putQuestionsToPerson(ctx context.Context, report *conversation.Report) (rounds []round) {
-	for {
-		question, asked := closingQuestion(report)
-		if !asked || !c.mayAskPerson(ctx) {
-			return rounds
-		}
-		// The messages are copies, and the memory must not wait for a person.
-		report.Close()
-		arguments, words := readForm(question, c.showForm(ctx, question))
-		if arguments == nil {
-			return rounds
-		}
-		arguments = slices.Concat(about(report.Conversation).With("questionId", rawjson.Quote(question.QuestionID)), arguments)
-		answer := c.message(tools.AnswerQuestion, rpc.ToolParams(tools.AnswerQuestion, arguments.JSON()).JSON(), arguments)
-		answer.ForPerson = report.Turn != nil
-		next := c.engine.Send(ctx, report.Conversation, answer)
-		c.delivery.onTakeBack(next.TakeBack)
-		done := round{answer: words}
-		if report.Turn != nil {
-			done.reply = timeline.Reply(report.Turn.Reply)
-		}
-		rounds = append(rounds, done)
-		next.Absorb(report)
-		*report = next
-	}
-}
-
-func closingQuestion(report *conversation.Report) (_ timeline.Block, asked bool) {
-	var last []timeline.Message
-	if turn := report.Turn; turn != nil && turn.Outcome == conversation.Replied {
-		last = turn.Reply
-	} else if turn == nil && len(report.Stored) > 0 {
-		last = append(last, report.Stored[len(report.Stored)-1].Message) // as when Clark carries on
-	}
-	for _, card := range slices.Backward(report.Open) {
-		if card.Type == timeline.QuestionCard && holds(last, card) {
-			return card, true
-		}
-	}
-	return timeline.Block{}, false
 }
 
 func (c *toolCall) mayAskPerson(ctx context.Context) bool {
@@ -132,17 +83,4 @@ func acceptedContent(response rawjson.Object) rawjson.Object {
 		return nil
 	}
 	return append(rawjson.Object{}, rawjson.ObjectOf(response.Get("content"))...)
-}
-
-// addRounds gives the first reply, the person's answer and all that followed.
-func (r *result) addRounds(rounds []round, lastReply string) {
-	const answered = "The person answered: "
-	var following []string
-	for _, later := range rounds[1:] {
-		following = append(following, later.reply, answered+later.answer)
-	}
-	r.addText("reply", "", rounds[0].reply)
-	r.addText("answer", "\n"+answered, rounds[0].answer)
-	r.addText("followUp", "\nClark's follow-up:\n", strings.TrimSpace(strings.Join(append(following, lastReply), "\n\n")))
-	r.note("The question was put to the person, so do not ask them again.")
 }
