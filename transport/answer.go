@@ -165,7 +165,7 @@ func (c cutOffError) Unwrap() error { return c.error }
 
 func (r *answerReader) unusable(problem string) *rpc.Fault {
 	return &rpc.Fault{Code: rpc.Unusable, Status: r.response.StatusCode, Next: nextAfter(r.reads, checkURL),
-		Cause: fmt.Sprintf("the answer from %s is unusable: %s", r.client.shownAddress(), problem)}
+		Cause: fmt.Sprintf("the answer from %s is unusable: %s", r.client.Address(), problem)}
 }
 
 func (r *answerReader) tooLarge() *rpc.Fault {

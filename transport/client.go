@@ -24,7 +24,10 @@ type Client struct {
 	Socket string
 	// Local promises that the node is on this machine. No proxy is used then.
 	Local bool
-	TLS   *tls.Config
+	// NodeIsLocal promises that the port is the node's own and not a tunnel's, as when the
+	// token came from this machine's identity.json. Only then does a refusal show that the node is off.
+	NodeIsLocal bool
+	TLS         *tls.Config
 	// Header is added to every request. Its values are treated as secrets.
 	Header    http.Header
 	UserAgent string

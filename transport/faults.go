@@ -33,7 +33,8 @@ func nextAfter(reads bool, otherwise string) string {
 	return mayHaveRun
 }
 
-func (c *Client) shownAddress() string {
+// Address is where the node is, for showing to people.
+func (c *Client) Address() string {
 	if c.Socket != "" {
 		return "unix://" + c.Socket
 	}
@@ -53,7 +54,7 @@ func (c *Client) unreachable(failure *dialError) *rpc.Fault {
 		words, next = "the proxy at "+proxy.Host+": "+words, proxyFix
 	}
 	return &rpc.Fault{Code: rpc.NotSent, Lasting: failure.fix != "", Next: cmp.Or(failure.fix, next),
-		Cause: fmt.Sprintf("not sent: cannot reach the node at %s (%s)", c.shownAddress(), c.quote(words))}
+		Cause: fmt.Sprintf("not sent: cannot reach the node at %s (%s)", c.Address(), c.quote(words))}
 }
 
 func failedAtProxy(err error) bool {
@@ -99,7 +100,7 @@ func (c *Client) lost(ctx context.Context, err error, reads bool) error {
 		next += ".\n" + certificateFix // a reset can overtake the alert that would have said so
 	}
 	return &rpc.Fault{Code: rpc.OutcomeUnknown, Next: next,
-		Cause: fmt.Sprintf("sent, but the connection to %s was lost before the answer (%s)", c.shownAddress(), c.quote(networkWords(err)))}
+		Cause: fmt.Sprintf("sent, but the connection to %s was lost before the answer (%s)", c.Address(), c.quote(networkWords(err)))}
 }
 
 // maxRefusal is as much of an error's body as is read.

@@ -29,7 +29,7 @@ func (c *Client) explainGateway(response *http.Response, said string, reads bool
 	case http.StatusForbidden:
 		did, next = "denied the request", "Check its access rules, and give any header that it wants with --header"
 	case http.StatusNotFound, http.StatusMethodNotAllowed:
-		return fmt.Sprintf("the server at %s has no such route, and is not the node (%s)", c.shownAddress(), said),
+		return fmt.Sprintf("the server at %s has no such route, and is not the node (%s)", c.Address(), said),
 			"Check that the url is a node's. A gateway must pass on /mcp for AI clients, and every path for shell commands"
 	case http.StatusProxyAuthRequired:
 		return "the proxy wants a password, or refused the one that it got (" + said + ")", proxyFix
@@ -49,7 +49,7 @@ func (c *Client) explainGateway(response *http.Response, said string, reads bool
 	default:
 		if status < http.StatusBadRequest {
 			location, _, _ := strings.Cut(response.Header.Get("Location"), "?")
-			return fmt.Sprintf("%s redirects to %q (HTTP %d), and redirects are not followed", c.shownAddress(), c.quote(location), status),
+			return fmt.Sprintf("%s redirects to %q (HTTP %d), and redirects are not followed", c.Address(), c.quote(location), status),
 				"If that is your node, make it the url; if it is a sign-in page, give the gateway's credentials with --header"
 		}
 		did, next = "did not pass the request on", "Check the url, http:// or https:// included, and look at the gateway's log"
@@ -60,7 +60,7 @@ func (c *Client) explainGateway(response *http.Response, said string, reads bool
 	if status >= http.StatusInternalServerError && !reads {
 		next = mayHaveRun + ".\n" + next
 	}
-	return fmt.Sprintf("the gateway at %s %s (%s)", c.shownAddress(), did, said), next
+	return fmt.Sprintf("the gateway at %s %s (%s)", c.Address(), did, said), next
 }
 
 const statusCloudflareTimeout = 524
@@ -68,14 +68,14 @@ const statusCloudflareTimeout = 524
 // webPage is the fault of a success that is HTML, which the node never sends.
 func (c *Client) webPage(status int, reads bool) *rpc.Fault {
 	return &rpc.Fault{Code: rpc.Unusable, Status: status, Gateway: true,
-		Cause: fmt.Sprintf("the answer from %s is a web page, not the node's", c.shownAddress()),
+		Cause: fmt.Sprintf("the answer from %s is a web page, not the node's", c.Address()),
 		Next:  nextAfter(reads, "Check that the url is a node's; if a gateway shows a sign-in page there, give its credentials with --header")}
 }
 
 // undecodable is the fault of an answer that a gateway compressed in a way that we did not ask for.
 func (c *Client) undecodable(encoding string, status int, reads bool) *rpc.Fault {
 	fault := &rpc.Fault{Code: rpc.Unusable, Status: status, Gateway: true,
-		Cause: fmt.Sprintf("the gateway at %s compressed the answer unreadably (Content-Encoding: %s)", c.shownAddress(), c.quote(encoding)),
+		Cause: fmt.Sprintf("the gateway at %s compressed the answer unreadably (Content-Encoding: %s)", c.Address(), c.quote(encoding)),
 		Next:  "Make it compress only as the request's Accept-Encoding allows"}
 	if !reads {
 		fault.Next = mayHaveRun + ".\n" + fault.Next

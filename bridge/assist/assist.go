@@ -14,6 +14,7 @@ import (
 
 	"clarkcant/bridge"
 	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/rest"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
@@ -36,6 +37,7 @@ type Assist struct {
 	bridge  *bridge.Bridge
 	link    *transport.Client
 	node    *node
+	rest    rest.Node
 	engine  *conversation.Engine
 	schemas schemas
 	forms   forms
@@ -63,6 +65,7 @@ type client struct {
 // link. b's other fields are already set. The caller closes the Assist.
 func Attach(b *bridge.Bridge, link *transport.Client, options Options) *Assist {
 	a := &Assist{options: options, bridge: b, link: link, node: newNode(b.Handler, link)}
+	a.rest = rest.Node{Client: link, Address: link.Address(), Surface: Origin}
 	a.engine = conversation.New(a.node, conversation.Options{
 		Origin: Origin, Interrupts: true, JoinsRepeats: true, OwnOnly: !b.Filter.Allows(tools.ReadConversation),
 		Limited: func() bool { return a.limit.Load() > 0 && !a.link.InputEnded() },

@@ -3,6 +3,7 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -32,6 +33,8 @@ type Node struct {
 	Client *transport.Client
 	// Address is where it is, for showing to the user.
 	Address string
+	// Surface is what the node records as the origin of our requests: Origin unless it is set.
+	Surface string
 }
 
 // Reply is a response's body, both decoded and as the node wrote it.
@@ -91,7 +94,7 @@ func (n Node) do(ctx context.Context, request transport.Request) (*http.Response
 		request.Header = http.Header{}
 	}
 	// The node would take another value, such as "composer", for the person's own word.
-	request.Header.Set("X-Clarkcant-Surface", Origin)
+	request.Header.Set("X-Clarkcant-Surface", cmp.Or(n.Surface, Origin))
 	effect := effectOf(request)
 	if effect == tools.StartsTurn {
 		return n.Client.Do(ctx, request)
