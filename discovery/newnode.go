@@ -67,7 +67,7 @@ func (n *NewNode) Save() error {
 			values[KeyProxy] = n.ProxyURL.String()
 		}
 	}
-	if n.Token.Identity {
+	if n.Token.FromIdentity() {
 		values[KeyDataDir] = n.Get(KeyDataDir).Value()
 	} else if token, err := n.Token.Get(""); err == nil {
 		values[KeyToken] = token

@@ -17,12 +17,11 @@ type Token struct {
 	Origin string
 	// File is the token file or identity file that it is read from, if any.
 	File string
-	// Identity is true when File is a node's identity.json.
-	Identity bool
 
-	read  func() (string, error)
-	mu    sync.Mutex
-	value string
+	identity bool
+	read     func() (string, error)
+	mu       sync.Mutex
+	value    string
 }
 
 // FixedToken returns a Token that always gives value.
@@ -59,9 +58,13 @@ func IdentityToken(dataDir string) *Token {
 		file = filepath.Join(dataDir, "identity.json")
 	}
 	token := fileToken(file, parseIdentity)
-	token.Identity = true
+	token.identity = true
 	return token
 }
+
+// FromIdentity reports whether the token is read from an identity.json on this machine.
+// With any other token, a local port may be a tunnel to a node elsewhere.
+func (t *Token) FromIdentity() bool { return t.identity }
 
 // Get returns the token. A file is read again while it has given none, and when
 // the token in hand is the one that the node refused.
@@ -170,7 +173,7 @@ func (s *Settings) TokenFix() string {
 	switch {
 	case s.Node == "":
 		return ""
-	case s.Token.Identity:
+	case s.Token.FromIdentity():
 		return fmt.Sprintf("Name the folder that holds this node's identity.json: clarkcant node add %s %s --data-dir FOLDER", s.Node, s.Address)
 	}
 	return fmt.Sprintf("Give localToken from this node's identity.json to: clarkcant node add %s %s", s.Node, s.Address)

@@ -52,7 +52,7 @@ func (p *Prober) try(ctx context.Context, settings *discovery.Settings) findings
 	public := p.identify(ctx, settings)
 	// A gateway may pass on only /mcp. A token that the user chose for this address may go on to try that.
 	answered := public != nil && (rpc.IsFault(public, rpc.Unusable) || rpc.AsFault(public).Gateway)
-	if _, noToken := settings.Token.Get(""); public != nil && (!answered || settings.Token.Identity || noToken != nil) {
+	if _, noToken := settings.Token.Get(""); public != nil && (!answered || settings.Token.FromIdentity() || noToken != nil) {
 		return findings{node: public}
 	}
 	err := p.authorize(ctx, settings)

@@ -95,7 +95,7 @@ func (d *Doctor) checkTokenFile(token *discovery.Token) {
 		return
 	}
 	name := "token file"
-	if token.Identity {
+	if token.FromIdentity() {
 		name = "identity file"
 	}
 	if _, err := token.Get(""); err != nil {

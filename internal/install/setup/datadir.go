@@ -16,7 +16,7 @@ type Probe func(*discovery.Settings) error
 // DataDirs returns the folders in which guided setup may have left a token for
 // these settings. There are none once the user has chosen a token or a folder.
 func DataDirs(settings *discovery.Settings, home, workDir string) []string {
-	if settings.Node != "" || !settings.Address.Local || !settings.Token.Identity || settings.Get(discovery.KeyDataDir).Source != discovery.Default {
+	if settings.Node != "" || !settings.Address.Local || !settings.Token.FromIdentity() || settings.Get(discovery.KeyDataDir).Source != discovery.Default {
 		return nil
 	}
 	var dirs []string

@@ -25,7 +25,7 @@ func (p *plan) nameFile(setting, path string) {
 func (s *Setup) planToken(p *plan) error {
 	own := p.given[discovery.KeyToken] != nil || p.given[discovery.KeyTokenFile] != nil
 	p.given.drop(tokenSettings)
-	if p.settings.Token.Identity {
+	if p.settings.Token.FromIdentity() {
 		return nil // the node may not have written it yet
 	}
 	address := p.settings.Address
