@@ -10,7 +10,7 @@ func (n *Node) runCommandLocked(c *conversation, command, argument string) []tim
 		card.Title, card.Detail = "Models", "The sandbox has only its script."
 		card.Rows = []timeline.Row{
 			{Label: "sandbox/scripted", Note: "Quotes what you say", Current: true},
-			{Label: "sandbox/imaginary", Note: "Not signed in", Badge: "unavailable"},
+			{Label: "sandbox/imaginary", Note: "Not signed in", Tag: timeline.Badge{Text: "unavailable", Tone: "warning"}},
 		}
 		return []timeline.Block{textBlock("Clark is using sandbox/scripted."), card}
 	case "/develop":

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -19,6 +20,7 @@ const (
 
 	FormCard       = "form-card"
 	CredentialCard = "credential-card"
+	Artifact       = "artifact"
 )
 
 // The types of question.
@@ -64,6 +66,14 @@ type Block struct {
 	Subject string  `json:"subject,omitempty"`
 	Detail  string  `json:"detail,omitempty"`
 	Fields  []Field `json:"fields,omitempty"`
+
+	// Closing cards.
+	ModelNote ModelNote `json:"modelNote,omitzero"`
+
+	// Artifacts.
+	ArtifactID string `json:"artifactId,omitempty"`
+	MimeType   string `json:"mimeType,omitempty"`
+	SizeBytes  int64  `json:"sizeBytes,omitempty"`
 
 	// Command cards.
 	Rows  []Row  `json:"rows,omitempty"`
@@ -111,8 +121,24 @@ type Field struct {
 type Row struct {
 	Label   string `json:"label"`
 	Note    string `json:"note,omitempty"`
-	Badge   string `json:"badge,omitempty"`
+	Tag     Badge  `json:"badge,omitzero"`
 	Current bool   `json:"current,omitempty"`
+
+	// Badge is never set. Tag replaces it.
+	Badge string `json:"-"`
+}
+
+// Badge is a row's state in a word or two.
+type Badge struct {
+	Text string `json:"text"`
+	Tone string `json:"tone,omitempty"`
+}
+
+// ModelNote says how a reply was made.
+type ModelNote struct {
+	Version int `json:"version,omitempty"`
+	// Fallback is present when another model than the chosen one answered.
+	Fallback json.RawMessage `json:"fallback,omitempty"`
 }
 
 // Option is one choice that a question offers.
@@ -122,7 +148,7 @@ type Option struct {
 	Description string `json:"description,omitempty"`
 }
 
-// Text renders the block. Reasoning is not shown.
+// Text renders the block as the node does. Reasoning is not shown.
 func (b Block) Text() string {
 	switch b.Type {
 	case TextBlock:

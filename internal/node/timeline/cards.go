@@ -4,15 +4,52 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
 // Closing reports whether b is the bookkeeping card that ends a model's turn.
 func (b Block) Closing() bool { return b.Type == SystemCard && b.Subject == "connection" }
 
-// Failed reports whether b is a card that says why something did not work. Its Detail has the cause.
+// Failed reports whether b is a card that says why something did not work.
 func (b Block) Failed() bool {
 	return b.Type == SystemCard && (b.Status == "blocked" || b.Status == "failed")
+}
+
+// The node does not say which text it took for a credential, so we say what to look for.
+const (
+	credentialRefused = "MODEL_DATA_CLASS_UNAVAILABLE"
+	credentialAdvice  = `The node keeps text that looks like a credential from a hosted model. ` +
+		`Look for a quoted password, a password in a URL, or "Bearer" before a long word, and send the message without it. ` +
+		`A diff with test fixtures is the usual cause.`
+)
+
+// Cause returns why a failed card's work did not succeed.
+func (b Block) Cause() string {
+	cause := cmp.Or(b.Detail, b.Title)
+	if slices.ContainsFunc(b.Fields, func(row Field) bool { return strings.Contains(row.Label+row.Value, credentialRefused) }) {
+		return strings.TrimRight(cause, ". ") + ". " + credentialAdvice
+	}
+	return cause
+}
+
+// withheldWords show, in the node's two languages, that a closing card names context
+// that was kept from the model. The card has no mark for that.
+var withheldWords = []string{"withh", "kept from", "not sent", "giữ lại", "không gửi", "không được gửi"}
+
+// Caveat returns the detail of a reply's closing card when it matters: a fallback model
+// answered, or context was kept from the model. Otherwise it returns "".
+func (m Message) Caveat() string {
+	if !m.EndsTurn() {
+		return ""
+	}
+	card := m.Blocks[len(m.Blocks)-1]
+	detail := strings.ToLower(card.Detail)
+	withheld := slices.ContainsFunc(withheldWords, func(word string) bool { return strings.Contains(detail, word) })
+	if !card.Failed() && (withheld || isSet(card.ModelNote.Fallback)) {
+		return card.Detail
+	}
+	return ""
 }
 
 // EndsTurn reports whether the message closes with the bookkeeping card.

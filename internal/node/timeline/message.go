@@ -1,5 +1,5 @@
 // Package timeline describes a conversation's messages as the node stores them,
-// and renders them as text the way the node does.
+// and renders them as text: tersely as the node does, or in full.
 package timeline
 
 import (
@@ -17,6 +17,9 @@ const (
 	Assistant = "assistant"
 )
 
+// Voice is the Surface of a message that was spoken.
+const Voice = "voice"
+
 // Message is one stored message.
 type Message struct {
 	MessageID      string          `json:"messageId"`
@@ -27,6 +30,7 @@ type Message struct {
 	CreatedAt      string          `json:"createdAt"`
 	Delivery       string          `json:"delivery"`
 	TaskID         string          `json:"taskId,omitempty"`
+	Surface        string          `json:"surface,omitempty"`
 	Origin         string          `json:"origin,omitempty"`
 	HostWritten    json.RawMessage `json:"hostWritten,omitempty"`
 }
@@ -55,7 +59,11 @@ func (m Message) Text() string {
 
 // ByHost reports whether the node wrote this user message in the person's place.
 func (m Message) ByHost() bool {
-	return len(m.HostWritten) > 0 && string(m.HostWritten) != "null"
+	return isSet(m.HostWritten)
+}
+
+func isSet(mark json.RawMessage) bool {
+	return len(mark) > 0 && string(mark) != "null" && string(mark) != "false"
 }
 
 // Failure returns the cause given by the message's blocked or failed system
@@ -63,7 +71,7 @@ func (m Message) ByHost() bool {
 func (m Message) Failure() string {
 	for _, block := range m.Blocks {
 		if block.Failed() {
-			return block.Detail
+			return block.Cause()
 		}
 	}
 	return ""
@@ -78,10 +86,12 @@ func (m Message) Closes(questionID string) bool {
 }
 
 // Reply renders the messages that are not the user's, with a blank line between.
-func Reply(messages []Message) string {
+func Reply(messages []Message) string { return joinReplies(messages, Message.Text) }
+
+func joinReplies(messages []Message, render func(Message) string) string {
 	var texts []string
 	for _, message := range messages {
-		if text := message.Text(); message.Role != User && text != "" {
+		if text := render(message); message.Role != User && text != "" {
 			texts = append(texts, text)
 		}
 	}
