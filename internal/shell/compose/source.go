@@ -13,10 +13,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"clarkcant/internal/shell/input"
+	"clarkcant/internal/sys/decode"
 )
 
 // Stdin is the name of the source that was piped in.
@@ -139,7 +137,7 @@ var errBinary = errors.New("is not UTF-8 text")
 
 // Decode turns UTF-8, or UTF-16 with a byte-order mark, into text with LF line ends.
 func Decode(name string, data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := io.ReadAll(decode.Text(bytes.NewReader(data)))
 	if err != nil || bytes.IndexByte(data, 0) >= 0 {
 		return "", input.Mistakef("%s %w\nSave it as UTF-8", name, errBinary)
 	}
