@@ -66,6 +66,7 @@ func (n *Node) upload(body fields) (*uploaded, error) {
 	if a.Mime, err = checkedType(body.text("mime"), a.content); err != nil {
 		return nil, err
 	}
+	a.Filename = redact(a.Filename)
 	a.Kind, a.SizeBytes = attachmentKind(a.Mime), len(a.content)
 	a.BlobRef = fmt.Sprintf("%x", sha256.Sum256(a.content))
 	a.SHA256 = "sha256:" + a.BlobRef

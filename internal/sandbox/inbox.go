@@ -16,6 +16,7 @@ type waitingItem struct {
 	ExpiresAt       string `json:"expiresAt"`
 	QuestionID      string `json:"questionId,omitempty"`
 	Prompt          string `json:"prompt,omitempty"`
+	TaskID          string `json:"taskId,omitempty"`
 	ApprovalID      string `json:"approvalId,omitempty"`
 	Description     string `json:"description,omitempty"`
 	OperationDigest string `json:"operationDigest,omitempty"`
@@ -110,6 +111,7 @@ func practiceNotices() []*notice {
 // notifyLocked adds a notice about a conversation. A suppressed kind arrives already read.
 func (n *Node) notifyLocked(c *conversation, added notice) {
 	added.ID, added.ConversationID, added.CreatedAt = n.newIDLocked("notice"), c.ID, instant(time.Now())
+	added.Title, added.Body = noticeText(added.Title, maxNoticeTitle), noticeText(added.Body, maxNoticeBody)
 	if slices.ContainsFunc(n.notices, func(other *notice) bool { return other.suppressed && other.kind() == added.kind() }) {
 		added.ReadAt = added.CreatedAt
 	}
@@ -161,6 +163,11 @@ func (n *Node) waitingLocked() []waitingItem {
 	for _, approval := range n.approvals {
 		if approval.pending() {
 			waiting = append(waiting, approval.waitingItem)
+		}
+	}
+	for _, j := range n.jobs {
+		if j.active() && j.approval != nil {
+			waiting = append(waiting, *j.approval)
 		}
 	}
 	slices.SortStableFunc(waiting, func(a, b waitingItem) int { return cmp.Compare(a.RequestedAt, b.RequestedAt) })

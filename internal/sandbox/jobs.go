@@ -19,7 +19,6 @@ const (
 	keepFinished = 10 * time.Minute
 	maxFinished  = 20
 	maxJobTitle  = 120
-	maxNotice    = 500
 )
 
 // The kinds and states of a job.
@@ -34,6 +33,8 @@ const (
 	jobStopped = "stopped"
 )
 
+const lingerFor = 2 * time.Second
+
 const queueFull = "The background queue is full, so the request was not started."
 
 // job is a task or a background session: work that stores its result later.
@@ -44,6 +45,8 @@ type job struct {
 	started, ended  time.Time
 	// stop is nil until the job runs.
 	stop context.CancelFunc
+	// approval is what a task waits for, if anything.
+	approval *waitingItem
 }
 
 func (j *job) active() bool { return j.ended.IsZero() }
@@ -98,6 +101,11 @@ func (n *Node) runJobLocked(j *job) {
 	j.state, j.stop = jobRunning, stop
 	n.work.Go(func() {
 		defer stop()
+		if j.kind == taskJob && ending == actApproval {
+			duration /= 2
+			pause(ctx, duration)
+			n.awaitApproval(ctx, j)
+		}
 		pause(ctx, duration)
 		n.mu.Lock()
 		defer n.mu.Unlock()
@@ -111,6 +119,40 @@ func (n *Node) runJobLocked(j *job) {
 			n.endJobLocked(j, jobDone, scriptedReply(j.text))
 		}
 	})
+}
+
+// awaitApproval stores a note that names the task and is not its result.
+func (n *Node) awaitApproval(ctx context.Context, j *job) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if ctx.Err() != nil {
+		return
+	}
+	j.approval = &waitingItem{
+		Kind: "task-approval", ConversationID: j.conversation.ID, TaskID: j.id, ApprovalID: n.newIDLocked("approval"),
+		Description: "Let the task go on", RequestedAt: instant(time.Now()), ExpiresAt: instant(time.Now().Add(waitingLife)),
+	}
+	n.storeHostLocked(j.conversation, textBlock("Task "+j.id+" is waiting for approval."))
+}
+
+// cancelLocked stops a job, and reports whether it has ended. A task that lingers
+// only notes the request, and stops later.
+func (n *Node) cancelLocked(j *job) bool {
+	if _, ending := readJobScript(j.text); j.kind != taskJob || ending != actLinger {
+		n.endJobLocked(j, jobStopped, "")
+		return true
+	}
+	n.storeHostLocked(j.conversation, textBlock("A cancel was requested for task "+j.id+"."))
+	life := n.life
+	n.work.Go(func() {
+		pause(life, lingerFor)
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		if life.Err() == nil && j.active() {
+			n.endJobLocked(j, jobStopped, "")
+		}
+	})
+	return false
 }
 
 // readJobScript returns how long a job with this text takes, and the act that ends it.
@@ -146,7 +188,7 @@ func (n *Node) endJobLocked(j *job, state, result string) {
 	if result != "" {
 		n.storeHostLocked(j.conversation, textBlock(result))
 	}
-	added.Body = tools.Cut(result, maxNotice)
+	added.Body = result
 	n.notifyLocked(j.conversation, added)
 	n.forgetFinishedLocked()
 	n.runQueuedLocked()

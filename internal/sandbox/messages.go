@@ -12,6 +12,7 @@ import (
 type incoming struct {
 	text        string
 	origin      string
+	surface     string
 	attachments []*attachment
 	// interrupts marks the plain route, which stops a running turn. A streamed
 	// message is steered into a turn of the same origin, and waits for any other.
@@ -26,12 +27,18 @@ type incoming struct {
 	listener *listener
 }
 
+// bare reports whether the message has no files. One with files is never steered,
+// sent to the background or taken for a host command.
+func (m incoming) bare() bool { return len(m.attachments) == 0 }
+
 // outcome is what became of a message.
 type outcome struct {
 	// resolution is empty for a host command.
 	resolution string
 	// replies are the messages stored in answer.
 	replies []timeline.Message
+	// intent is set when the host took the message for a command to the app.
+	intent *appIntent
 	// jobID names the task or the background session, if there is one.
 	jobID string
 	// state and position tell whether background work runs or is queued.
@@ -55,18 +62,21 @@ func (n *Node) accept(c *conversation, message incoming) (*turn, error) {
 		return nil, invalid("text must be a string that is not blank")
 	}
 	s := readScript(message.text)
+	s.sensitive = holdsCredential(message)
+	bare := message.bare()
+	answer, intent := readAppSentence(message.text)
 
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.closed {
 		return nil, errGone
 	}
-	// A message with files is never steered or sent to the background.
-	bare := len(message.attachments) == 0
 	switch {
-	case s.act == actHostCommand:
-		answer := n.storeHostLocked(c, n.runCommandLocked(c, s.command, s.rest)...)
-		return endedTurn(outcome{replies: []timeline.Message{answer}}), nil
+	case (bare || n.options.Older) && s.act == actHostCommand: // An older node drops the files.
+		stored := n.storeHostLocked(c, n.runCommandLocked(c, s.command, s.rest)...)
+		return endedTurn(outcome{replies: []timeline.Message{stored}, intent: commandIntents[s.command]}), nil
+	case bare && intent != nil:
+		return endedTurn(outcome{replies: []timeline.Message{n.storeHostLocked(c, textBlock(answer))}, intent: intent}), nil
 	case bare && (s.act == actBackground || s.act == actRefuse):
 		return endedTurn(n.sendToBackgroundLocked(c, message.text, s.act == actRefuse)), nil
 	case bare && s.act == actSteer && c.runningTurn() == nil:
@@ -78,7 +88,7 @@ func (n *Node) accept(c *conversation, message incoming) (*turn, error) {
 	switch {
 	case message.interrupts && s.act != actSteer:
 		c.stopTurns()
-	case bare && running != nil && running.message.origin == message.origin:
+	case running != nil && running.takes(message):
 		if !message.interrupts {
 			n.storeUserLocked(c, message)
 		}
@@ -100,7 +110,8 @@ func (n *Node) sendToBackgroundLocked(c *conversation, text string, refused bool
 
 // storeUserLocked stores the user's message.
 func (n *Node) storeUserLocked(c *conversation, message incoming) timeline.Message {
-	stored := timeline.Message{Role: timeline.User, Origin: message.origin, CreatedAt: message.stamp, Blocks: []timeline.Block{textBlock(message.text)}}
+	stored := timeline.Message{Role: timeline.User, Origin: message.origin, Surface: message.surface, CreatedAt: message.stamp}
+	stored.Blocks = []timeline.Block{textBlock(message.text)}
 	for _, a := range message.attachments {
 		stored.Blocks = append(stored.Blocks, a.block())
 	}
@@ -136,32 +147,34 @@ func (o outcome) messageIDs() []string {
 
 // turnBody is the full account of a message.
 type turnBody struct {
-	Resolution string   `json:"resolution"`
-	TaskID     *string  `json:"taskId"`
-	MessageIDs []string `json:"messageIds"`
-	Timeline   *page    `json:"timeline"`
+	Resolution string     `json:"resolution"`
+	TaskID     *string    `json:"taskId"`
+	MessageIDs []string   `json:"messageIds"`
+	Timeline   *page      `json:"timeline"`
+	AppIntent  *appIntent `json:"appIntent,omitempty"`
 }
 
 // acceptedBody is the short account of a message that got no turn of its own.
 type acceptedBody struct {
-	Accepted   bool     `json:"accepted"`
-	Resolution string   `json:"resolution,omitempty"`
-	MessageID  string   `json:"messageId,omitempty"`
-	MessageIDs []string `json:"messageIds,omitempty"`
-	SessionID  string   `json:"sessionId,omitempty"`
-	State      string   `json:"state,omitempty"`
-	Position   int      `json:"position,omitempty"`
+	Accepted   bool       `json:"accepted"`
+	Resolution string     `json:"resolution,omitempty"`
+	MessageID  string     `json:"messageId,omitempty"`
+	MessageIDs []string   `json:"messageIds,omitempty"`
+	SessionID  string     `json:"sessionId,omitempty"`
+	State      string     `json:"state,omitempty"`
+	Position   int        `json:"position,omitempty"`
+	AppIntent  *appIntent `json:"appIntent,omitempty"`
 }
 
 func (n *Node) turnBody(c *conversation, o outcome) turnBody {
-	return turnBody{o.resolution, o.taskID(), o.messageIDs(), n.latestPage(c)}
+	return turnBody{o.resolution, o.taskID(), o.messageIDs(), n.latestPage(c), o.intent}
 }
 
 // messageBody returns the body of the messages route, whose shape depends on the resolution.
 func (n *Node) messageBody(c *conversation, o outcome) any {
 	switch o.resolution {
 	case "":
-		return acceptedBody{Accepted: true, MessageID: o.replies[0].MessageID}
+		return acceptedBody{Accepted: true, MessageID: o.replies[0].MessageID, AppIntent: o.intent}
 	case timeline.Background:
 		return acceptedBody{Accepted: true, Resolution: o.resolution, SessionID: o.jobID, State: o.state, Position: o.position}
 	case timeline.Steered, timeline.BackgroundRefused:

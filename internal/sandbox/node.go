@@ -34,6 +34,9 @@ type Options struct {
 	// RestampReplies gives a reply the time when it was stored, instead of the
 	// time of the message that it answers. The node does not promise the latter.
 	RestampReplies bool
+	// SteerWaiting steers a waiting message into the turn before it, when that starts
+	// and has the same origin. The node may do this; otherwise each gets its own turn.
+	SteerWaiting bool
 	// AttachmentQuota is how many bytes of attachments are kept; zero is the node's 1 GiB.
 	AttachmentQuota int
 	// BeforeStore lets a test see and edit each message. For a turn's reply, answers
@@ -126,7 +129,7 @@ func (n *Node) Close() {
 
 // Seed adds a conversation and returns its id. Its messages read "message 1",
 // "message 2" and so on; the odd ones are the user's and the even ones Clark's.
-// They are an hour old, so a last message with no reply is not a running turn.
+// They are an hour old. An odd number leaves a last message with no reply, as a crash does.
 func (n *Node) Seed(title string, messages int) string {
 	n.mu.Lock()
 	defer n.mu.Unlock()

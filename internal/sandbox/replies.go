@@ -15,6 +15,9 @@ func (n *Node) finishLocked(c *conversation, t *turn) (outcome, error) {
 	reply := timeline.Message{Role: timeline.Assistant, CreatedAt: t.message.stamp}
 	if t.written.Len() > 0 {
 		reply.Blocks = append(reply.Blocks, textBlock(t.written.String()))
+		if t.script.act == actMarkdown {
+			reply.Blocks[0].Format = "markdown"
+		}
 	}
 	switch s := t.script; {
 	case t.ctx.Err() != nil:
@@ -24,6 +27,9 @@ func (n *Node) finishLocked(c *conversation, t *turn) (outcome, error) {
 	case s.failure() != "":
 		result.resolution = timeline.ModelFailed
 		reply.Blocks = []timeline.Block{systemCard("connection", "blocked", "The model did not answer", s.failure())}
+		if s.sensitive {
+			reply.Blocks[0].Fields = []timeline.Field{{Label: "Code", Value: "MODEL_DATA_CLASS_UNAVAILABLE"}}
+		}
 	case s.act == actPark:
 		result = outcome{resolution: timeline.TaskParked, jobID: n.addJobLocked(c, taskJob, t.message.text).id}
 		reply.Blocks = []timeline.Block{
@@ -57,7 +63,17 @@ func (n *Node) completeLocked(c *conversation, t *turn, blocks []timeline.Block)
 	for _, text := range t.steered {
 		blocks = append(blocks, textBlock("You added: \""+text+"\""))
 	}
+	closing := closingCard()
 	switch s := t.script; s.act {
+	case actFallback:
+		closing.Detail = "sandbox/imaginary is not signed in, so sandbox/scripted answered."
+		closing.ModelNote.Fallback = []byte("true")
+	case actWithheld:
+		closing.Detail = "Withheld from the model: 2 notes that look like credentials."
+	case actArtifact:
+		blocks = append(blocks, timeline.Block{
+			Type: timeline.Artifact, Label: cmp.Or(s.rest, "colours.csv"), ArtifactID: artifactID, MimeType: artifactType, SizeBytes: int64(len(artifactContent)),
+		})
 	case actQuestion:
 		asked := time.Now()
 		if s.expired {
@@ -75,16 +91,18 @@ func (n *Node) completeLocked(c *conversation, t *turn, blocks []timeline.Block)
 		view.Snapshot.TextAlternative = cmp.Or(s.rest, "A bar chart: red 3, green 5, blue 2")
 		blocks = append(blocks, view)
 	case actForm:
-		blocks = append(blocks, timeline.Block{Type: "form-card", Owner: "host", Title: cmp.Or(s.rest, "Practice form")})
+		form := timeline.Block{Type: timeline.FormCard, Owner: "host", Title: cmp.Or(s.rest, "Practice form")}
+		form.Fields = []timeline.Field{{Label: "Name"}, {Label: "City"}}
+		blocks = append(blocks, form)
 	case actCredential:
-		blocks = append(blocks, timeline.Block{Type: "credential-card", Owner: "host", Purpose: cmp.Or(s.rest, "Sign in to a practice service")})
+		blocks = append(blocks, timeline.Block{Type: timeline.CredentialCard, Owner: "host", Purpose: cmp.Or(s.rest, "Sign in to a practice service")})
 	case actReason:
 		blocks = slices.Insert(blocks, 0, timeline.Block{Type: timeline.Reasoning, Content: reasoning})
 	case actTool:
-		activity := timeline.Block{Type: timeline.ToolActivity, ToolCallID: toolCallID, Name: toolName, Label: toolLabel, Status: "done"}
+		activity := timeline.Block{Type: timeline.ToolActivity, ToolCallID: toolCallID, Name: toolName, Label: toolLabel, Status: s.toolStatus()}
 		blocks = slices.Insert(blocks, 0, activity)
 	}
-	return append(blocks, closingCard())
+	return append(blocks, closing)
 }
 
 func textBlock(text string) timeline.Block {
@@ -99,6 +117,7 @@ func systemCard(subject, status, title, detail string) timeline.Block {
 func closingCard() timeline.Block {
 	card := systemCard("connection", "done", "Answered by the sandbox's script", "No model was asked.")
 	card.Fields = []timeline.Field{{Label: "Model", Value: "sandbox/scripted"}}
+	card.ModelNote.Version = 1
 	return card
 }
 

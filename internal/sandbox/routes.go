@@ -51,6 +51,12 @@ func (n *Node) route(w http.ResponseWriter, r *http.Request) error {
 		return n.routeInbox(w, r, segments[1:])
 	case segments[0] == "attachments":
 		return n.routeAttachments(w, r, segments[1:])
+	case r.Method == http.MethodGet && matches(segments, "artifacts/*/content"):
+		return serveArtifact(w, segments[1])
+	case r.Method == http.MethodPost && target == "/signals":
+		return acceptReport(w, r, "source", "topic", "payload", "occurredAt", "dedupeKey")
+	case r.Method == http.MethodPost && matches(segments, "peers/*/notices"):
+		return acceptReport(w, r)
 	case n.options.Older:
 		return noRoute()
 	}
@@ -167,6 +173,21 @@ func (n *Node) routeInbox(w http.ResponseWriter, r *http.Request, rest []string)
 		return answerWith(w)(n.actOnNotice(id, rest[3], body))
 	}
 	return noRoute()
+}
+
+// acceptReport takes a signal or a notice for a peer. The sandbox has no automations and no peers, so nothing follows.
+func acceptReport(w http.ResponseWriter, r *http.Request, required ...string) error {
+	body, err := readFields(r)
+	if err != nil {
+		return err
+	}
+	for _, name := range required {
+		if !body.has(name) {
+			return invalid(name + " is required")
+		}
+	}
+	writeJSON(w, http.StatusAccepted, acceptedBody{Accepted: true})
+	return nil
 }
 
 // answerWith returns a function that turns a route's results into a 200 answer.

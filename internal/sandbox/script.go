@@ -19,18 +19,22 @@ const (
 
 	actQuestion   act = "question" // question [expired] [text|confirm|single|multi] [prompt]
 	actApproval   act = "approval" // approval [DURATION] [description]
-	actTool       act = "tool"
+	actTool       act = "tool"     // tool [fail]
 	actReason     act = "reason"
 	actView       act = "view"
 	actForm       act = "form"
 	actCredential act = "credential"
-	actDrip       act = "drip" // drip DURATION
-	actBig        act = "big"  // big BYTES
+	actArtifact   act = "artifact"
+	actFallback   act = "fallback"
+	actWithheld   act = "withheld"
+	actMarkdown   act = "markdown" // markdown [vi] [DURATION]
+	actDrip       act = "drip"     // drip DURATION
+	actBig        act = "big"      // big BYTES
 	actFail       act = "fail"
 	actCrash      act = "crash"
 
 	actPark     act = "park"
-	actDispatch act = "dispatch" // dispatch DURATION
+	actDispatch act = "dispatch" // dispatch DURATION [fail|approval|linger]
 
 	// These get an answer at once, without a turn of their own.
 	actRefuse     act = "refuse"
@@ -39,6 +43,8 @@ const (
 
 	// actSilent ends background work with no result.
 	actSilent act = "silent"
+	// actLinger makes a task run on for a while after it is cancelled.
+	actLinger act = "linger"
 )
 
 // maxBigReply bounds the memory that one message can ask for.
@@ -52,7 +58,10 @@ type script struct {
 	size         int
 	questionType string
 	expired      bool
+	vietnamese   bool
 	command      string
+	// sensitive marks text that looks like a credential, which the model is not given.
+	sensitive bool
 	// rest is the text after the script's words.
 	rest string
 }
@@ -82,12 +91,15 @@ func readScript(text string) script {
 		}
 	case actQuestion:
 		return readQuestion(rest)
+	case actMarkdown:
+		return readMarkdown(rest)
 	case actApproval:
 		if hasDelay {
 			return script{act: asked, later: max(delay, time.Millisecond), rest: afterArgument}
 		}
 		return script{act: asked, rest: rest}
-	case actTool, actReason, actView, actForm, actCredential, actFail, actCrash, actPark, actRefuse, actSilent:
+	case actTool, actReason, actView, actForm, actCredential, actArtifact, actFallback, actWithheld,
+		actFail, actCrash, actPark, actRefuse, actSilent, actLinger:
 		return script{act: asked, rest: rest}
 	case "/new", "/sessions", "/login", "/logout", "/thinking", "/background", "/settings", "/report", "/changelog", "/develop", "/model":
 		return script{act: actHostCommand, command: word, rest: rest}
@@ -111,9 +123,31 @@ func readQuestion(text string) script {
 	return s
 }
 
+// readMarkdown reads the words after "markdown".
+func readMarkdown(text string) script {
+	s := script{act: actMarkdown}
+	word, rest := nextWord(text)
+	if word == "vi" {
+		s.vietnamese = true
+		word, _ = nextWord(rest)
+	}
+	s.later, _ = time.ParseDuration(word) // Without a duration the reply comes at once.
+	return s
+}
+
+// toolStatus returns how the scripted tool ends.
+func (s script) toolStatus() string {
+	if word, _ := nextWord(s.rest); act(word) == actFail {
+		return "failed"
+	}
+	return "done"
+}
+
 // failure returns why the scripted model fails, or "" if it does not.
 func (s script) failure() string {
 	switch {
+	case s.sensitive:
+		return "The message holds data that may not go to a hosted model."
 	case s.act == actFail:
 		return "The sandbox was told to fail."
 	case s.size > maxBigReply:

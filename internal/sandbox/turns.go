@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"clarkcant/internal/node/timeline"
 )
 
 // turn is Clark's work on one message.
@@ -18,6 +20,8 @@ type turn struct {
 	// steered holds the later messages that the turn took in.
 	steered []string
 
+	// released is closed when the turn may start, or has been steered into another.
+	released chan struct{}
 	// ctx ends when the turn is stopped, or with errGone when the node is.
 	ctx  context.Context
 	stop context.CancelFunc
@@ -65,21 +69,27 @@ func (n *Node) startTurnLocked(c *conversation, message incoming, s script) *tur
 		message.attachments = nil
 	}
 	t := &turn{message: message, messageID: stored.MessageID, script: s, updateOrder: n.nextUpdateLocked(), done: make(chan struct{})}
+	t.released = make(chan struct{})
 	t.ctx, t.stop = context.WithCancel(n.life)
 	life := n.life
-	var previous *turn
-	if len(c.turns) > 0 {
-		previous = c.turns[len(c.turns)-1]
-	}
 	c.turns = append(c.turns, t)
+	if len(c.turns) == 1 {
+		close(t.released)
+	}
 
 	n.work.Go(func() {
 		defer close(t.done)
 		defer t.stop()
-		if previous != nil {
-			<-previous.done
+		select {
+		case <-t.released:
+			if t.outcome.resolution == timeline.Steered {
+				return
+			}
+		case <-life.Done():
 		}
-		t.write()
+		if t.ctx.Err() == nil {
+			t.write()
+		}
 
 		n.mu.Lock()
 		defer n.mu.Unlock()
@@ -88,8 +98,32 @@ func (n *Node) startTurnLocked(c *conversation, message incoming, s script) *tur
 		}
 		t.outcome, t.err = n.finishLocked(c, t)
 		c.turns = slices.Delete(c.turns, 0, 1)
+		n.startNextLocked(c)
 	})
 	return t
+}
+
+// startNextLocked starts the turn that has waited longest.
+func (n *Node) startNextLocked(c *conversation) {
+	if len(c.turns) == 0 {
+		return
+	}
+	next := c.turns[0]
+	c.turns = slices.DeleteFunc(c.turns, func(t *turn) bool {
+		steered := n.options.SteerWaiting && t != next && next.ctx.Err() == nil && next.takes(t.message)
+		if steered {
+			next.steered = append(next.steered, t.message.text)
+			t.outcome.resolution = timeline.Steered
+			close(t.released)
+		}
+		return steered
+	})
+	close(next.released)
+}
+
+// takes reports whether the message can be steered into the turn.
+func (t *turn) takes(message incoming) bool {
+	return message.bare() && !message.isAnswer && !message.byHost && message.origin == t.message.origin
 }
 
 // write takes the scripted time and writes the reply's text, until stopped.
@@ -106,12 +140,16 @@ func (t *turn) write() {
 		t.say(filler(s.size))
 	case s.act == actDrip:
 		t.drip(t.replyText(), s.later)
+	case s.act == actMarkdown && s.vietnamese:
+		t.drip(vietnameseSample, s.later)
+	case s.act == actMarkdown:
+		t.drip(englishSample, s.later)
 	case s.act == actReason:
 		t.emit("reasoning", delta{reasoning})
 		t.say(t.replyText())
 	case s.act == actTool:
 		t.emit("tool-start", toolStart{ToolCallID: toolCallID, Name: toolName, Label: toolLabel})
-		t.emit("tool-end", toolEnd{ToolCallID: toolCallID, Status: "done", Result: "nothing"})
+		t.emit("tool-end", toolEnd{ToolCallID: toolCallID, Status: s.toolStatus(), Result: "nothing"})
 		fallthrough
 	default:
 		t.say(t.replyText())

@@ -107,7 +107,7 @@ func (n *Node) cancelWork(id string) (*workCancelled, error) {
 		return &workCancelled{id, "already-ended"}, nil
 	}
 	outcome := map[string]string{jobRunning: "stopped", jobQueued: "dequeued"}[j.state]
-	n.endJobLocked(j, jobStopped, "")
+	n.cancelLocked(j)
 	return &workCancelled{id, outcome}, nil
 }
 
@@ -124,7 +124,9 @@ func (n *Node) cancelTask(id string) (*taskCancelled, error) {
 	if j == nil || j.kind != taskJob || !j.active() {
 		return nil, refuse(http.StatusConflict, "TASK_NOT_CANCELLABLE", "no such task, or it has ended")
 	}
-	n.endJobLocked(j, jobStopped, "")
+	if !n.cancelLocked(j) {
+		return &taskCancelled{id, "cancel-requested", false}, nil
+	}
 	return &taskCancelled{id, "cancelled", true}, nil
 }
 

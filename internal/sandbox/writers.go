@@ -1,6 +1,10 @@
 package sandbox
 
-import "slices"
+import (
+	"slices"
+
+	"clarkcant/internal/node/timeline"
+)
 
 // The methods here let a test play a conversation's other writers. None waits for
 // Clark. An unknown conversation is a mistake in the test, so they panic on it.
@@ -9,6 +13,14 @@ import "slices"
 // is steered into one that is the person's own.
 func (n *Node) PersonSays(conversationID, text string) {
 	n.mustAccept(conversationID, incoming{text: text, origin: "person"})
+}
+
+// PersonHangsUp closes a voice session in mid-sentence. Its last words are stored, and never answered.
+func (n *Node) PersonHangsUp(conversationID, words string) {
+	c := n.mustFind(conversationID)
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.storeUserLocked(c, incoming{text: words, origin: "person", surface: timeline.Voice})
 }
 
 // PersonInterrupts sends a message by the plain route, which stops a running turn.
