@@ -2,6 +2,7 @@ package assist_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -27,13 +28,14 @@ func (r *rig) respond(request h.Line, members string) {
 func TestQuestionsGoToThePerson(t *testing.T) {
 	for kind, c := range map[string]struct{ shows, content, sent, words string }{
 		"text":    {`"type":"string"`, `{"answer":"teal"}`, `"text":"teal"`, "teal"},
-		"confirm": {`"type":"boolean"`, `{"answer":false}`, `"confirmed":false`, "no"},
+		"confirm": {`"enum":["no","yes"],"enumNames":["No","Yes"]`, `{"answer":"no"}`, `"confirmed":false`, "no"},
 		"single":  {`"enum":["red","green","blue"],"enumNames":["Red","Green","Sky blue"]`, `{"answer":"green"}`, `"optionIds":["green"]`, "Green"},
-		"multi":   {`"red":{"type":"boolean","title":"Red"`, `{"red":true,"green":false,"blue":true}`, `"optionIds":["red","blue"]`, "Red, Sky blue"},
+		"multi":   {`"option01":{"type":"boolean","title":"Red"`, `{"option01":true,"option02":false,"option03":true}`, `"optionIds":["red","blue"]`, "Red, Sky blue"},
 	} {
 		as(t, kind, "codex-mcp-client", takesForms, func(t *testing.T, r *rig) {
 			request := r.form("question " + kind + " Which?")
-			h.Contains(t, request.Raw, "Which?", c.shows)
+			h.Contains(t, request.Raw, c.shows)
+			h.Equal(t, "times that the prompt is shown", strings.Count(string(request.Raw), "Which?"), 1)
 			r.respond(request, `"result":{"action":"accept","content":`+c.content+`}`)
 			got := r.result().is("model", false, c.words)
 			stored := r.practice.Messages(got.conversation())
@@ -43,7 +45,8 @@ func TestQuestionsGoToThePerson(t *testing.T) {
 		})
 	}
 
-	for _, response := range []string{`"result":{"action":"decline"}`, `"result":{"action":"cancel"}`, `"error":{"code":-32601,"message":"no"}`, `"result":{"action":"accept"}`} {
+	for _, response := range []string{`"result":{"action":"decline"}`, `"result":{"action":"cancel"}`, `"error":{"code":-32601,"message":"no"}`, `"result":{"action":"accept"}`,
+		`"result":{"action":"accept","content":{"answer":"maybe"}}`, `"result":{"action":"decline","content":{"answer":"yes"}}`} {
 		as(t, response, "claude-code", takesForms, func(t *testing.T, r *rig) {
 			for range 2 {
 				r.respond(r.form("question confirm Sure?"), response)
@@ -53,11 +56,23 @@ func TestQuestionsGoToThePerson(t *testing.T) {
 		})
 	}
 
+	as(t, "yes agrees", "claude-code", takesForms, func(t *testing.T, r *rig) {
+		r.respond(r.form("question confirm Sure?"), `"result":{"action":"accept","content":{"answer":"yes"}}`)
+		r.result().is("model", false, "My answer: yes")
+		h.Contains(t, r.node.Posts("answer_question")[0].Raw, `"confirmed":true`)
+	})
+
+	as(t, "a form repeats its call's _meta, but for the progress token", "goose-cli", takesForms, func(t *testing.T, r *rig) {
+		r.Send(strings.Replace(h.Call(1, "ask_clark", "text", "question"), `"arguments"`, `"_meta":{"session":"s1","progressToken":7,"call":{"n":2}},"arguments"`, 1))
+		request := r.Next()
+		h.Equal(t, "_meta", string(request.AllParams().Get("_meta")), `{"session":"s1","call":{"n":2}}`)
+	})
+
 	as(t, "after two minutes of silence, the model gets it and no more are put", "claude-code", takesForms, func(t *testing.T, r *rig) {
 		request := r.form("question confirm Sure?")
 		h.Equal(t, "then", r.Next().Method, rpc.Cancelled)
 		h.Equal(t, "answered at", r.result().is("model", false, "answer_question").At.Truncate(time.Second), 2*time.Minute)
-		r.respond(request, `"result":{"action":"accept","content":{"answer":true}}`)
+		r.respond(request, `"result":{"action":"accept","content":{"answer":"yes"}}`)
 		r.ask("", "question confirm Again?").is("model", false, "answer_question")
 		h.Equal(t, "answers", len(r.node.Posts("answer_question")), 0)
 	})
@@ -75,7 +90,7 @@ func TestQuestionsGoToThePerson(t *testing.T) {
 		r.on("answer_question", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
 			h.Answer(w, rpc.Success(m.ID, []byte(`{"isError":true,"content":[{"type":"text","text":"QUESTION_CLOSED: answered"}]}`)))
 		})
-		r.respond(request, `"result":{"action":"accept","content":{"answer":true}}`)
+		r.respond(request, `"result":{"action":"accept","content":{"answer":"yes"}}`)
 		r.result().is("model", false, "Sure?", "QUESTION_CLOSED", "Do not send")
 	})
 

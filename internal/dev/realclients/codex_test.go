@@ -105,7 +105,7 @@ func TestCodexPutsAQuestionToThePerson(t *testing.T) {
 	}
 	c.want(form.Message, "Shall I?")
 	for field := range form.RequestedSchema.Properties {
-		fmt.Fprintf(c.stdin, `{"id": %s, "result": {"action": "accept", "content": {%q: true}}}`+"\n", asked.ID, field)
+		fmt.Fprintf(c.stdin, `{"id": %s, "result": {"action": "accept", "content": {%q: "yes"}}}`+"\n", asked.ID, field)
 	}
 	// Codex shows its model only the structured result. The sandbox's follow-up quotes the answer.
 	var result struct{ StructuredContent struct{ FollowUp string } }
