@@ -37,7 +37,7 @@ type Bridge struct {
 	Verbose bool
 	// Log takes one line for stderr. It is called concurrently.
 	Log func(line string)
-	// EndOfInput is called once, when no more messages will come.
+	// EndOfInput is called once, when no more messages will come: the input has ended, or Run is returning.
 	EndOfInput func()
 	// Crowded, which may be nil, is called the first time that many calls are at the node at once.
 	Crowded func()
@@ -46,6 +46,7 @@ type Bridge struct {
 // session is the state of one Run.
 type session struct {
 	*Bridge
+	endInput   func() // calls EndOfInput the first time
 	out        output
 	firstFault atomic.Pointer[rpc.Fault]
 	// handshakeAnswered is set just before the answer to initialize is written.
@@ -66,7 +67,7 @@ type session struct {
 func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	s := &session{Bridge: b}
+	s := &session{Bridge: b, endInput: sync.OnceFunc(b.EndOfInput)}
 	s.conversations = queues{}
 	s.changed.L, s.out.drained.L = &s.mu, &s.out.mu
 	s.out.writer, s.out.broke = out, abort
@@ -81,6 +82,7 @@ func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	case <-ctx.Done():
 	}
 	s.abandon()
+	s.endInput()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -104,7 +106,7 @@ func (s *session) read(in io.Reader) {
 		s.firstFault.CompareAndSwap(nil, fault)
 		s.Log(fault.Cause)
 	}
-	s.EndOfInput()
+	s.endInput()
 	s.await(func() bool { return s.unanswered == 0 })
 	s.out.wait()
 }

@@ -17,8 +17,8 @@ type profile struct {
 	limit time.Duration
 	// structuredOnly says that its model is shown structuredContent, where there is any, and not the text.
 	structuredOnly bool
-	// noTimer says that it never times out, so a cancellation is always a person's.
-	noTimer bool
+	// namesTimeOuts says that it never times out without saying so.
+	namesTimeOuts bool
 }
 
 var profiles = []profile{
@@ -28,11 +28,11 @@ var profiles = []profile{
 	}},
 	{limit: 25 * time.Second, names: []string{"cursor", "jetbrains-"}},
 	{limit: 150 * time.Second, names: []string{"copilot-cli"}},
-	{limit: 270 * time.Second, names: []string{"goose"}},
+	{limit: 270 * time.Second, names: []string{"goose"}, namesTimeOuts: true},
 	{limit: 270 * time.Second, names: []string{"codex"}, structuredOnly: true},
 	{limit: 9 * time.Minute, names: []string{"gemini"}},
-	{names: []string{"claude-code"}, structuredOnly: true},
-	{names: []string{"visual studio code", "code-server", "code - oss", "vscodium"}, structuredOnly: true, noTimer: true},
+	{names: []string{"claude-code"}, structuredOnly: true, namesTimeOuts: true},
+	{names: []string{"visual studio code", "code-server", "code - oss", "vscodium"}, structuredOnly: true, namesTimeOuts: true},
 }
 
 func profileOf(clientName string) (_ profile, known bool) {

@@ -2,6 +2,7 @@ package assist
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,10 +14,17 @@ import (
 type delivery struct {
 	id     string
 	readAt time.Time
+	// inForms is how long the call's finished forms were open, as a time.Duration.
+	inForms atomic.Int64
 
 	mu      sync.Mutex
 	undo    []func()
 	revoked bool
+}
+
+// timeOutsideForms is what the client's timer showed at that moment. Codex pauses it while a form is open.
+func (d *delivery) timeOutsideForms(at time.Time) time.Duration {
+	return at.Sub(d.readAt) - time.Duration(d.inForms.Load())
 }
 
 // onTakeBack adds a way to make part of the result unseen again. It may be nil.
@@ -45,6 +53,8 @@ func (d *delivery) takeBack() {
 type recentCalls struct {
 	ring [256]*delivery
 	next int
+	// suspectedTimeOut is the last wait after which a cancellation may have been a timer's.
+	suspectedTimeOut time.Duration
 }
 
 func (r *recentCalls) add(call *rpc.Call) *delivery {

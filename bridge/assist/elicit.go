@@ -2,6 +2,7 @@ package assist
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -55,7 +56,9 @@ func (c *toolCall) showForm(ctx context.Context, question timeline.Block) rawjso
 	defer c.forms.waiting.Delete(rawjson.String(id))
 	c.askingPerson.Store(true)
 	defer c.askingPerson.Store(false)
-	c.origin.Emit(rpc.Request(id, "elicitation/create", formFor(question)).Raw)
+	opened := time.Now()
+	defer func() { c.delivery.inForms.Add(int64(time.Since(opened))) }()
+	c.origin.Emit(rpc.Request(id, "elicitation/create", c.withCallMeta(formFor(question))).Raw)
 
 	wait := personLimit
 	if !c.deadline.IsZero() {
@@ -76,6 +79,17 @@ func (c *toolCall) showForm(ctx context.Context, question timeline.Block) rawjso
 	}
 	c.origin.Emit(rpc.Notification(rpc.Cancelled, rawjson.Object{}.With("requestId", id).With("reason", rawjson.Quote("the question goes to the model instead"))).Raw)
 	return nil
+}
+
+// withCallMeta repeats the call's _meta, by which Goose tells which of its calls a form belongs to.
+// The progress token stays out: in a request of ours it would ask the client for progress.
+func (c *toolCall) withCallMeta(form rawjson.Object) rawjson.Object {
+	meta := rawjson.ObjectOf(c.AllParams().Get("_meta"))
+	meta = slices.DeleteFunc(meta, func(member rawjson.Member) bool { return member.Key == "progressToken" })
+	if len(meta) == 0 {
+		return form
+	}
+	return form.With("_meta", meta.JSON())
 }
 
 func acceptedContent(response rawjson.Object) rawjson.Object {

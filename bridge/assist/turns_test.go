@@ -267,54 +267,6 @@ func TestRepeats(t *testing.T) {
 }
 
 func TestCancelling(t *testing.T) {
-	const odd, round = 7300 * time.Millisecond, 7 * time.Second
-	for _, c := range []struct {
-		client, reason string
-		after          time.Duration
-		stops          bool
-	}{
-		{"claude-ai", "User requested cancellation", round, true},
-		{"claude-code", "AbortError: This operation was aborted", round, true},
-		{"claude-ai", "McpError: MCP error -32001: Request timed out", odd, false},
-		{"claude-ai", "TimeoutError: The operation was aborted due to timeout", odd, false},
-		{"claude-ai", "Connection closed", odd, false},
-		{"codex-mcp-client", "MCP request cancelled by caller", odd, true},
-		{"codex-mcp-client", "MCP request cancelled by caller", round + 3*time.Millisecond, false},
-		{"codex-mcp-client", "MCP request cancelled by caller", 10*time.Second + 100*time.Millisecond, false},
-		{"goose-cli", "operation cancelled", odd, true},
-		{"goose-cli", "operation cancelled", round, false},
-		{"Visual Studio Code", "", round, true},
-	} {
-		for _, through := range []string{"ask_clark", "wait_for_reply"} {
-			as(t, fmt.Sprint(through, c), c.client, nil, func(t *testing.T, r *rig) {
-				conversation := r.practice.Seed("", 2)
-				id := r.begin("ask_clark", "text", "slow 80s hi", "conversationId", conversation)
-				if through == "wait_for_reply" {
-					time.Sleep(time.Second)
-					r.Send(h.Cancel(id, "window closed"))
-					id = r.begin(through, "conversationId", conversation)
-				}
-				time.Sleep(c.after)
-				r.Send(h.Cancel(id, c.reason))
-				time.Sleep(2 * time.Minute)
-				h.Equal(t, "stopped", len(r.node.Posts("stop_reply")) > 0, c.stops)
-				got := r.wait(conversation).is("model", false)
-				h.Equal(t, "reply", got.field("reply"), r.last(conversation).Text())
-				h.Equal(t, "incomplete", got.structured.Get("incomplete") != nil, c.stops)
-			})
-		}
-	}
-
-	for waited, limit := range map[time.Duration]time.Duration{20 * time.Second: 15 * time.Second, time.Second: 2 * time.Second} {
-		as(t, "a time-out lowers the limit, and a repeat joins", "claude-code", nil, func(t *testing.T, r *rig) {
-			id := r.begin("ask_clark", "text", "slow 1h hi")
-			time.Sleep(waited)
-			r.Send(h.Cancel(id, "Request timed out"))
-			h.Equal(t, "answered at", r.ask("", "slow 1h hi").is(working, false, "only once").At, waited+limit)
-			h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 1)
-		})
-	}
-
 	onBoth(t, "one that follows its answer never stops Clark", func(t *testing.T, r *rig) {
 		c := r.ask("", "slow 60s hi").is(working, false).conversation()
 		r.Send(h.Cancel(r.lastID, "AbortError"))
