@@ -6,15 +6,15 @@ import (
 	"os"
 	"time"
 
-	"clarkcant/internal/shell/input"
+	"clarkcant/internal/text/length"
 )
 
 // timeout is the value of --timeout. Zero is no limit.
 type timeout time.Duration
 
 func (t *timeout) Set(text string) error {
-	length, err := input.Length(text)
-	*t = timeout(length)
+	limit, err := length.Parse(text)
+	*t = timeout(limit)
 	return err
 }
 

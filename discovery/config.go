@@ -74,7 +74,7 @@ func parseSettings(text []byte, path string, options []option) (map[string][]str
 		}
 		_, isText := config.Get(key).(string)
 		switch kind := options[i].kind; {
-		case isText || (kind == Switch && config.GetString(key) != ""):
+		case isText || (kind == Switch || setting.Name == KeyAnswerWithin) && config.GetString(key) != "":
 			values[setting.Name] = []string{config.GetString(key)}
 		case kind == List && isList(config, key):
 			values[setting.Name] = config.GetStringSlice(key)

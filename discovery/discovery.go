@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"clarkcant/internal/text/length"
+
 	"github.com/spf13/pflag"
 )
 
@@ -180,10 +182,10 @@ func (s *Settings) resolveAssist() error {
 	if within.Value() == "" {
 		return nil
 	}
-	limit, err := time.ParseDuration(strings.ReplaceAll(within.Value(), " ", ""))
+	limit, err := length.Parse(within.Value())
 	switch {
 	case err != nil || limit <= 0:
-		return within.Errorf("%q is not a length of time\nWrite one with its unit, such as 45s or 2m", within.Value())
+		return within.Errorf("%q is not a length of time\nWrite one above zero, such as 45s or 2m", within.Value())
 	case s.Assist == AssistOff && assist.Source == within.Source:
 		return within.Errorf("it needs assist, which is set to off\nRemove one of the two")
 	case s.Assist != AssistOff || within.Source > assist.Source:

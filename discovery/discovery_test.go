@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
@@ -142,8 +143,8 @@ func TestSettingsThatCannotWork(t *testing.T) {
 		"config.toml): line 2 is not valid TOML":                    {config: "\ntoken = 1SECRET"},
 		"tokn (from HOME/.config/clarkcant/config.toml): there is":  {config: "tokn = 'SECRET'"},
 		"config.toml): it is over the limit":                        {config: strings.Repeat("#\n", 40_000)},
-		"config.toml): its value is not text":                       {config: "answer-within = 45"},
-		`answer-within (from --answer-within): "45" is not a`:       {args: []string{"--answer-within=45"}},
+		"config.toml): its value is not text":                       {config: "token = 0x10"},
+		`answer-within (from --answer-within): "soon" is not a`:     {args: []string{"--answer-within=soon"}},
 		"answer-within (from --answer-within): it needs assist":     {args: []string{"--answer-within=45s", "--assist=off"}},
 		`assist (from CLARKCANT_ASSIST): "sometimes" is not a mode`: {env: vars{"ASSIST": "sometimes"}},
 	} {
@@ -151,6 +152,14 @@ func TestSettingsThatCannotWork(t *testing.T) {
 		got := filepath.ToSlash(strings.ReplaceAll(fmt.Sprint(err), home, "HOME"))
 		if _, typed := errors.AsType[*Error](err); !typed || !strings.Contains(got, want) || strings.Contains(got, "SECRET") || strings.Count(got, "\n") != 1 {
 			t.Errorf("got %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestABareNumberIsSeconds(t *testing.T) {
+	for _, s := range []setup{{args: []string{"--answer-within=30"}}, {config: "answer-within = 30"}, {env: vars{"ANSWER_WITHIN": "0.5 min"}}} {
+		if settings, _, err := s.resolve(t); err != nil || settings.AnswerWithin != 30*time.Second {
+			t.Errorf("%+v: got %+v, %v", s, settings, err)
 		}
 	}
 }

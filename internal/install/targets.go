@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"clarkcant/internal/install/setup"
 	"clarkcant/internal/shell/input"
 	"clarkcant/internal/shell/ui"
+	"clarkcant/internal/text/spelling"
 )
 
 // chooseAClient is the fix when no client is named or found.
@@ -22,10 +24,7 @@ func clientsNamed(names []string) ([]clients.Client, error) {
 	for i, name := range names {
 		client, ok := clients.Find(name)
 		if !ok {
-			fix := chooseAClient()
-			if nearest := clients.Nearest(name); nearest != nil {
-				fix = "Did you mean " + strings.Join(nearest, " or ") + "?"
-			}
+			fix := cmp.Or(spelling.Suggest(name, clients.Names(clients.All())), chooseAClient())
 			// The word is not echoed: it could be the rest of an unquoted token or header.
 			return nil, input.Mistakef("argument %d is not a client\n%s", i+1, fix)
 		}

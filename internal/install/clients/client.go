@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"clarkcant/internal/install/configfile"
 )
 
@@ -49,6 +47,8 @@ type Shape struct {
 	Named, Listed bool
 	// Defaults are written unless the entry has a value of its own.
 	Defaults configfile.Object
+	// Timeout is empty unless a trial or the client's source shows that it obeys one.
+	Timeout Timeout
 }
 
 // Command returns the key of an entry's program.
@@ -86,25 +86,6 @@ func Find(name string) (Client, bool) {
 		}
 	}
 	return Client{}, false
-}
-
-// Nearest returns the names that name may be a part or a misspelling of.
-func Nearest(name string) (nearest []string) {
-	name = letters(name)
-	least := min(len(name)/3, 3) // more edits than that make another word
-	for _, client := range table {
-		edits := levenshtein.ComputeDistance(name, letters(client.Name))
-		if len(name) > 2 && strings.Contains(letters(client.Name), name) || strings.Contains(name, letters(client.Name)) {
-			edits = 0
-		}
-		if edits < least {
-			nearest, least = nil, edits
-		}
-		if edits == least {
-			nearest = append(nearest, client.Name)
-		}
-	}
-	return nearest
 }
 
 func letters(name string) string {

@@ -3,6 +3,8 @@ package clients
 import (
 	"strings"
 	"testing"
+
+	"clarkcant/internal/text/spelling"
 )
 
 func TestFindByTitle(t *testing.T) {
@@ -18,7 +20,7 @@ func TestNearest(t *testing.T) {
 		"curser": "cursor", "cladue-desktop": "claude-desktop", "claude": "claude-desktop claude-code", "github-copilot": "copilot",
 		"gemeni": "gemini", "zedd": "zed", "emacs": "", "": "", "9f86d081884c7d659a2feaa0c55ad015": "",
 	} {
-		if got := strings.Join(Nearest(typed), " "); got != want {
+		if got := strings.Join(spelling.Nearest(typed, Names(All())), " "); got != want {
 			t.Errorf("%q: got %q, want %q", typed, got, want)
 		}
 	}

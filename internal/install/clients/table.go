@@ -1,6 +1,10 @@
 package clients
 
-import "clarkcant/internal/install/configfile"
+import (
+	"time"
+
+	"clarkcant/internal/install/configfile"
+)
 
 // A turn can take many minutes, so a client's limit on a tool call is raised where it has a setting.
 const (
@@ -50,7 +54,10 @@ var table = []Client{
 	{
 		Name: "zed", Title: "Zed",
 		Syntax: configfile.RelaxedJSON, Key: "context_servers",
-		Shape:   Shape{Defaults: configfile.Object{{Name: "timeout", Value: configfile.Int(600)}}}, // its maximum
+		Shape: Shape{
+			Defaults: configfile.Object{{Name: "timeout", Value: configfile.Int(600)}},
+			Timeout:  Timeout{Key: "timeout", Unit: time.Second, Usual: time.Minute, Most: 10 * time.Minute},
+		},
 		user:    place{base: dotConfig, file: "zed/settings.json", windowsFile: "Zed/settings.json", flatpak: "dev.zed.Zed"},
 		project: ".zed/settings.json",
 		Next:    "Restart Zed.",
@@ -58,14 +65,20 @@ var table = []Client{
 	{
 		Name: "codex", Title: "Codex",
 		Syntax: configfile.TOML, Key: "mcp_servers",
-		Shape: Shape{Defaults: configfile.Object{{Name: "tool_timeout_sec", Value: hourInSeconds}}},
-		user:  place{file: ".codex/config.toml", moves: []move{{"CODEX_HOME", "config.toml"}}}, project: ".codex/config.toml",
+		Shape: Shape{
+			Defaults: configfile.Object{{Name: "tool_timeout_sec", Value: hourInSeconds}},
+			Timeout:  Timeout{Key: "tool_timeout_sec", Unit: time.Second, Usual: 5 * time.Minute},
+		},
+		user: place{file: ".codex/config.toml", moves: []move{{"CODEX_HOME", "config.toml"}}}, project: ".codex/config.toml",
 		Next: "Start a new Codex session.",
 	},
 	{
 		Name: "gemini", Title: "Gemini CLI",
 		Syntax: configfile.CommentedJSON, Key: "mcpServers", Placeholders: []string{"$"},
-		Shape:   Shape{Defaults: configfile.Object{{Name: "timeout", Value: hourInMilliseconds}}},
+		Shape: Shape{
+			Defaults: configfile.Object{{Name: "timeout", Value: hourInMilliseconds}},
+			Timeout:  Timeout{Key: "timeout", Unit: time.Millisecond, Usual: 10 * time.Minute},
+		},
 		user:    place{file: ".gemini/settings.json", moves: []move{{"GEMINI_CLI_HOME", ".gemini/settings.json"}}},
 		project: ".gemini/settings.json",
 		Next:    "Start a new Gemini CLI session, in a folder that it trusts.",
@@ -92,7 +105,10 @@ var table = []Client{
 	{
 		Name: "cline", Title: "Cline",
 		Syntax: configfile.StrictJSON, Key: "mcpServers",
-		Shape: Shape{Defaults: configfile.Object{{Name: "timeout", Value: hourInSeconds}}},
+		Shape: Shape{
+			Defaults: configfile.Object{{Name: "timeout", Value: hourInSeconds}},
+			Timeout:  Timeout{Key: "timeout", Unit: time.Second, Usual: time.Minute, Most: time.Hour},
+		},
 		user: place{file: ".cline/data/settings/cline_mcp_settings.json", marker: ".cline", moves: []move{
 			{"CLINE_MCP_SETTINGS_PATH", ""},
 			{"CLINE_DATA_DIR", "settings/cline_mcp_settings.json"},

@@ -139,6 +139,7 @@ func (d *Doctor) checkSettings(ctx context.Context, s subject, entry *setup.Entr
 	if entry.Form == setup.Bridge { // the others read neither config.toml nor a filter
 		d.addf(OK, s.name+" gets", "%s", describeSettings(settings))
 		d.addf(OK, s.name+" tools", "%s", describeFilter(filter))
+		d.checkTimeout(s, entry, settings)
 	}
 	switch err = d.Prober.Probe(ctx, settings); {
 	case err == nil:
@@ -149,6 +150,20 @@ func (d *Doctor) checkSettings(ctx context.Context, s subject, entry *setup.Entr
 		d.fail(name, err, d.connectionFix(ctx, s, settings, err))
 	}
 	return err == nil
+}
+
+// checkTimeout wants the bridge to answer a tool call before the client gives up on it.
+func (d *Doctor) checkTimeout(s subject, entry *setup.Entry, settings *discovery.Settings) {
+	name, waits := s.name+" time-out", fmt.Sprintf("%s waits %v for a tool call", entry.Client.Title, entry.Timeout)
+	switch within := settings.AnswerWithin; {
+	case entry.Timeout == 0 || settings.Assist == discovery.AssistOff:
+	case within == 0:
+		d.note(name, waits+", but the entry does not tell the bridge so", "Run: "+s.install)
+	case within >= entry.Timeout:
+		d.fail(name, fmt.Errorf("%s, but answer-within lets the bridge take %v", waits, within), "Run: "+s.install)
+	default:
+		d.addf(OK, name, "%s, and the bridge answers within %v", waits, within)
+	}
 }
 
 func (d *Doctor) connectionFix(ctx context.Context, s subject, settings *discovery.Settings, err error) string {

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -43,9 +44,13 @@ type Entry struct {
 	Disabled bool
 	// Sandbox entries bring their own practice node. Install points them at the real one.
 	Sandbox bool
+	// Timeout is how long the client waits for a tool call, or zero if that is not known.
+	Timeout time.Duration
 
-	env     map[string]string
-	envFile string
+	// ownTimeout is set if the entry has a field for that.
+	ownTimeout bool
+	env        map[string]string
+	envFile    string
 	// nested entries have their arguments and variables one level down.
 	nested bool
 	// kind is the entry's "type".
@@ -110,6 +115,10 @@ func readEntry(doc *document, at Location) (*Entry, error) {
 	e.Disabled = field[bool](f, "true or false", "disabled") || (enabled != nil && !*enabled)
 	if at.Client.Shape.EnvFile {
 		e.envFile = f.text("envFile")
+	}
+	if timeout := at.Client.Shape.Timeout; timeout.Key != "" {
+		value := field[json.RawMessage](f, "a number", timeout.Key)
+		e.Timeout, e.ownTimeout = timeout.Of(value), value != nil
 	}
 
 	command := at.Client.Shape.Command()

@@ -77,7 +77,7 @@ func (s *Setup) planSettings(p *plan, t Target, old *Entry) (err error) {
 	if all := p.all(); old != nil && !old.Sandbox && !p.moves && all.nodeIn(p.env) != was && addressOf(was) != "" {
 		p.kept[discovery.KeyURL] = []string{was}
 	}
-	if err := s.resolve(p); err != nil {
+	if err := s.answerBefore(timeoutAfterInstall(t, old), p); err != nil {
 		return err
 	}
 	if err := p.refuseSandbox(p.settings, old); err != nil {

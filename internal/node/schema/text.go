@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/unicode/norm"
 
 	"clarkcant/internal/node/tools"
+	"clarkcant/internal/text/problem"
+	"clarkcant/internal/text/spelling"
 	"clarkcant/internal/wire/rawjson"
 )
 
@@ -35,32 +35,16 @@ func JSON(text string) (jsontext.Value, error) {
 	return value, nil
 }
 
-// Unknown refuses a name that is none of known, and suggests the nearest if at least half of that is right.
+// Unknown refuses a name that is none of known, and suggests the nearest.
 func Unknown(kind, name string, known []string) error {
 	if len(known) == 0 {
-		return fmt.Errorf("unknown %s %.80q; there are none", kind, name)
-	}
-	nearest, least := "", 0
-	for i, candidate := range known {
-		if d := distance(name, candidate); i == 0 || d < least {
-			nearest, least = candidate, d
-		}
+		return problem.Newf("unknown %s %.80q; there are none", kind, name)
 	}
 	guess := ""
-	if 2*least <= utf8.RuneCountInString(nearest) {
-		guess = fmt.Sprintf("; did you mean %q?", nearest)
+	if nearest := spelling.Nearest(name, known); nearest != nil {
+		guess = fmt.Sprintf("; did you mean %q?", nearest[0])
 	}
-	return fmt.Errorf("unknown %s %.80q%s\nChoose from: %s", kind, name, guess, strings.Join(known, ", "))
-}
-
-// distance counts edits, and takes a part of a name ("ask", "id") for a near miss.
-func distance(name, candidate string) int {
-	name, candidate = strings.ToLower(name), strings.ToLower(candidate)
-	edits := levenshtein.ComputeDistance(name, candidate)
-	if strings.Contains(candidate, name) {
-		return min(edits, 2)
-	}
-	return edits
+	return problem.Newf("unknown %s %.80q%s", kind, name, guess).Fixf("Choose from: %s", strings.Join(known, ", "))
 }
 
 // YesNo knows Vietnamese too, the language of a default node.

@@ -4,7 +4,11 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"clarkcant/internal/text/length"
 )
+
+const day = 24 * time.Hour
 
 // maxSnooze is the node's limit.
 const maxSnooze = 30 * day
@@ -33,8 +37,8 @@ func IsTime(when string) bool {
 
 func readTime(when string, now time.Time) (time.Time, bool) {
 	when = strings.Join(strings.Fields(when), " ")
-	if length, ok := readLength(strings.ToLower(when)); ok {
-		return now.Add(length), true
+	if wait, ok := length.WithUnits(when); ok {
+		return now.Add(wait), true
 	}
 	when = strings.ToUpper(when)
 	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04Z07:00"} {

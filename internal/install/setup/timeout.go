@@ -1,0 +1,47 @@
+package setup
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+
+	"clarkcant/discovery"
+	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/text/length"
+)
+
+// timeoutAfterInstall returns how long the client will wait for a tool call, or zero if that is not known.
+func timeoutAfterInstall(t Target, old *Entry) time.Duration {
+	shape := t.Client.Shape
+	if old != nil && old.ownTimeout {
+		return old.Timeout
+	}
+	for _, field := range shape.Defaults {
+		if field.Name == shape.Timeout.Key {
+			return shape.Timeout.Of(json.RawMessage(configfile.Inline(field.Value)))
+		}
+	}
+	return 0
+}
+
+// answerBefore makes the bridge answer a little before the client's time-out, so that a
+// cancellation is always a person's. A shorter limit of the user's stays, as does one just typed.
+func (s *Setup) answerBefore(timeout time.Duration, p *plan) error {
+	const key = discovery.KeyAnswerWithin
+	if p.flags[key] != nil {
+		return s.resolve(p)
+	}
+	ours := timeout - min(timeout/10, 30*time.Second)
+	kept, _ := length.Parse(strings.Join(p.kept[key], ""))
+	if timeout > 0 && kept >= ours || strings.EqualFold(strings.Join(p.asked[discovery.KeyAssist], ""), discovery.AssistOff) {
+		delete(p.kept, key)
+	}
+	if err := s.resolve(p); err != nil {
+		return err
+	}
+	if within := p.settings.AnswerWithin; timeout > 0 && p.settings.Assist != discovery.AssistOff && (within == 0 || within > ours) {
+		p.asked[key] = []string{strconv.FormatFloat(ours.Seconds(), 'f', -1, 64) + "s"}
+	}
+	return s.resolve(p)
+}
