@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -31,8 +32,15 @@ func suggester(cmd *cobra.Command) ui.Suggest {
 	return func(words ...string) string { return suggest(cmd, words...) }
 }
 
-// keepingNode adds --node to the commands that a fixed message names in quotes, such as
-// "clarkcant inbox", which would otherwise lead to another node.
+// withNode words err, and reminds the user that a command which it names needs --node too.
+func (a *app) withNode(err error) string {
+	if _, badSetting := errors.AsType[*discovery.Error](err); a.node == "" || badSetting {
+		return err.Error()
+	}
+	return err.Error() + "\nTo reach this node with another command, add " + input.ShellWord("--node="+a.node)
+}
+
+// keepingNode adds --node to the commands that a fixed message names in quotes.
 func keepingNode(message, node string) string {
 	if node == "" {
 		return message
