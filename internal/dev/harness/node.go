@@ -74,6 +74,14 @@ func (n *Node) listenLocked() {
 // Down drops every connection and refuses new ones.
 func (n *Node) Down() { n.dropConnections(func() { n.listener = nil }) }
 
+// Refuse refuses new connections, and lets the requests in progress finish.
+func (n *Node) Refuse() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.listener.Close()
+	n.listener = nil
+}
+
 // Cut drops every connection, and refuses none.
 func (n *Node) Cut() { n.dropConnections(n.listenLocked) }
 
