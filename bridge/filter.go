@@ -16,6 +16,12 @@ type Filter struct {
 	Deny     []string
 }
 
+// closedWith names, for a tool that does part of another's job, the one whose denial closes it too.
+var closedWith = map[string]string{
+	tools.SearchConversations: tools.ReadConversation,
+	tools.StopWork:            tools.StopAllWork,
+}
+
 func (f Filter) active() bool { return f.ReadOnly || len(f.Allow) > 0 || len(f.Deny) > 0 }
 
 // Allows reports whether the named tool is open.
@@ -28,6 +34,8 @@ func (f Filter) Allows(tool string) bool {
 		return false
 	case tool == tools.WaitForReply && (f.Allows(tools.AskClark) || f.Allows(tools.AnswerQuestion)):
 		return true
+	case closedWith[tool] != "" && slices.Contains(f.Deny, closedWith[tool]):
+		return false
 	}
 	return (!f.ReadOnly || tools.EffectOf(tool) == tools.Reads) &&
 		(len(f.Allow) == 0 || slices.Contains(f.Allow, tool)) && !slices.Contains(f.Deny, tool)

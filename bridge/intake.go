@@ -58,7 +58,7 @@ func (s *session) examine(in frame, now time.Time) *flight {
 	}
 	if refusal == nil {
 		s.route(f)
-		refusal = s.refusal(&f.Message)
+		refusal = s.refusal(&f.Message, f.handler)
 	}
 	switch {
 	case refusal != nil:
@@ -111,7 +111,7 @@ func malformed(m *rpc.Message) *jsonrpc2.Error {
 const unsupportedVersion = -32022
 
 // refusal says why a message must not be sent, or returns nil.
-func (s *session) refusal(m *rpc.Message) *jsonrpc2.Error {
+func (s *session) refusal(m *rpc.Message, handler rpc.Handler) *jsonrpc2.Error {
 	// The node would run it, and the client would then reject the result.
 	if m.Revision != "" && !s.handshakeRead && m.IsRequest() && m.Method != rpc.Discover && !slices.Contains(tools.ProtocolVersions, m.Revision) {
 		refusal := &jsonrpc2.Error{Code: unsupportedVersion,
@@ -125,6 +125,9 @@ func (s *session) refusal(m *rpc.Message) *jsonrpc2.Error {
 	if m.Method == rpc.ToolsCall && !s.Filter.Allows(m.Name) {
 		return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams,
 			Message: fmt.Sprintf("the tool %.80q is turned off here by --read-only, --allow-tool or --deny-tool; use one from tools/list", m.Name)}
+	}
+	if refuser, ok := handler.(Refuser); ok && refuser.Refuses() {
+		return nil
 	}
 	// A UTF-16 unit takes at least a byte, so short text needs no counting.
 	if m.Tool() == tools.AskClark && len(m.Text) > tools.MaxText {

@@ -28,6 +28,12 @@ type Describer interface {
 	Describe() string
 }
 
+// Refuser is a Handler that may turn its one call away, in words that a model can act on.
+type Refuser interface {
+	// Refuses reports whether the Handler will answer without sending anything.
+	Refuses() bool
+}
+
 // Working is the progress of a turn that began at that time.
 func Working(since time.Time) string {
 	return "Clark is working (" + time.Since(since).Truncate(time.Second).String() + ")"

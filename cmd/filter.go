@@ -34,7 +34,7 @@ func unknownTool(name string) error {
 		return nil
 	}
 	var names []string
-	for _, tool := range tools.Node {
+	for _, tool := range tools.All {
 		names = append(names, tool.Name)
 	}
 	return schema.Unknown("tool", name, names)

@@ -62,7 +62,12 @@ func TestOfficialClientCallsEveryTool(t *testing.T) {
 		call(tools.ReadInbox, nil, "notice_welcome")
 		call(tools.ActOnNotice, map[string]string{"noticeId": "notice_welcome", "action": "dismiss"}, `"done"`)
 
-		for _, tool := range must(session.ListTools(t.Context(), nil))(t).Tools {
+		listed := must(session.ListTools(t.Context(), nil))(t).Tools // from here on, either client is assisted
+		call(tools.SearchConversations, map[string]string{"query": "scripted"}, id)
+		call(tools.AskClark, map[string]string{"conversationId": id, "text": "dispatch 1h work"}, "task")
+		call(tools.ListWork, nil, "task_1")
+		call(tools.StopWork, map[string]string{"workId": "task_1"}, "stopped")
+		for _, tool := range listed {
 			h.Equal(t, tool.Name+" was called", called[tool.Name], tool.Name != tools.WaitForReply)
 		}
 		update := must(session.CallTool(t.Context(), &mcp.CallToolParams{Name: tools.ActOnNotice, Arguments: map[string]string{"noticeId": "notice_update", "action": "update"}}))(t)

@@ -1,7 +1,9 @@
 package assist
 
 import (
+	"cmp"
 	"context"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -38,20 +40,46 @@ func (a *Assist) newToolCall(call *rpc.Call, origin bridge.Origin) *toolCall {
 }
 
 func (c *toolCall) Handle(ctx context.Context, _ *rpc.Call) (rpc.Answer, error) {
-	if c.invalid != nil {
-		return (&result{conversation: c.Conversation, cause: "not sent: " + c.invalid.Error(), next: "Correct the argument and try again"}).answer(c.ID)
+	if c.Refuses() {
+		return c.refuseArguments()
 	}
 	defer c.enforceLimit()()
 
-	var answer rpc.Answer
-	var err error
-	if c.Name == tools.WaitForReply || c.Effect() == tools.StartsTurn {
-		answer, err = c.converse(ctx)
-	} else {
-		answer, err = c.relay(ctx)
-	}
+	answer, err := c.run(ctx)
 	answer.Undelivered = c.delivery.takeBack
 	return answer, err
+}
+
+func (c *toolCall) run(ctx context.Context) (rpc.Answer, error) {
+	switch c.Name {
+	case tools.AskClark, tools.AnswerQuestion, tools.WaitForReply:
+		return c.converse(ctx)
+	case tools.ListConversations:
+		return c.answerText(c.listConversations(ctx))
+	case tools.ReadConversation:
+		return c.answerText(c.readConversation(ctx))
+	case tools.ReadInbox:
+		return c.answerText(c.readInbox(ctx))
+	case tools.SearchConversations:
+		return c.answerText(c.search(ctx))
+	case tools.ListWork:
+		return c.answerText(c.listWork(ctx))
+	case tools.StopWork:
+		return c.answerText(c.stopWork(ctx))
+	}
+	return c.relay(ctx)
+}
+
+// Refuses implements bridge.Refuser.
+func (c *toolCall) Refuses() bool { return c.invalid != nil }
+
+func (c *toolCall) refuseArguments() (rpc.Answer, error) {
+	cause, hint, _ := strings.Cut(c.invalid.Error(), "\n")
+	next := cmp.Or(hint, "Correct the arguments") + ", and try again"
+	if c.Name == tools.AskClark {
+		next += ". Clark gets only text, and the bridge reads no file: to give Clark one, put its path or its contents in text"
+	}
+	return (&result{conversation: c.Conversation, cause: "not sent: " + cause, next: next}).answer(c.ID)
 }
 
 // enforceLimit interrupts the call when it must be answered. Once the input has ended,

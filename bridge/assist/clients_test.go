@@ -25,7 +25,7 @@ func TestLimits(t *testing.T) {
 			r.Send(h.Request(99, "tools/list"))
 			list := string(r.Next().Result)
 			h.Contains(t, list, "wait_for_reply")
-			h.Equal(t, "read-only hints", strings.Count(list, `"readOnlyHint":true`), 5)
+			h.Equal(t, "read-only hints", strings.Count(list, `"readOnlyHint":true`), 7)
 			h.Equal(t, "answered at", r.ask("", "slow 1h hi").At.Truncate(time.Second), limit)
 		})
 	}
@@ -158,7 +158,7 @@ func TestNodeOffAtLaunch(t *testing.T) {
 				h.Equal(t, "ping", string(r.Next().Result), "{}")
 				r.Send(h.Request(99, "tools/list"))
 				list := r.Next()
-				h.Equal(t, "tools", len(rawjson.Items(rawjson.ObjectOf(list.Result).Get("tools"), 99)), 11)
+				h.Equal(t, "tools", len(rawjson.Items(rawjson.ObjectOf(list.Result).Get("tools"), 99)), 14)
 				h.Equal(t, "up within 3 s", list.At <= 3*time.Second, true)
 				r.ask("", "hi").is("", true, c.cause)
 				r.call("node_status").is("", true, c.cause)

@@ -40,6 +40,9 @@ func (h handshake) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, erro
 	answer, err := h.node.transport.Handle(limited, call)
 	if err == nil || ctx.Err() != nil || (!h.assisted && limited.Err() == nil) {
 		h.node.owed.Store(nil)
+		if h.assisted {
+			answer.Line = h.withInstructions(answer.Line)
+		}
 		return answer, err
 	}
 	cause := rpc.AsFault(err).Cause
@@ -51,10 +54,10 @@ func (h handshake) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, erro
 		version = tools.ProtocolVersions[0]
 	}
 	server := rawjson.Object{}.With("name", rawjson.Quote("clarkcant")).With("title", rawjson.Quote("ClarkCant")).With("version", rawjson.Quote(h.options.Version))
-	return rpc.Answer{Status: answer.Status, Line: rpc.Success(call.ID, rawjson.Object{}.
+	return rpc.Answer{Status: answer.Status, Line: h.withInstructions(rpc.Success(call.ID, rawjson.Object{}.
 		With("protocolVersion", rawjson.Quote(version)).
 		With("capabilities", jsontext.Value(`{"tools":{"listChanged":true}}`)).
-		With("serverInfo", server.JSON()).JSON())}, nil
+		With("serverInfo", server.JSON()).JSON()))}, nil
 }
 
 // limitWait ends the wait for the node once it is better to answer locally.

@@ -14,7 +14,7 @@ import (
 	"clarkcant/internal/wire/rpc"
 )
 
-// listTools adds wait_for_reply, and the hints by which clients decide when to ask the person.
+// listTools adds our own tools, and what clients go by when they load a tool or ask the person about it.
 func (a *Assist) listTools(ctx context.Context, call *rpc.Call) (answer rpc.Answer, err error) {
 	standingIn := a.node.owed.Load() != nil
 	if !standingIn {
@@ -25,24 +25,44 @@ func (a *Assist) listTools(ctx context.Context, call *rpc.Call) (answer rpc.Answ
 		answer.Line = rpc.Success(call.ID, localTools())
 	}
 	answer.Line = rpc.EditTools(answer.Line, func(listed []jsontext.Value, lastPage bool) []jsontext.Value {
-		listed = slices.DeleteFunc(listed, func(tool jsontext.Value) bool { return rpc.ToolName(tool) == tools.WaitForReply })
-		if lastPage {
-			wait, _ := json.Marshal(tools.Wait) // a fixed table
-			listed = append(listed, wait)
+		for _, tool := range tools.Added {
+			listed = slices.DeleteFunc(listed, func(entry jsontext.Value) bool { return rpc.ToolName(entry) == tool.Name })
+			if lastPage {
+				entry, _ := json.Marshal(tool) // a fixed table
+				listed = append(listed, entry)
+			}
 		}
 		for i, entry := range listed {
-			fields := rawjson.ObjectOf(entry)
-			a.schemas.learn(rpc.ToolName(entry), fields.Get("inputSchema"))
-			if tool, known := tools.Find(rpc.ToolName(entry)); known {
-				hints := rawjson.ObjectOf(fields.Get("annotations")).
-					WithDefault("readOnlyHint", rawjson.Bool(tool.Effect == tools.Reads)).
-					WithDefault("destructiveHint", rawjson.Bool(tool.Destructive))
-				listed[i] = fields.With("annotations", hints.JSON()).JSON()
-			}
+			name := rpc.ToolName(entry)
+			fields := amendEntry(name, rawjson.ObjectOf(entry))
+			a.schemas.learn(name, fields.Get("inputSchema"))
+			listed[i] = fields.JSON()
 		}
 		return listed
 	})
 	return answer, err
+}
+
+// amendEntry completes a tool's entry in the list. The node's own hints stay.
+func amendEntry(name string, entry rawjson.Object) rawjson.Object {
+	tool, known := tools.FindAssisted(name)
+	if !known {
+		return entry
+	}
+	hints := rawjson.ObjectOf(entry.Get("annotations")).WithDefault("readOnlyHint", rawjson.Bool(tool.Effect == tools.Reads))
+	// A turn may do anything that Clark can, so it gets no promise.
+	if tool.Effect != tools.StartsTurn {
+		hints = hints.WithDefault("destructiveHint", rawjson.Bool(tool.Destructive))
+	}
+	entry = entry.With("annotations", hints.JSON())
+	switch name {
+	case tools.AskClark:
+		// Claude Code otherwise shows its model only the name, until it searches for the tool.
+		entry = entry.With("_meta", rawjson.ObjectOf(entry.Get("_meta")).WithDefault("anthropic/alwaysLoad", rawjson.Bool(true)).JSON())
+	case tools.ReadConversation:
+		entry = entry.With("description", rawjson.Quote(tool.Description)).With("inputSchema", jsontext.Value(tool.InputSchema))
+	}
+	return entry
 }
 
 func localTools() jsontext.Value {
@@ -62,7 +82,7 @@ func (s *schemas) learn(tool string, raw []byte) {
 func (s *schemas) find(name string) (schema.Schema, bool) {
 	stored, found := s.byTool.Load(name)
 	if !found {
-		tool, known := tools.Find(name)
+		tool, known := tools.FindAssisted(name)
 		if !known {
 			return schema.Schema{}, false
 		}

@@ -3,11 +3,7 @@ package assist
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strconv"
 
-	"clarkcant/internal/node/conversation"
-	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
@@ -22,7 +18,7 @@ func (c *toolCall) Sent() {
 // Emit implements rpc.Listener.
 func (c *toolCall) Emit(line []byte) { c.origin.Emit(line) }
 
-// relay takes a call that starts no turn to the node, and adds to its result only what the model would otherwise lack.
+// relay takes a call to the node as it is. It rewords only a failure.
 func (c *toolCall) relay(ctx context.Context) (rpc.Answer, error) {
 	var noteStop func(context.Context, bool)
 	switch c.Name {
@@ -34,7 +30,7 @@ func (c *toolCall) relay(ctx context.Context) (rpc.Answer, error) {
 	call := *c.Call
 	call.Listener = c
 	node, err := readToolResult(c.node.Handle(ctx, &call))
-	r := &result{node: node, conversation: c.Conversation}
+	r := &result{conversation: c.Conversation}
 
 	_, known := tools.Find(c.Name)
 	_, refused := errors.AsType[*refusal](err)
@@ -44,56 +40,18 @@ func (c *toolCall) relay(ctx context.Context) (rpc.Answer, error) {
 	case err != nil && !refused:
 		r.fail(beforeSending(err))
 	case len(node.Line) > maxAnswer:
-	case node.failure != nil || !known:
-		return unchanged(node.Answer), nil
-	case refused:
+		r.cause, r.next = tooLarge(len(node.Line)), "The call has run, so do not send it again"
+	case refused && known && node.failure == nil:
 		r.fail(err)
-	case c.Name == tools.ReadConversation:
-		c.addReading(r)
 	default:
-		if noteStop != nil {
+		if noteStop != nil && !refused {
 			noteStop(ctx, node.stoppedTurn())
 		}
-		if c.Conversation == "" || node.structuredEnd == 0 {
-			return unchanged(node.Answer), nil
-		}
+		node.Line = rawjson.WellFormed(node.Line)
+		return node.Answer, nil
 	}
-	return r.answer(c.ID)
-}
-
-func unchanged(answer rpc.Answer) rpc.Answer {
-	answer.Line = rawjson.WellFormed(answer.Line)
-	return answer
-}
-
-// addReading marks what read_conversation shows as seen, and says how to read on.
-func (c *toolCall) addReading(r *result) {
-	page, isPage := r.node.page()
-	if !isPage {
-		return
-	}
-	after, err := strconv.ParseFloat(string(rawjson.ObjectOf(c.Arguments).Get("after")), 64)
-	if err != nil {
-		after = conversation.Newest
-	}
-	page.Place(int(after))
-	c.delivery.onTakeBack(c.engine.MarkShown(c.Conversation, page))
-	if len(page.Raw) == 0 && page.Cursor != nil {
-		page.End = page.Cursor.End
-	}
-	var open []timeline.Block
-	if mentionsCard(r.node.content) {
-		messages, _ := page.Messages() // without them, only the list of open questions is missing
-		open = timeline.OpenCards(messages, c.node.Now())
-	}
-
-	if c.client.structuredOnly {
-		// The messages as JSON cost a model five times their text.
-		text := r.node.text()
-		r.node = toolResult{Answer: r.node.Answer}
-		r.addText("transcript", "", text)
-	}
-	r.add("cursor", rawjson.Int(page.End), fmt.Sprintf("cursor: %d", page.End))
-	r.add("hasNewer", rawjson.Bool(!page.Last), fmt.Sprintf("hasNewer: %t", !page.Last))
-	r.addCards(open, c.bridge.Filter.Allows(tools.AnswerQuestion))
+	node.Close()
+	answer, err := r.answer(c.ID)
+	answer.Status = node.Status
+	return answer, err
 }

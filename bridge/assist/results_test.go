@@ -2,7 +2,6 @@ package assist_test
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -11,7 +10,6 @@ import (
 
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/sandbox"
-	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
 )
 
@@ -74,7 +72,8 @@ func TestNoAnswerIsOver9MiB(t *testing.T) {
 		r := newRig(t, sandbox.Options{})
 		r.connect("cursor-vscode")
 		c := r.ask("", "big 5000000").is("", true, "9 MiB", "after", "Do not send").conversation()
-		r.call("read_conversation", "conversationId", c).is("", true, "9 MiB", "ends at 2")
+		r.practice.HostSays(c, strings.Repeat("x", 10<<20))
+		r.call("read_conversation", "conversationId", c).is("", true, "9 MiB", "before=3 or after=3")
 		r.on("node_status", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
 			h.Answer(w, rpc.Failure(m.ID, &jsonrpc2.Error{Message: strings.Repeat("x", 10<<20)}))
 		})
@@ -112,26 +111,11 @@ func TestQuestionsAndApprovalsComeWithTheNextStep(t *testing.T) {
 }
 
 func TestTextIsWellFormed(t *testing.T) {
-	onBoth(t, "a title cut inside an emoji", func(t *testing.T, r *rig) {
-		r.on("list_conversations", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
-			h.Answer(w, rpc.Success(m.ID, []byte(`{"structuredContent":{"title":"\ud83d\ude00 \\ud83d \uD83D"}}`)))
+	onBoth(t, "a label cut inside an emoji", func(t *testing.T, r *rig) {
+		r.on("node_status", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
+			h.Answer(w, rpc.Success(m.ID, []byte(`{"structuredContent":{"label":"\ud83d\ude00 \\ud83d \uD83D"}}`)))
 		})
-		h.Equal(t, "result", string(r.call("list_conversations").Result), `{"structuredContent":{"title":"\ud83d\ude00 \\ud83d \ufffd"}}`)
-	})
-}
-
-func TestReadConversation(t *testing.T) {
-	as(t, "a model that is shown only structuredContent gets the text", "claude-code", nil, func(t *testing.T, r *rig) {
-		c := r.practice.Seed("", 2)
-		r.ask(c, "question single Which?")
-		got := r.call("read_conversation", "conversationId", c).is("", false, "user: message 1", r.last(c).Blocks[1].QuestionID, "- red:", "optionIds")
-		h.Equal(t, "position", fmt.Sprintf("%s %s", got.structured.Get("cursor"), got.structured.Get("hasNewer")), "4 false")
-		h.Equal(t, "messages", string(got.structured.Get("messages")), "")
-	})
-	onBoth(t, "one that is shown only the text gets the cursor", func(t *testing.T, r *rig) {
-		got := r.call("read_conversation", "conversationId", r.practice.Seed("", 450), "after", "10")
-		h.Contains(t, got.text, "message 11", "cursor: 210", "hasNewer: true")
-		h.Equal(t, "messages", len(rawjson.Items(got.structured.Get("messages"), 999)), 200)
+		h.Equal(t, "result", string(r.call("node_status").Result), `{"structuredContent":{"label":"\ud83d\ude00 \\ud83d \ufffd"}}`)
 	})
 }
 
@@ -160,6 +144,13 @@ func TestArgumentsAreRepaired(t *testing.T) {
 		h.Contains(t, r.result().text, "You said")
 	})
 	onBoth(t, "and so does the check of its length", func(t *testing.T, r *rig) {
-		h.Equal(t, "code", send(r, "ask_clark", `"{\"text\":\"`+strings.Repeat("x", 20_001)+`\"}"`).Code(), jsonrpc2.CodeInvalidParams)
+		send(r, "ask_clark", `"{\"text\":\"`+strings.Repeat("x", 20_001)+`\"}"`).is("", true, "not sent", "20001 characters", "Shorten", "path")
+		h.Equal(t, "calls", len(r.node.Posts("tools/call")), 0)
+	})
+	onBoth(t, "an argument that the tool lacks is named, and nothing is sent", func(t *testing.T, r *rig) {
+		send(r, "ask_clark", `{"text":"Look","attachments":["a.png"]}`).is("", true, "not sent", `"attachments"`, "reads no file", "path")
+		send(r, "ask_clark", `{"text":"Go on","conversation":"conv_1"}`).is("", true, "not sent", `"conversation"`, `"conversationId"`)
+		send(r, "stop_all_work", `{"workId":"work_1"}`).is("", true, "not sent", `"workId"`)
+		h.Equal(t, "calls", len(r.node.Posts("tools/call")), 0)
 	})
 }

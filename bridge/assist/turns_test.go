@@ -73,7 +73,7 @@ func TestLongAnswers(t *testing.T) {
 		r.begin("read_conversation", "conversationId", c)
 		r.result().is(working, false)
 		r.result().is("", true, "not sent", "wait_for_reply", "stop_reply")
-		h.Equal(t, "read at", r.result().is("", false, c).At, 45*time.Second)
+		h.Equal(t, "read at", r.result().reads(c).At, 45*time.Second)
 		r.call("stop_reply", "conversationId", c)
 		h.Contains(t, r.ask(c, "other").is("model", false, `"other"`).structured.Get("alsoStored"), `"inReplyTo":"slow 150s hi"`, `"incomplete":true`)
 		h.Equal(t, "said", r.said(c), "message 1|slow 150s hi|other")

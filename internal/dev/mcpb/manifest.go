@@ -130,8 +130,8 @@ func serverFor(goos string) (s server, platform string, err error) {
 
 func listedTools() []tool {
 	var listed []tool
-	for _, t := range tools.Node {
+	for _, t := range tools.All {
 		listed = append(listed, tool{t.Name, t.Title})
 	}
-	return append(listed, tool{tools.Wait.Name, tools.Wait.Title})
+	return listed
 }

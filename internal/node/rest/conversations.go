@@ -6,6 +6,9 @@ import (
 	"clarkcant/internal/wire/rawjson"
 )
 
+// MaxListed is where the node cuts its lists of conversations and of notices. It has no paging.
+const MaxListed = 50
+
 // Conversation is one entry of the list of conversations.
 type Conversation struct {
 	ConversationID, Title, UpdatedAt string

@@ -7,6 +7,7 @@ import (
 
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rpc"
 )
 
 const (
@@ -31,7 +32,11 @@ func (n Node) Label(ctx context.Context, conversations []Conversation) {
 		slots <- struct{}{}
 		readers.Go(func() {
 			defer func() { <-slots }()
-			if text, _ := n.FirstMessage(ctx, conversation.ConversationID); text != "" {
+			text, err := n.FirstMessage(ctx, conversation.ConversationID)
+			if err != nil && rpc.AsFault(err).Gateway {
+				cancel() // it would turn the others away too
+			}
+			if text != "" {
 				conversations[i].Title = tools.Cut(text, tools.MaxTitle)
 			}
 		})

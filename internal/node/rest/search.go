@@ -3,6 +3,10 @@ package rest
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"strings"
+
+	"clarkcant/internal/node/schema"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -22,6 +26,14 @@ type Query struct {
 	Limit int    `json:"limit"`
 	// Conversation, unless it is "", is the only one searched.
 	Conversation string `json:"conversationId,omitempty"`
+}
+
+// Check refuses what the node would silently cut from the query.
+func (q Query) Check() error {
+	if count := len(strings.Fields(q.Words)); count > MaxQueryWords {
+		return fmt.Errorf("the search has %d words, and the node uses only %d\nKeep the rarest ones", count, MaxQueryWords)
+	}
+	return schema.Fits("the search", q.Words, MaxQuery)
 }
 
 // Matches is the answer to a search, best first.

@@ -55,17 +55,22 @@ func (s Schema) FromJSON(text string) (jsontext.Value, error) {
 func (s Schema) checked(object rawjson.Object) (jsontext.Value, error) {
 	for _, member := range object {
 		argument, err := s.Find(member.Key)
-		if err != nil {
-			return nil, err
-		}
-		if err = argument.checkType(member.Value); err == nil && argument.MaxLength > 0 {
-			err = Fits(argument.Name, rawjson.String(member.Value), argument.MaxLength)
+		if err == nil {
+			err = argument.check(member.Value)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	return object.JSON(), nil
+}
+
+func (a Argument) check(value jsontext.Value) error {
+	// A character takes at least a byte, so short text needs no counting.
+	if err := a.checkType(value); err != nil || a.MaxLength == 0 || len(value) <= a.MaxLength {
+		return err
+	}
+	return Fits(a.Name, rawjson.String(value), a.MaxLength)
 }
 
 func (a Argument) checkType(value jsontext.Value) error {

@@ -15,9 +15,13 @@ import (
 	"clarkcant/internal/wire/rawjson"
 )
 
+// addedByClients are arguments that a client puts into the schema which it shows its model:
+// Cursor for a tool that has none, Gemini CLI and Cline for every tool.
+var addedByClients = []string{"random_string", "wait_for_previous", "task_progress"}
+
 // Repair turns a model's arguments into what the schema asks for, wherever they
-// have one meaning. It returns nil if they need no change. Arguments that the
-// schema does not know stay, since some clients add their own.
+// have one meaning. It returns nil if they need no change. It refuses what the node
+// would silently ignore or cut.
 func (s Schema) Repair(arguments jsontext.Value) (jsontext.Value, error) {
 	changed := false
 	if arguments.Kind() == '"' {
@@ -30,10 +34,13 @@ func (s Schema) Repair(arguments jsontext.Value) (jsontext.Value, error) {
 	given := rawjson.ObjectOf(arguments)
 	repaired := make(rawjson.Object, 0, len(given))
 	for _, member := range given {
-		argument, known := s.meant(member.Key, given)
-		if !known {
-			repaired = append(repaired, member)
+		argument, err := s.meant(member.Key, given)
+		if err != nil && (isEmpty(member.Value) || slices.Contains(addedByClients, member.Key)) {
+			changed = true
 			continue
+		}
+		if err != nil {
+			return nil, err
 		}
 		value, err := argument.repair(member.Value)
 		if err != nil {
@@ -56,18 +63,19 @@ func (s Schema) Repair(arguments jsontext.Value) (jsontext.Value, error) {
 }
 
 // meant also takes conversation_id for conversationId, unless that is given too.
-func (s Schema) meant(key string, given rawjson.Object) (Argument, bool) {
-	i := slices.IndexFunc(s.Arguments, func(a Argument) bool { return a.Name == key })
-	if i < 0 {
-		plain := strings.NewReplacer("_", "", "-", "")
-		i = slices.IndexFunc(s.Arguments, func(a Argument) bool {
-			return strings.EqualFold(plain.Replace(a.Name), plain.Replace(key)) && given.Get(a.Name) == nil
-		})
+func (s Schema) meant(key string, given rawjson.Object) (Argument, error) {
+	plain := func(name string) string { return strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", "") }
+	for _, a := range s.Arguments {
+		if a.Name == key || (strings.EqualFold(plain(a.Name), plain(key)) && given.Get(a.Name) == nil) {
+			return a, nil
+		}
 	}
-	if i < 0 {
-		return Argument{}, false
-	}
-	return s.Arguments[i], true
+	return s.Find(key)
+}
+
+// isEmpty reports whether value asks for nothing, so that leaving it out loses nothing.
+func isEmpty(value jsontext.Value) bool {
+	return slices.Contains([]string{`null`, `""`, `[]`, `{}`}, string(value))
 }
 
 // repair returns nil for a value that stands for leaving the argument out.
@@ -86,7 +94,7 @@ func (a Argument) repair(value jsontext.Value) (jsontext.Value, error) {
 		}
 	}
 	value = convert(value, a.Type, a.Items.Type)
-	return value, a.checkType(value)
+	return value, a.check(value)
 }
 
 // convert returns value as the JSON type, or as it is if it has no one meaning there.

@@ -10,7 +10,15 @@ import (
 func TestRepair(t *testing.T) {
 	const answer = `{"conversationId":"c","questionId":"q",`
 	for _, c := range []struct{ tool, given, want string }{
-		{"ask_clark", `{"text":"null", "extra":null}`, ""},
+		{"ask_clark", `{"text":"null"}`, ""},
+		{"ask_clark", `{"text":"hi","extra":null,"attachments":[]}`, `{"text":"hi"}`},
+		{"read_inbox", `{"random_string":"dummy"}`, `{}`},
+		{"ask_clark", `{"text":"hi","attachments":["a.png"]}`, `unknown argument "attachments"`},
+		{"ask_clark", `{"text":"hi","conversation":"c"}`, `unknown argument "conversation"; did you mean "conversationId"?`},
+		{"ask_clark", `{"text":"hi","conversationId":"c","conversation_id":"d"}`, `unknown argument "conversation_id"`},
+		{"stop_all_work", `{"conversationId":"c"}`, `unknown argument "conversationId"`},
+		{"ask_clark", `{"text":"` + strings.Repeat("😀", 10_000) + `"}`, ""},
+		{"ask_clark", `{"text":"` + strings.Repeat("😀", 10_000) + `!"}`, "text has 20001 characters"},
 		{"node_status", ``, ""},
 		{"node_status", `""`, `{}`},
 		{"ask_clark", `{"text":42,"conversationId":"null","title":" "}`, `{"text":"42"}`},

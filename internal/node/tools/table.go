@@ -83,10 +83,3 @@ var Node = []Tool{
 			`},"required":["noticeId","action"]}`),
 	},
 }
-
-// Wait is the bridge's own tool; the node does not know it.
-var Wait = Tool{
-	Name: WaitForReply, Title: "Wait for Clark's reply", Effect: Reads,
-	Description: "Collect a reply that Clark was still working on, a background result, or what follows an approval. It sends Clark nothing, so call it again for as long as it says that Clark is still working.",
-	InputSchema: []byte(onlyConversation),
-}

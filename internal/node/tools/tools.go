@@ -2,9 +2,12 @@
 // what calling each one does to the node.
 package tools
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
-// The node's ten tools, and the one that the bridge adds.
+// The node's ten tools, and those that assist adds.
 const (
 	AskClark           = "ask_clark"
 	ListConversations  = "list_conversations"
@@ -17,7 +20,10 @@ const (
 	ReadInbox          = "read_inbox"
 	ActOnNotice        = "act_on_notice"
 
-	WaitForReply = "wait_for_reply"
+	WaitForReply        = "wait_for_reply"
+	SearchConversations = "search_conversations"
+	ListWork            = "list_work"
+	StopWork            = "stop_work"
 )
 
 // Effect is what a call does to the node.
@@ -43,15 +49,15 @@ type Tool struct {
 	Destructive bool `json:"-"`
 }
 
-// Find returns the tool with that name, wait_for_reply included.
+// All holds the node's tools, and then those that assist adds.
+var All = slices.Concat(Node, Added)
+
+// Find returns the tool of All with that name.
 func Find(name string) (Tool, bool) {
-	for i := range Node {
-		if Node[i].Name == name {
-			return Node[i], true
+	for i := range All {
+		if All[i].Name == name {
+			return All[i], true
 		}
-	}
-	if name == WaitForReply {
-		return Wait, true
 	}
 	return Tool{}, false
 }

@@ -1,0 +1,92 @@
+package assist
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rawjson"
+)
+
+const (
+	// mostRead is the node's page, and so the most messages that one call shows.
+	mostRead = 200
+	// noEnd is past any message's number.
+	noEnd = math.MaxInt32
+)
+
+// readConversation shows the messages that were asked for and fit, and marks only those as seen.
+func (c *toolCall) readConversation(ctx context.Context) (string, error) {
+	after, badAfter := c.count("after", 0, noEnd, conversation.Newest)
+	before, badBefore := c.count("before", 1, noEnd, noEnd)
+	last, badLast := c.count("last", 1, noEnd, 0)
+	if err := cmp.Or(badAfter, badBefore, badLast); err != nil {
+		return "", err
+	}
+	want := wanted{after: after, before: before, last: last}
+
+	if want.fromOldest() || before != noEnd {
+		start := after
+		if !want.fromOldest() {
+			start = max(before-1-mostRead, 0)
+		}
+		for page, err := range conversation.Pages(ctx, c.node, c.Conversation, conversation.Query{After: start}) {
+			if err != nil {
+				return "", err
+			}
+			if want.fromOldest() || page.End >= before-1 && len(page.Raw) > 0 {
+				return c.showPage(page, want)
+			}
+			break // the conversation ends sooner, so its newest messages are the ones wanted
+		}
+	}
+	for page, err := range conversation.Tail(ctx, c.node, c.Conversation, mostRead, mostRead) {
+		if err != nil {
+			return "", err
+		}
+		// An older node does not say whether a full page is its last.
+		page.Last = page.Last || page.Cursor == nil
+		return c.showPage(page, want)
+	}
+	return "", conversation.ErrNoLog
+}
+
+func (c *toolCall) showPage(page conversation.Page, want wanted) (string, error) {
+	messages, err := page.Messages()
+	if err != nil {
+		return "", err
+	}
+	if len(messages) == 0 && page.Cursor != nil {
+		page.Start = page.Cursor.End // it was asked for past the end
+	}
+	now := c.node.Now()
+	stillOpen := timeline.OpenCards(messages, now)
+	timeline.SettleCards(messages, now)
+	t := newTranscript(c.Conversation, messages, page.Start, !page.Last, want)
+
+	open := slices.DeleteFunc(timeline.OpenCards(t.messages, now), func(card timeline.Block) bool {
+		return !slices.ContainsFunc(stillOpen, func(other timeline.Block) bool {
+			return other.QuestionID == card.QuestionID && other.ApprovalID == card.ApprovalID
+		})
+	})
+	var steps result
+	steps.addCards(open, c.bridge.Filter.Allows(tools.AnswerQuestion))
+	text := t.text(steps.next)
+	// Only a single message can be this large. The rest of the answer needs a little room too.
+	if size := len(rawjson.Quote(text)); size > maxAnswer-readBudget {
+		return "", toolError{
+			fmt.Sprintf("message %d cannot be shown: %s", t.end(), tooLarge(size)),
+			fmt.Sprintf("Read around it, with before=%d or after=%[1]d. The person can see it with `clarkcant read`", t.end()),
+		}
+	}
+
+	page.Raw = page.Raw[t.start-page.Start : t.end()-page.Start]
+	page.Start, page.End, page.Last = t.start, t.end(), !t.hasNewer
+	c.delivery.onTakeBack(c.engine.MarkShown(c.Conversation, page))
+	return text, nil
+}
