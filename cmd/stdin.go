@@ -66,7 +66,7 @@ func (a *app) readStdin(ctx context.Context, what string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return compose.Decode(compose.Stdin, data)
+	return compose.Decode("stdin", data)
 }
 
 // wordOrStdin returns word, or reads stdin if that is "-".

@@ -4,7 +4,6 @@
 package compose
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ const (
 	maxFile        = 25 << 20
 	// maxPart is how much of a text attachment Clark can read.
 	maxPart = 32 << 10
-	// maxName leaves room for a part's number within the node's 200 characters.
+	// maxName leaves room for the numbers within the node's 200 characters.
 	maxName = 150
 )
 
@@ -38,35 +37,51 @@ type Message struct {
 type Attachment struct {
 	Name, Type string
 	Data       []byte
+	// From names the source for the user.
+	From string
 }
 
 // New puts words and sources together. Text goes in the message while there is room, shortest first.
 func New(words string, sources []Source) (Message, error) {
-	words, err := Decode("the message", []byte(words))
+	words, note, err := decodeText("the message", []byte(words))
 	if err != nil {
 		return Message{}, err
 	}
+	words = tools.Trim(words)
+	notes := []string{note}
+	for _, source := range sources {
+		notes = append(notes, source.Note)
+	}
+	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 	sources = slices.DeleteFunc(slices.Clone(sources), Source.Empty)
-	if words = tools.Trim(words); words == "" && len(sources) == 0 {
+	if words == "" && len(sources) == 0 {
 		return Message{}, input.Mistakef("there is nothing to ask\nGive the message as words, on stdin or with -f FILE")
 	}
-	d := draft{words: words, sources: slices.Clone(sources)}
-	title := d.title()
-	if err = d.moveUntilFits(); err != nil {
-		// A text with an attachment of its own may leave most of that empty.
-		d = draft{words: words, sources: withTextsJoined(sources)}
-		err = d.moveUntilFits()
+	title := titleOf(words, sources)
+	if tools.Length(words) > tools.MaxText {
+		sources = slices.Insert(sources, 0, Source{Name: "message", Text: words})
+		words = ""
 	}
-	if err != nil {
-		return Message{}, err
-	}
-	message := Message{Text: d.text(), Title: title, Attachments: d.attachments}
-	for _, source := range sources {
-		if source.Note != "" {
-			message.Notes = append(message.Notes, source.Note)
+	// A text with attachments of its own, or with long lines, may leave much of them empty.
+	for _, fill := range []bool{false, true} {
+		for _, arranged := range [][]Source{sources, withTextsJoined(sources)} {
+			d := draft{words: words, sources: slices.Clone(arranged), fill: fill}
+			if err = d.moveUntilFits(); err == nil {
+				return Message{Text: d.text(), Title: title, Attachments: d.attachments, Notes: notes}, nil
+			}
 		}
 	}
-	return message, nil
+	return Message{}, err
+}
+
+func titleOf(words string, sources []Source) string {
+	switch {
+	case words != "":
+		return tools.TitleFor(words)
+	case sources[0].piped && sources[0].Type == "":
+		return tools.TitleFor(sources[0].Text)
+	}
+	return tools.TitleFor(sources[0].Name)
 }
 
 // withTextsJoined makes one text of several, in which each stands under its name.
@@ -90,20 +105,11 @@ func withTextsJoined(sources []Source) []Source {
 type draft struct {
 	words   string
 	sources []Source
+	fill    bool // parts may end inside a line
 
 	attachments []Attachment
 	sizes       []string // what each attached source takes, for a refusal
 	guide       []string // what Clark is told about each of them
-}
-
-func (d *draft) title() string {
-	switch {
-	case d.words != "":
-		return tools.TitleFor(d.words)
-	case d.sources[0].Name == Stdin && d.sources[0].Type == "":
-		return tools.TitleFor(d.sources[0].Text)
-	}
-	return tools.TitleFor(d.sources[0].Name)
 }
 
 func (d *draft) moveUntilFits() error {
@@ -121,8 +127,10 @@ func (d *draft) moveUntilFits() error {
 				longest = i
 			}
 		}
-		if longest < 0 || tools.Length(d.words) > tools.MaxText {
-			longest, d.sources, d.words = 0, slices.Insert(d.sources, 0, Source{Name: "message", Text: d.words}), ""
+		if longest < 0 { // the words leave no room for the list of attachments
+			d.sources = []Source{{Name: "message", Text: d.words}}
+			d.words = ""
+			longest = 0
 		}
 		d.attach(longest)
 	}
@@ -138,40 +146,42 @@ func (d *draft) moveUntilFits() error {
 func (d *draft) attach(i int) {
 	source := d.sources[i]
 	d.sources = slices.Delete(d.sources, i, i+1)
-	name := d.freeName(source.Name)
 	if source.Type != "" {
-		d.attachments = append(d.attachments, Attachment{name, source.Type, source.Data})
-		d.sizes = append(d.sizes, fmt.Sprintf("%s is %s", source.Name, Size(len(source.Data))))
+		line := source.Name + ": " + d.add(Attachment{safeName(source.Name), source.Type, source.Data, source.Name})
 		if source.Type == pdf {
-			name += " (if its text is cut off or unreadable, say so first)"
+			line += " (if its text is cut off or unreadable, say so first)"
 		}
-		d.guide = append(d.guide, name)
+		d.guide = append(d.guide, line)
+		d.sizes = append(d.sizes, fmt.Sprintf("%s is %s", source.Name, Size(len(source.Data))))
 		return
 	}
-	parts := split(withControlsShown(source.Text))
-	names := make([]string, len(parts))
+	parts := split(withControlsShown(source.Text), d.fill)
+	numbers := make([]string, len(parts))
 	for n, part := range parts {
-		names[n] = fmt.Sprintf("%s.part%dof%d.txt", name, n+1, len(parts))
-		d.attachments = append(d.attachments, Attachment{names[n], "text/plain", []byte(part)})
+		name := fmt.Sprintf("part %d of %d, %s.txt", n+1, len(parts), safeName(source.Name))
+		numbers[n] = d.add(Attachment{name, "text/plain", []byte(part), source.Name})
 	}
+	d.guide = append(d.guide, fmt.Sprintf("%s, in parts that join with nothing between: %s", source.Name, strings.Join(numbers, ", ")))
 	d.sizes = append(d.sizes, fmt.Sprintf("%s is %s in %d part(s)", source.Name, Size(len(source.Text)), len(parts)))
-	d.guide = append(d.guide, fmt.Sprintf("%s, in this order: %s", source.Name, strings.Join(names, ", ")))
 }
 
-// freeName returns a name that the node takes, and that no other attachment has.
-func (d *draft) freeName(name string) string {
-	base := cmp.Or(tools.Trim(tools.Cut(strings.Map(func(r rune) rune {
+// add attaches a file, and returns the number by which the text refers to it. The node's redactor may swallow a
+// name such as api_handlers.go and all that is joined to it, so the number stands first, and a comma sets it off.
+func (d *draft) add(file Attachment) (number string) {
+	number = fmt.Sprintf("file %d", len(d.attachments)+1)
+	file.Name = number + ", " + file.Name
+	d.attachments = append(d.attachments, file)
+	return number
+}
+
+// safeName returns a name that the node takes.
+func safeName(name string) string {
+	return tools.Cut(strings.Map(func(r rune) rune {
 		if strings.ContainsRune(`/\:`, r) || unicode.IsControl(r) {
-			return '_'
+			return ' '
 		}
 		return r
-	}, name), maxName)), "file")
-	name = base
-	taken := func(a Attachment) bool { return a.Name == name || strings.HasPrefix(a.Name, name+".part") }
-	for n := 2; slices.ContainsFunc(d.attachments, taken); n++ {
-		name = fmt.Sprintf("%d-%s", n, base)
-	}
-	return name
+	}, name), maxName)
 }
 
 func (d *draft) text() string {
@@ -181,7 +191,8 @@ func (d *draft) text() string {
 	}
 	// The node shows Clark only the start of all attachments together, and of an image only its name.
 	if len(d.guide) > 0 {
-		sections = append(sections, "The attachments are part of this message. Read every one of them in full with read_attachment before you answer:\n- "+strings.Join(d.guide, "\n- "))
+		sections = append(sections, "The attachments are part of this message, and each one's name starts with its number. "+
+			"Read every one of them in full with read_attachment before you answer:\n- "+strings.Join(d.guide, "\n- "))
 	}
 	return tools.Trim(strings.Join(sections, "\n\n"))
 }

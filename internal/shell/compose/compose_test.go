@@ -10,6 +10,11 @@ import (
 	"testing"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/simplifiedchinese"
 )
 
 const png = "\x89PNG\r\n\x1a\n\x00\x00"
@@ -23,35 +28,97 @@ func read(t testing.TB, name, content string) Source {
 	return source
 }
 
+func piped(t testing.TB, content string) Source {
+	t.Helper()
+	source, err := Piped([]byte(content))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return source
+}
+
 func TestTextIsTheSameHoweverItWasSaved(t *testing.T) {
 	for _, saved := range []string{
-		"hà\nb\n", "\xef\xbb\xbfhà\r\nb\r\n", "hà\rb\r", "\xff\xfeh\x00\xe0\x00\r\x00\n\x00b\x00\n\x00",
-		"\x1b[1;31mhà\x1b(B\x1b[m\x1b[K\n\x1b]8;;file:///b\x1b\\b\x1b]8;;\a\n",
+		"hà\r\nb\n", "\xef\xbb\xbfhà\r\nb\n", "\xff\xfeh\x00\xe0\x00\r\x00\n\x00b\x00\n\x00", "\xfe\xff\x00h\x00\xe0\x00\r\x00\n\x00b\x00\n",
+		"\x1b[1;31mhà\x1b(B\x1b[m\x1b[K\r\n\x1b]8;;file:///b\x1b\\b\x1b]8;;\a\n",
 	} {
-		if got := read(t, "a", saved).Text; got != "hà\nb\n" {
-			t.Errorf("%q was read as %q", saved, got)
+		if got := read(t, "a", saved); got.Text != "hà\r\nb\n" || got.Note != "" {
+			t.Errorf("%q was read as %+v", saved, got)
 		}
 	}
 }
 
-func TestWhatCannotBeSentIsNamed(t *testing.T) {
-	folder := t.TempDir()
-	for name, test := range map[string]struct{ content, want string }{
-		"latin.txt": {"fine\nh\xe0\n", "latin.txt is not UTF-8 text (line 2)"},
-		"a.zip":     {"PK\x03\x04\x00\x00", "a.zip is not UTF-8 text, a PDF, or"},
-		"empty.txt": {"\n", "empty.txt is empty"},
-		"big.png":   {png + strings.Repeat("x", 25<<20), "big.png is 25.1 MiB, and the node takes 25 MiB"},
-	} {
-		path := filepath.Join(folder, name)
-		if err := os.WriteFile(path, []byte(test.content), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if _, err := ReadFile(path); err == nil || !strings.Contains(err.Error(), test.want) {
-			t.Errorf("%s: %v", name, err)
+func TestUTF8ThatWasCutAnywhereIsSentWithANote(t *testing.T) {
+	const whole = "ế😀à b ạ😀"
+	for start := range len(whole) {
+		for end := start + 1; end <= len(whole); end++ {
+			cut := whole[start:end]
+			if got := read(t, "a", cut); got.Text != strings.ToValidUTF8(cut, "\ufffd") || (got.Note == "") != utf8.ValidString(cut) {
+				t.Errorf("%q was read as %+v", cut, got)
+			}
 		}
 	}
-	if _, err := ReadFile(folder); err == nil || !strings.Contains(err.Error(), "is a folder") {
-		t.Error(err)
+	log := strings.Repeat("a line\n", 300)
+	for _, damaged := range []string{"Xin chào \xe1\xba\nthế giới", log + "\xff" + log} {
+		if got := read(t, "a", damaged); got.Text != strings.ToValidUTF8(damaged, "\ufffd") || !strings.Contains(got.Note, "not UTF-8") {
+			t.Errorf("%.40q was read as %.40q", damaged, got.Text)
+		}
+		if _, err := Decode("a", []byte(damaged)); err == nil {
+			t.Errorf("%.40q passed for exact", damaged)
+		}
+	}
+}
+
+func TestAnotherEncodingIsRefusedAndNotGuessed(t *testing.T) {
+	for _, test := range []struct {
+		encoding encoding.Encoding
+		text     string
+	}{
+		{charmap.Windows1252, "un café\n"}, {charmap.Windows1252, strings.Repeat("It’s a long and plain line of English words. ", 500)},
+		{charmap.Windows1251, "Привет, мир\n"}, {charmap.Windows1258, "Xin chào, cám ơn\n"},
+		{simplifiedchinese.GBK, "今天的天气很好，我们去公园散步吧。\n"}, {japanese.ShiftJIS, "今日は良い天気ですね。\n"},
+	} {
+		saved, err := test.encoding.NewEncoder().String("first\n" + test.text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := SourceOf("a", []byte(saved)); err == nil || !strings.Contains(err.Error(), "not UTF-8 text (line 2)") || strings.Contains(err.Error(), "iconv") {
+			t.Errorf("%v: %v", test.encoding, err)
+		}
+	}
+}
+
+func TestADiffKeepsItsLineEndsAndSpace(t *testing.T) {
+	for _, diff := range []string{"@@\n-a\n+a\r\n", "@@\n-a\r\n+a\n", "@@\n-a\n+a \n", " M one\n M two\n", strings.Repeat("-a\n+a\r\n", 4000)} {
+		for _, source := range []Source{piped(t, diff), read(t, "a.diff", diff)} {
+			message, err := New("", []Source{source})
+			arrived := strings.TrimSpace(message.Text) + "\n" // as the node trims it
+			for _, part := range message.Attachments {
+				arrived += string(part.Data)
+			}
+			if err != nil || !strings.Contains(arrived, diff) {
+				t.Errorf("%.20q arrived as %.80q, %v", diff, arrived, err)
+			}
+		}
+	}
+	if message, _ := New("", []Source{piped(t, "two\r\nlines\r\n")}); message.Text != "two\r\nlines" {
+		t.Errorf("a message from Windows is %q", message.Text)
+	}
+}
+
+func TestTextUpToTheLimitIsSentWhateverItsLines(t *testing.T) {
+	for _, length := range []int{80, 11_000, 17_000, 32_768, 40_000} {
+		for _, size := range []int{150 << 10, 256 << 10} {
+			text := strings.Repeat(strings.Repeat("x", length-1)+"\n", size/length+1)[:size]
+			message, err := New("why", []Source{piped(t, text)})
+			var arrived []byte
+			for _, part := range message.Attachments {
+				arrived = append(arrived, part.Data...)
+			}
+			if err != nil || string(arrived) != text || len(message.Attachments) > 8 {
+				t.Errorf("%d bytes in lines of %d: %d parts, %v", size, length, len(message.Attachments), err)
+			}
+		}
 	}
 }
 
@@ -69,7 +136,7 @@ func TestAPathAsPeopleTypeIt(t *testing.T) {
 }
 
 func TestShortTextGoesInTheMessage(t *testing.T) {
-	message, err := New(" review ", []Source{read(t, Stdin, "  piped\n"), read(t, "a.md", "```go\nx\n```\n")})
+	message, err := New(" review ", []Source{piped(t, "  piped\n"), read(t, "a.md", "```go\nx\n```\n")})
 	if want := "review\n\n  piped\n\na.md:\n````\n```go\nx\n```\n````"; err != nil || message.Text != want || message.Attachments != nil || message.Title != "review" {
 		t.Errorf("got %+v, %v", message, err)
 	}
@@ -80,14 +147,14 @@ func TestNamesAreOnesThatTheNodeTakes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if files := message.Attachments; files[0].Name != "c_a_b.png" || files[1].Name != "2-c_a_b.png" || len(files[2].Name) > 200 || !bytes.HasPrefix(files[2].Data, []byte("␌\n")) {
+	if files := message.Attachments; files[0].Name != "file 1, c a b.png" || files[1].Name != "file 2, c_a_b.png" || len(files[2].Name) > 200 || !bytes.HasPrefix(files[2].Data, []byte("␌\n")) {
 		t.Errorf("got %.220q", files)
 	}
 }
 
 func TestOnlyALineLongerThanAPartIsCut(t *testing.T) {
 	long, fits := strings.Repeat("ế", 12_000)+"\n", strings.Repeat("x", 32_767)+"\n"
-	parts := split("a\n" + fits + "b\n" + long)
+	parts := split("a\n"+fits+"b\n"+long, false)
 	if len(parts) != 4 || parts[0] != "a\n" || parts[1] != fits || parts[2]+parts[3] != "b\n"+long || !utf8.ValidString(parts[2]) {
 		t.Errorf("got %.20q", parts)
 	}
@@ -113,7 +180,7 @@ func TestNothingIsCut(t *testing.T) {
 		}
 		message, err := New(texts[0], sources)
 		if err != nil {
-			if total := len(strings.Join(texts, "")); total < 4*32_768 || !strings.Contains(err.Error(), "KiB") {
+			if total := len(strings.Join(texts, "")); total < 7*32_768 || !strings.Contains(err.Error(), "KiB") {
 				t.Fatalf("%d bytes: %v", total, err)
 			}
 			continue
@@ -121,7 +188,9 @@ func TestNothingIsCut(t *testing.T) {
 		sent++
 		arrived := message.Text
 		for _, part := range message.Attachments {
-			if arrived += string(part.Data); len(part.Data) > 32_768 || strings.Count(message.Text, " "+part.Name) != 1 {
+			arrived += string(part.Data)
+			number, _, _ := strings.Cut(part.Name, ",")
+			if len(part.Data) > 32_768 || strings.Count(message.Text, " "+number) != 1 {
 				t.Fatalf("%s has %d bytes, and the message says %.300q", part.Name, len(part.Data), message.Text)
 			}
 		}
@@ -144,7 +213,7 @@ func BenchmarkCompose(b *testing.B) {
 		log := strings.Repeat("\x1b[32m+ one line of a coloured diff, with some words\x1b[m\n", size/55)
 		b.Run(Size(size), func(b *testing.B) {
 			for b.Loop() {
-				source, _ := SourceOf(Stdin, []byte(log))
+				source, _ := Piped([]byte(log))
 				_, _ = New("review", []Source{source})
 			}
 		})
@@ -157,7 +226,7 @@ func TestManySmallTextsShareAttachments(t *testing.T) {
 		sources = append(sources, read(t, fmt.Sprint(n, ".go"), strings.Repeat(fmt.Sprintln("line of", n), 600)))
 	}
 	message, err := New("review", sources)
-	if err != nil || len(message.Attachments) > 8 || message.Attachments[0].Name != "shot.png" {
+	if err != nil || len(message.Attachments) > 8 || message.Attachments[0].Name != "file 1, shot.png" {
 		t.Fatalf("%d attachments, %v", len(message.Attachments), err)
 	}
 	arrived := ""

@@ -1,24 +1,16 @@
 package compose
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
+	"clarkcant/internal/node/tools"
 	"clarkcant/internal/shell/input"
-	"clarkcant/internal/sys/decode"
 )
-
-// Stdin is the name of the source that was piped in.
-const Stdin = "stdin"
 
 // Source is something to send beside the words: text, or a file of a type that the node knows.
 type Source struct {
@@ -29,6 +21,8 @@ type Source struct {
 	Data []byte
 	// Note tells the user what Clark will not get of it.
 	Note string
+	// piped text needs no name.
+	piped bool
 }
 
 // binaryTypes maps what net/http detects to the node's name for it.
@@ -40,21 +34,9 @@ var binaryTypes = map[string]string{
 const (
 	pdf = "application/pdf"
 	wav = "audio/wav"
-	// maxRawText is more than a message could take, even without its colour codes and as UTF-8.
-	maxRawText = 4 << 20
+	// MaxRawText is more than a message could take, even without its colour codes and as UTF-8.
+	MaxRawText = 4 << 20
 )
-
-// ReadFiles reads files in order.
-func ReadFiles(paths []string) (sources []Source, _ error) {
-	for _, path := range paths {
-		source, err := ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		sources = append(sources, source)
-	}
-	return sources, nil
-}
 
 // TypedPath reads a path that no shell has seen: it may start with ~, or be quoted or escaped, as by dropping a file on the window.
 func TypedPath(typed, home string) string {
@@ -74,27 +56,19 @@ func TypedPath(typed, home string) string {
 
 // ReadFile reads a file that the user named.
 func ReadFile(path string) (Source, error) {
-	file, err := os.Open(path)
+	sources, err := ReadFiles([]string{path})
 	if err != nil {
-		return Source{}, unreadable(path, err)
+		return Source{}, err
 	}
-	defer file.Close()
-	switch info, err := file.Stat(); {
-	case err != nil:
-		return Source{}, unreadable(path, err)
-	case info.IsDir():
-		return Source{}, input.Mistakef("%s is a folder\nName the files in it, one by one", path)
-	case info.Size() > maxFile:
-		return Source{}, tooLarge(path, Size(int(info.Size())))
-	}
-	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
-	if err != nil {
-		return Source{}, unreadable(path, err)
-	}
-	source, err := SourceOf(filepath.Base(path), data)
-	if err == nil && source.Empty() {
-		err = input.Mistakef("%s is empty\nLeave it out, or check that it was saved", path)
-	}
+	return sources[0], nil
+}
+
+func binaryType(data []byte) string { return binaryTypes[http.DetectContentType(data)] }
+
+// Piped returns the source that holds what came on stdin.
+func Piped(data []byte) (Source, error) {
+	source, err := SourceOf("stdin", data)
+	source.piped = true
 	return source, err
 }
 
@@ -103,7 +77,7 @@ func SourceOf(name string, data []byte) (Source, error) {
 	if len(data) > maxFile {
 		return Source{}, tooLarge(name, "over "+Size(maxFile))
 	}
-	switch kind := binaryTypes[http.DetectContentType(data)]; kind {
+	switch kind := binaryType(data); kind {
 	case "":
 	case pdf:
 		return pdfSource(name, data, pdfToText), nil
@@ -112,14 +86,11 @@ func SourceOf(name string, data []byte) (Source, error) {
 	default:
 		return Source{Name: name, Type: kind, Data: data}, nil
 	}
-	if len(data) > maxRawText {
+	if len(data) > MaxRawText {
 		return Source{}, tooLarge(name, Size(len(data)))
 	}
-	text, err := Decode(name, data)
-	if errors.Is(err, errBinary) {
-		err = input.Mistakef("%s is not UTF-8 text, a PDF, or a PNG, JPEG, WebP or GIF image\nSave it as one of those", name)
-	}
-	return Source{Name: name, Text: withoutEscapes(text)}, err
+	text, note, err := decodeText(name, data)
+	return Source{Name: name, Text: withoutEscapes(text), Note: note}, err
 }
 
 // Empty reports whether the source holds nothing but space.
@@ -127,35 +98,19 @@ func (s Source) Empty() bool { return s.Type == "" && strings.TrimSpace(s.Text) 
 
 // section writes a text source as it stands among others.
 func (s Source) section() string {
-	if s.Name == Stdin {
-		return strings.TrimRight(s.Text, "\n")
+	if !s.piped {
+		return s.Name + ":\n" + fenced(s.Text)
 	}
-	return s.Name + ":\n" + fenced(s.Text)
-}
-
-var errBinary = errors.New("is not UTF-8 text")
-
-// Decode turns UTF-8, or UTF-16 with a byte-order mark, into text with LF line ends.
-func Decode(name string, data []byte) (string, error) {
-	data, err := io.ReadAll(decode.Text(bytes.NewReader(data)))
-	if err != nil || bytes.IndexByte(data, 0) >= 0 {
-		return "", input.Mistakef("%s %w\nSave it as UTF-8", name, errBinary)
+	// The node trims a message. In a diff, space at the very end, or a line end unlike the others, may be the point.
+	lineEnd := "\n"
+	if strings.Count(s.Text, "\r\n") == strings.Count(s.Text, "\n") {
+		lineEnd = "\r\n"
 	}
-	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
-	number := 0
-	for line := range strings.Lines(text) {
-		if number++; !utf8.ValidString(line) {
-			return "", input.Mistakef("%s is not UTF-8 text (line %d)\nSave it as UTF-8, or pipe it through: iconv -f windows-1252 -t utf-8", name, number)
-		}
+	lines := strings.Trim(s.Text, lineEnd)
+	if strings.Contains(lines, "\n") && tools.Trim(lines) != lines {
+		return fenced(s.Text)
 	}
-	return text, nil
-}
-
-func unreadable(name string, err error) error {
-	if inPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = inPath.Err
-	}
-	return input.Mistakef("cannot read %s: %w\nCheck its name and its permissions", name, err)
+	return lines
 }
 
 func tooLarge(name, size string) error {

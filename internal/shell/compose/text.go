@@ -25,20 +25,23 @@ func withControlsShown(text string) string {
 		switch {
 		case r == 0x7f:
 			return '␡'
-		case r < ' ' && r != '\n' && r != '\t':
+		case r < ' ' && r != '\n' && r != '\r' && r != '\t':
 			return '␀' + r
 		}
 		return r
 	}, text)
 }
 
-// split cuts text into parts of at most maxPart bytes, at line ends. Only a line that is longer than a part is cut inside.
-func split(text string) []string {
+// split cuts text into parts of at most maxPart bytes, at line ends. It cuts inside a line that
+// is longer than a part, or wherever a part is full if fill is set.
+func split(text string, fill bool) []string {
 	var parts []string
 	for len(text) > maxPart {
 		end := strings.LastIndexByte(text[:maxPart], '\n') + 1
-		if line, _, _ := strings.Cut(text[end:min(end+maxPart, len(text))], "\n"); len(line) == maxPart {
-			for end = maxPart; !utf8.RuneStart(text[end]); end-- {
+		if line, _, _ := strings.Cut(text[end:min(end+maxPart, len(text))], "\n"); fill || len(line) == maxPart {
+			end = maxPart
+			for !utf8.RuneStart(text[end]) {
+				end--
 			}
 		}
 		parts, text = append(parts, text[:end]), text[end:]
@@ -56,5 +59,5 @@ func fenced(text string) string {
 		longest = max(longest, run)
 	}
 	fence := strings.Repeat("`", longest+1)
-	return fence + "\n" + strings.TrimRight(text, " \t\n") + "\n" + fence
+	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }

@@ -149,7 +149,7 @@ func TestASlowUploadShowsProgress(t *testing.T) {
 			}
 			return false
 		}
-		file := compose.Attachment{Name: "a.txt", Type: "text/plain", Data: []byte("abc")}
+		file := compose.Attachment{Name: "a.txt", Type: "text/plain", Data: []byte("abc"), From: "a.txt"}
 		h.Equal(t, "error", r.Ask(t.Context(), r.id, compose.Message{Text: "hi", Attachments: []compose.Attachment{file}}, false), nil)
 		once(t, r.notes.String(), "uploading file 1 of 1: 100% of 3 bytes, a.txt")
 	})

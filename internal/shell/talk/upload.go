@@ -42,12 +42,12 @@ func (s *Session) upload(ctx context.Context, id string, message compose.Message
 		var sent atomic.Int64
 		size := int64(base64.StdEncoding.EncodedLen(len(file.Data)))
 		progress := func() string {
-			return fmt.Sprintf("uploading file %d of %d: %d%% of %s, %s", i+1, len(message.Attachments), min(100*sent.Load()/size, 100), compose.Size(len(file.Data)), file.Name)
+			return fmt.Sprintf("uploading file %d of %d: %d%% of %s, %s", i+1, len(message.Attachments), min(100*sent.Load()/size, 100), compose.Size(len(file.Data)), file.From)
 		}
 		stop := s.showProgress(progress)
 		stored, err := s.Node.Upload(transport.WithTraffic(ctx, sent.Store), id, file.Name, file.Type, file.Data)
 		if stop(); err != nil {
-			return nil, fmt.Errorf("cannot attach %s: %w", file.Name, err)
+			return nil, fmt.Errorf("cannot attach %s: %w", file.From, err)
 		}
 		ids = append(ids, stored)
 	}
