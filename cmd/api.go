@@ -3,6 +3,7 @@ package cmd
 import (
 	"bytes"
 	"io"
+	"mime"
 	"net/http"
 	"net/url"
 	"strings"
@@ -25,8 +26,8 @@ leading slash may be left out.
 A person's decisions stay with the person. Reads are sent, except those of
 provider settings. Of writes, only POST is sent: to conversations, their
 messages and questions, stopping, search, attachments, starting and cancelling
-background work, /mcp, and the notice actions that "inbox" takes. Anything else
-is refused with 403 PERSON_ONLY, and nothing is sent.`,
+background work, /signals, a peer's notices, /mcp, and the notice actions that
+"inbox" takes. Anything else is refused with 403 PERSON_ONLY, and nothing is sent.`,
 		Example: `  clarkcant api GET inbox/summary
   clarkcant api GET 'conversations/last/timeline?window=latest&limit=1'
   clarkcant api POST conversations '{"title": "Release notes"}'
@@ -64,6 +65,10 @@ func (a *app) api(cmd *cobra.Command, node rest.Node, args []string) error {
 	}
 	defer response.Body.Close()
 	out := ui.NewScreen(a.stdout, a.env.Getenv)
+	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	if response.StatusCode < http.StatusMultipleChoices && mediaType == "text/event-stream" {
+		return node.CopyEvents(out, response.Body)
+	}
 	if response.StatusCode < http.StatusMultipleChoices || response.StatusCode == http.StatusNotModified {
 		return ui.PrintBody(out, node, response.Header, response.Body)
 	}

@@ -34,6 +34,8 @@ var openWrites = []string{
 	searchPath,
 	"/stop",
 	"/attachments",
+	"/signals",
+	"/peers/*/notices",
 	"/mcp",
 }
 
