@@ -17,7 +17,10 @@ func (a *app) answerCommand() *cobra.Command {
 		Short: "Answer Clark's open question and print the follow-up",
 		Long: `Answer Clark's open question and print the follow-up.
 
-Name the conversation, or the question by the id that "clarkcant inbox" prints.
+Name the question by the id that "ask" and "inbox" print, or name its
+conversation. A question that has come since you last wrote there, and that has
+not been printed here, is shown and not answered.
+
 Give an option's label or id, several of them separated by commas, yes or no, or
 text, as the question needs. Approvals cannot be answered from here.`,
 		Example: `  clarkcant answer last yes
@@ -43,6 +46,9 @@ func (a *app) answer(cmd *cobra.Command, session *talk.Session, args []string) e
 		}
 	}
 	id, question, err := a.questionMeant(ctx, cmd, session.Node, name)
+	if err == nil && name != question.QuestionID && !cmd.Flag("question").Changed {
+		err = session.CheckShown(id, question)
+	}
 	if err != nil {
 		return err
 	}

@@ -15,12 +15,20 @@ type app struct {
 	env            discovery.Environment
 	// The flags that every command takes.
 	json    bool
+	quiet   bool
 	timeout timeout
 	node    string
 }
 
-// notef writes one line on stderr, after the program's name.
+// notef is errorf for what is no error, which -q leaves out.
 func (a *app) notef(format string, args ...any) {
+	if !a.quiet {
+		a.errorf(format, args...)
+	}
+}
+
+// errorf writes on stderr, after the program's name.
+func (a *app) errorf(format string, args ...any) {
 	fmt.Fprint(a.stderr, "clarkcant: "+ui.EscapeControls(keepingNode(fmt.Sprintf(format, args...), a.node))+"\n")
 }
 

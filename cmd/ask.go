@@ -8,6 +8,7 @@ import (
 
 	"clarkcant/internal/shell/compose"
 	"clarkcant/internal/shell/talk"
+	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) askCommand() *cobra.Command {
@@ -17,15 +18,17 @@ func (a *app) askCommand() *cobra.Command {
 		Long: `Send Clark a message and stream the reply. What is piped in goes with the words.
 
 Without -c or --continue a new conversation starts, and its id is printed on stderr.
+Flags stand before or after the words; put the words in quotes if one starts with a dash.
 Ctrl-C stops the reply. The exit status is 1 if Clark gives no whole reply.`,
 		Example: `  clarkcant ask "What is on my list today?"
   clarkcant ask --continue "And tomorrow?"
   git diff | clarkcant ask "Review this"
-  clarkcant ask -f build.log -f screen.png "Why does this fail?"`,
+  clarkcant ask -f build.log -f screen.png "Why does this fail?"
+  clarkcant ask -f "src/**/*.py" "Review these"`,
 	}, a.ask)
 	addStartFlags(command)
 	flags := command.Flags()
-	flags.StringArrayP("file", "f", nil, "send a `file` too: text, an image or a PDF (repeatable)")
+	flags.StringArrayP("file", "f", nil, "send a `file` too: text, an image, a PDF, or a quoted pattern (repeatable)")
 	flags.BoolP("no-stdin", "n", false, "leave stdin alone, as a loop that reads it needs")
 	flags.Bool("wait", false, "stay until work in the background has its result, and print that")
 	return command
@@ -43,6 +46,10 @@ func (a *app) ask(cmd *cobra.Command, session *talk.Session, args []string) erro
 	message, err := a.composeMessage(cmd, strings.Join(args, " "))
 	if err != nil {
 		return err
+	}
+	// A script that gives an id knows where it writes.
+	if id != "" && !a.quiet && (id != name || session.Notes.Terminal) {
+		session.NoteContinuing(cmd.Context(), id)
 	}
 	wait, _ := cmd.Flags().GetBool("wait")
 	return session.Ask(cmd.Context(), id, message, wait)
@@ -69,20 +76,27 @@ func (a *app) composeMessage(cmd *cobra.Command, words string) (compose.Message,
 	if err != nil {
 		return compose.Message{}, err
 	}
-	var piped []byte
+	stdinIsAll := words == "" && len(sources) == 0
+	if noStdin || (!dash && !stdinIsAll && !a.stdinIsRedirected()) {
+		return compose.New(words, sources)
+	}
+	what, hint := "the message", ""
+	if !dash && !stdinIsAll {
+		what, hint = "the text", "\nIf nothing is to come, pass -n"
+	}
+	data, err := a.readStdinBytes(cmd.Context(), what, hint)
+	if err != nil {
+		return compose.Message{}, err
+	}
+	piped, err := compose.Piped(data)
 	switch {
-	case noStdin:
-	case dash || (words == "" && len(sources) == 0):
-		piped, err = a.readStdinBytes(cmd.Context(), "the message", "")
-	case a.stdinIsRedirected():
-		piped, err = a.readStdinBytes(cmd.Context(), "the text", "\nIf nothing is to come, pass -n")
-	}
-	if err != nil {
+	case err != nil:
 		return compose.Message{}, err
+	case !piped.Empty() || stdinIsAll:
+	case dash:
+		return compose.Message{}, usagef("stdin is empty, so nothing was sent\nCheck the command before the pipe, or leave out the \"-\"")
+	case ui.IsTerminal(a.stderr) || ui.IsTerminal(a.stdout): // unattended, an empty stdin is normal
+		return compose.Message{}, usagef("stdin is empty, so nothing was sent\nCheck the command before the pipe, or pass -n to send the rest without it")
 	}
-	source, err := compose.SourceOf(compose.Stdin, piped)
-	if err != nil {
-		return compose.Message{}, err
-	}
-	return compose.New(words, append([]compose.Source{source}, sources...))
+	return compose.New(words, append([]compose.Source{piped}, sources...))
 }

@@ -17,7 +17,7 @@ func addGroup(root *cobra.Command, heading string, commands ...*cobra.Command) {
 }
 
 // everydayFlags are the root's flags that every command's help lists. The others say how to reach a node.
-var everydayFlags = []string{"help", "version", "json", "timeout", "node"}
+var everydayFlags = []string{"help", "version", "json", "quiet", "timeout", "node"}
 
 // connectingCommands are those whose job is to set up a connection, so their help lists every flag.
 var connectingCommands = []string{"install", "doctor", "mcp", "node"}

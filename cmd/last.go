@@ -7,7 +7,7 @@ import (
 	"clarkcant/internal/shell/recent"
 )
 
-// lastConversation stands for the conversation that this user last used from the shell on a node.
+// lastConversation stands for the conversation that this terminal last wrote to on a node.
 const lastConversation = "last"
 
 // resolveConversation returns the id that name stands for: itself, unless it is "last".
@@ -26,5 +26,5 @@ func (a *app) resolveConversation(node rest.Node, name string) (string, error) {
 }
 
 func (a *app) recent(node rest.Node) recent.Store {
-	return recent.Store{StateHome: a.env.StateHome, Node: node.Address}
+	return recent.Store{StateHome: a.env.StateHome, Node: node.Address, Terminal: recent.ThisTerminal()}
 }

@@ -17,7 +17,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Talk to Clark, your ClarkCant node, from the shell and from MCP clients",
 		Long: `Talk to Clark, your ClarkCant node, from the shell and from MCP clients.
 
-"last" stands for the conversation that you last used from the shell.
+"last" stands for the conversation that you last wrote to in this terminal.
 Exit status: 0 fine, 1 failure, 2 usage, 3 unreachable, 4 token, 124 timed out.`,
 		Example: `  clarkcant ask "What is on my list today?"
   git diff | clarkcant ask "Review this"
@@ -29,6 +29,7 @@ Exit status: 0 fine, 1 failure, 2 usage, 3 unreachable, 4 token, 124 timed out.`
 	}
 	discovery.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
+	root.PersistentFlags().BoolVarP(&a.quiet, "quiet", "q", false, "print only errors on stderr")
 	root.PersistentFlags().Var(&a.timeout, "timeout", "give up after this `time`, such as 30s or 5m, and exit 124")
 	_ = root.RegisterFlagCompletionFunc(discovery.KeyNode, a.completeNodes) // the flag exists
 	cobra.EnableCommandSorting = false
@@ -56,16 +57,17 @@ func (a *app) run(ctx context.Context, args []string) int {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	root := a.rootCommand()
+	args = commandFirst(root, args)
+	if err := checkWords(root, args); err != nil {
+		return a.finish(ctx, err)
+	}
 	root.SetArgs(args)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	// Cobra's errors have no type, so any that comes before a command starts is one of usage.
 	started := false
-	root.PersistentPreRunE = func(cmd *cobra.Command, words []string) error {
-		if err := checkSwitchInText(cmd, words, args); err != nil {
-			return err
-		}
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		started, a.node = true, cmd.Flag(discovery.KeyNode).Value.String()
 		a.timeout.start(cancel)
 		return nil
@@ -77,8 +79,6 @@ func (a *app) run(ctx context.Context, args []string) int {
 	case stdio.IsClosedPipe(err) && command.Name() != "mcp":
 		// A reader that left, such as `head`, has what it wanted. An MCP client that left has not.
 		err = nil
-	case err != nil:
-		err = explainFlagInText(command, err, args)
 	}
 	return a.finish(ctx, err)
 }

@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/node/rest"
@@ -39,8 +41,13 @@ func (a *app) talkCommand(command *cobra.Command, run talkRun) *cobra.Command {
 }
 
 func (a *app) session(cmd *cobra.Command, node rest.Node) *talk.Session {
+	notes := a.stderr
+	// A person in a chat reads its errors among the notes.
+	if a.quiet && (cmd.Name() != "chat" || !ui.IsTerminal(a.stdin)) {
+		notes = io.Discard
+	}
 	return &talk.Session{
-		Node: node, Out: ui.NewScreen(a.stdout, a.env.Getenv), Notes: ui.NewScreen(a.stderr, a.env.Getenv),
+		Node: node, Out: ui.NewScreen(a.stdout, a.env.Getenv), Notes: ui.NewScreen(notes, a.env.Getenv),
 		JSON: a.json, Suggest: suggester(cmd), Recent: a.recent(node),
 	}
 }

@@ -3,23 +3,11 @@ package cmd
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"slices"
 	"strings"
-
-	"clarkcant/internal/node/rest"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
-
-// textCommands take free text as their arguments, in which a word can look like a flag.
-var textCommands = map[string]string{
-	"ask":    `clarkcant ask "what does rm -rf do"`,
-	"answer": `clarkcant answer last "run rm -rf"`,
-	"search": `clarkcant search "rm -rf"`,
-	"new":    `clarkcant new "Notes on rm -rf"`,
-}
 
 // explainUsage rewrites cobra's complaint about a command line as a cause and a fix.
 func explainUsage(cmd *cobra.Command, err error, args []string) error {
@@ -58,44 +46,3 @@ func withoutValues(complaint string, args []string) string {
 	}
 	return complaint
 }
-
-// checkSwitchInText refuses a one-letter switch in the middle of unquoted text, as
-// in `ask what does echo -n do`, where the word would silently go missing.
-func checkSwitchInText(cmd *cobra.Command, words, args []string) error {
-	example, ok := textCommands[cmd.Name()]
-	for i := 1; ok && i < len(args)-1 && args[i] != "--"; i++ {
-		if len(args[i]) != 2 || args[i][0] != '-' || !slices.Contains(words, args[i-1]) || !slices.Contains(words, args[i+1]) {
-			continue
-		}
-		if flag := cmd.Flags().ShorthandLookup(args[i][1:]); flag != nil && flag.NoOptDefVal != "" {
-			return fmt.Errorf("%s stands in the middle of the text\nPut a flag first, or the text in quotes: %s", args[i], example)
-		}
-	}
-	return nil
-}
-
-// explainFlagInText gives the real fix when a flag with a value, in the middle of unquoted
-// text, is what failed, as in `ask what does tail -f do`.
-func explainFlagInText(cmd *cobra.Command, err error, args []string) error {
-	example, ok := textCommands[cmd.Name()]
-	words := cmd.Flags().Args()
-	cause, _, _ := strings.Cut(err.Error(), "\n")
-	for i := 2; ok && i < len(args)-1; i++ {
-		inText := slices.Contains(words, args[i-2]) && slices.Contains(words, args[i-1])
-		noFile := args[i] == "-f" && errors.Is(err, fs.ErrNotExist)
-		noConversation := args[i] == "-c" && !strings.HasPrefix(args[i+1], "conv_") && cause == rest.NoConversation(args[i+1]).Cause
-		if inText && (noFile || noConversation) {
-			return explained{err, fmt.Sprintf("%s\nIf %s is part of the text, use quotes: %s", cause, args[i], example)}
-		}
-	}
-	return err
-}
-
-// explained is an error in other words, with the same exit status.
-type explained struct {
-	cause error
-	words string
-}
-
-func (e explained) Error() string { return e.words }
-func (e explained) Unwrap() error { return e.cause }

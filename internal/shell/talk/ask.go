@@ -10,6 +10,7 @@ import (
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/shell/compose"
 	"clarkcant/internal/shell/input"
+	"clarkcant/internal/shell/ui"
 )
 
 // Ask sends a message to a conversation, or to a new one if id is "", and prints the reply.
@@ -18,7 +19,7 @@ func (s *Session) Ask(ctx context.Context, id string, message compose.Message, w
 	if id != "" {
 		err = s.checkReach(ctx, id, message)
 	} else if id, err = s.start(ctx, message.Title); err == nil && !s.Temporary {
-		s.notef("conversation %s (continue with -c %s)", id, input.ShellWord(id))
+		s.notef("conversation %s (ask --continue adds to it)", id)
 	}
 	if err != nil {
 		return err
@@ -30,12 +31,18 @@ func (s *Session) Ask(ctx context.Context, id string, message compose.Message, w
 	return s.exchange(ctx, id, rest.Words(message.Text, attachments), wait, len(attachments))
 }
 
+// NoteContinuing names the conversation that a message is about to go to.
+func (s *Session) NoteContinuing(ctx context.Context, id string) {
+	s.notef("continuing %s", s.title(ctx, id))
+}
+
 // Answer answers a question with words, and prints the follow-up.
 func (s *Session) Answer(ctx context.Context, id string, question timeline.Block, words []string, wait bool) error {
 	answer, err := input.AnswerTo(question, words)
 	if err != nil {
 		return input.Mistakef("%v\n%s", err, question.Text())
 	}
+	s.notef(`answering "%s"`, ui.OneLine(question.Prompt))
 	return s.exchange(ctx, id, rest.AnswerTo(question.QuestionID, answer), wait, 0)
 }
 
@@ -51,6 +58,7 @@ func (s *Session) exchange(ctx context.Context, id string, message conversation.
 	switch {
 	case s.JSON && end.Outcome != conversation.NotSent:
 		err = s.Out.PrintJSON(end.json(message.Question != ""))
+		s.markShown(id, end.cards(timeline.QuestionCard))
 	case ctx.Err() == nil && end.Outcome != conversation.NotSent:
 		s.noteNext(end)
 	}

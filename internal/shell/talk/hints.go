@@ -9,12 +9,9 @@ import (
 // noteNext says what the user can do after a turn of ask or answer.
 func (s *Session) noteNext(r result) {
 	questions := r.cards(timeline.QuestionCard)
+	s.markShown(r.id, questions)
 	for _, question := range questions {
-		words := []string{"answer", r.id}
-		if len(questions) > 1 {
-			words = append(words, "--question", question.QuestionID)
-		}
-		switch command := s.Suggest(words...) + " " + answerPlaceholder(question); {
+		switch command := s.answerCommand(question); {
 		case s.Temporary:
 			s.notef(`this practice node ends here; in "clarkcant chat --sandbox" you can answer`)
 		case hasCard(r.Reply, question):
@@ -51,6 +48,11 @@ func (s *Session) notePersonsPart(messages []timeline.Message) {
 			}
 		}
 	}
+}
+
+// answerCommand names the question itself, so that it answers no other when it is run late or again.
+func (s *Session) answerCommand(question timeline.Block) string {
+	return s.Suggest("answer", question.QuestionID) + " " + answerPlaceholder(question)
 }
 
 func answerPlaceholder(question timeline.Block) string {

@@ -38,6 +38,14 @@ func OpenQuestion(ctx context.Context, node rest.Node, id, question string) (tim
 	return timeline.Block{}, input.Mistakef("%d questions are open\nName one by its id, in place of the conversation:\n%s", len(open), timeline.Message{Blocks: open}.Text())
 }
 
+// CheckShown refuses a question that is meant only by its conversation, if it has come without the person seeing it.
+func (s *Session) CheckShown(id string, question timeline.Block) error {
+	if !s.Recent.Missed(id, question.QuestionID) {
+		return nil
+	}
+	return input.Mistakef("the open question has not been shown here, so nothing was sent\n%s\nTo answer it: %s", question.Text(), s.answerCommand(question))
+}
+
 // Locate tells whether name is a conversation's id or a question's, and returns the conversation and any question.
 func Locate(ctx context.Context, node rest.Node, name string) (id, question string, _ error) {
 	if strings.HasPrefix(name, "conv_") {

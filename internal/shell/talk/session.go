@@ -8,9 +8,14 @@ import (
 	"time"
 
 	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
 	"clarkcant/internal/shell/recent"
 	"clarkcant/internal/shell/ui"
 )
+
+// titleWithin keeps a slow node from holding up a message for the sake of a note.
+const titleWithin = 2 * time.Second
 
 // Session is one command's node and streams.
 type Session struct {
@@ -19,7 +24,7 @@ type Session struct {
 	Out, Notes ui.Screen
 	JSON       bool
 	Suggest    ui.Suggest
-	// Recent records each conversation that is written to. The zero value records nothing.
+	// Recent records each conversation that is written to, and each question that is printed. The zero value records nothing.
 	Recent recent.Store
 	// Temporary says that the node ends with this process, so that no later command can reach it.
 	Temporary bool
@@ -43,6 +48,33 @@ func (s *Session) remember(id string) {
 		s.notef("%v", err)
 		s.Recent = recent.Store{} // once is enough
 	}
+}
+
+// markShown records that a conversation's cards were printed, so that a later command may answer the questions among them.
+func (s *Session) markShown(id string, cards []timeline.Block) {
+	for _, card := range cards {
+		if card.Type == timeline.QuestionCard {
+			_ = s.Recent.MarkShown(id, card.QuestionID) // the question can still be answered by its id
+		}
+	}
+}
+
+// title names a conversation for a person: by its title in quotes, or by its id if the node gives none in time.
+func (s *Session) title(ctx context.Context, id string) string {
+	ctx, cancel := context.WithTimeout(ctx, titleWithin)
+	defer cancel()
+	named := []rest.Conversation{{ConversationID: id}}
+	list, _ := s.Node.Conversations(ctx) // the next request reports what is wrong
+	for _, listed := range list.Value.Conversations {
+		if listed.ConversationID == id {
+			named[0] = listed
+		}
+	}
+	s.Node.Label(ctx, named)
+	if named[0].Title == "" {
+		return id
+	}
+	return `"` + tools.TitleFor(ui.OneLine(named[0].Title)) + `"`
 }
 
 // start creates a conversation, which becomes the last one.

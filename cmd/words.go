@@ -1,0 +1,103 @@
+package cmd
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"clarkcant/internal/shell/compose"
+)
+
+// textCommands take free words as their arguments, of which one can look like a flag.
+var textCommands = map[string]string{
+	"ask":    `clarkcant ask "what does rm -rf do"`,
+	"answer": `clarkcant answer last "run rm -rf"`,
+	"search": `clarkcant search "rm -rf"`,
+	"new":    `clarkcant new "Notes on rm -rf"`,
+}
+
+// placedFlag is a flag, or "--", with the number of words that stand before it.
+type placedFlag struct {
+	name, value string
+	wordsBefore int
+}
+
+// placeFlags reads args as cmd would, but sets nothing.
+func placeFlags(cmd *cobra.Command, args []string) (placed []placedFlag, words []string, _ error) {
+	cmd.InitDefaultHelpFlag()
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SetNormalizeFunc(upstreamSpelling)
+	flags.AddFlagSet(cmd.Flags())
+	err := flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
+		name := "--" + flag.Name
+		if flag.Shorthand != "" && !slices.Contains(args, name) {
+			name = "-" + flag.Shorthand
+		}
+		placed = append(placed, placedFlag{name, value, flags.NArg()})
+		return nil
+	})
+	if flags.ArgsLenAtDash() >= 0 {
+		placed = append(placed, placedFlag{name: "--", wordsBefore: flags.ArgsLenAtDash()})
+	}
+	return placed, flags.Args(), err
+}
+
+// commandFirst moves the command's name ahead of the flags before it. Cobra does not know
+// a command's own flags until it has found the command, and takes each to have a value.
+func commandFirst(root *cobra.Command, args []string) []string {
+	ordered := args
+	for i := 1; i < len(args) && strings.HasPrefix(args[0], "-") && args[i-1] != "--"; i++ {
+		cmd, _, _ := root.Find(args[i : i+1])
+		if cmd == root {
+			continue
+		}
+		_, words, err := placeFlags(cmd, args[:i])
+		if _, isValue := errors.AsType[*pflag.ValueRequiredError](err); isValue || len(words) > 0 {
+			continue
+		}
+		ordered = slices.Concat(args[i:i+1], args[:i], args[i+1:])
+		if err == nil { // otherwise this word may be the value of a later command's flag
+			break
+		}
+	}
+	return ordered
+}
+
+// checkWords refuses a flag between two free words, as in `ask why does tail -f app.log hang`.
+// It cannot be told from a word, and either reading may send something that was not meant.
+func checkWords(root *cobra.Command, args []string) error {
+	cmd, args, _ := root.Find(args)
+	example, takesText := textCommands[cmd.Name()]
+	if !takesText {
+		return nil
+	}
+	placed, words, err := placeFlags(cmd, args)
+	if err != nil {
+		return nil // cobra reports it
+	}
+	first := 0
+	namesConversation := func(flag placedFlag) bool { return slices.Contains([]string{"-c", "--c", "--conversation"}, flag.name) }
+	if cmd.Name() == "answer" && !slices.ContainsFunc(placed, namesConversation) {
+		first = 1
+	}
+	for i, flag := range placed {
+		following := words[flag.wordsBefore:]
+		if i+1 < len(placed) {
+			following = words[flag.wordsBefore:placed[i+1].wordsBefore]
+		}
+		if flag.name == "-f" || flag.name == "--file" {
+			if err := compose.CheckNotFiles(flag.value, following); err != nil {
+				return err
+			}
+		}
+		if first < flag.wordsBefore && flag.wordsBefore < len(words) {
+			return usagef("%s stands between two words, so it may be a flag or part of the text\nPut flags first, and the text in quotes: %s", flag.name, example)
+		}
+	}
+	return nil
+}

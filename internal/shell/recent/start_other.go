@@ -1,0 +1,5 @@
+//go:build unix && !linux && !darwin
+
+package recent
+
+func startOf(int) string { return "" }
