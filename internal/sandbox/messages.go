@@ -89,10 +89,11 @@ func (n *Node) accept(c *conversation, message incoming) (*turn, error) {
 	case message.interrupts && s.act != actSteer:
 		c.stopTurns()
 	case running != nil && running.takes(message):
+		var storedID string
 		if !message.interrupts {
-			n.storeUserLocked(c, message)
+			storedID = n.storeUserLocked(c, message).MessageID
 		}
-		running.steered = append(running.steered, message.text)
+		n.steerLocked(running, message.text, storedID)
 		return endedTurn(outcome{resolution: timeline.Steered}), nil
 	}
 	return n.startTurnLocked(c, message, s), nil

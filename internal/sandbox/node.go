@@ -42,6 +42,8 @@ type Options struct {
 	// BeforeStore lets a test see and edit each message. For a turn's reply, answers
 	// is the id of the user's message. It must not call the node.
 	BeforeStore func(message *timeline.Message, answers string)
+	// OnSteer tells a test that a stored message was steered into the turn of another. It must not call the node.
+	OnSteer func(messageID, intoMessageID string)
 }
 
 // Node is the practice node, an http.Handler.

@@ -112,13 +112,21 @@ func (n *Node) startNextLocked(c *conversation) {
 	c.turns = slices.DeleteFunc(c.turns, func(t *turn) bool {
 		steered := n.options.SteerWaiting && t != next && next.ctx.Err() == nil && next.takes(t.message)
 		if steered {
-			next.steered = append(next.steered, t.message.text)
+			n.steerLocked(next, t.message.text, t.messageID)
 			t.outcome.resolution = timeline.Steered
 			close(t.released)
 		}
 		return steered
 	})
 	close(next.released)
+}
+
+// steerLocked adds text to a turn. storedID is "" for a message that is not stored.
+func (n *Node) steerLocked(into *turn, text, storedID string) {
+	into.steered = append(into.steered, text)
+	if n.options.OnSteer != nil && storedID != "" {
+		n.options.OnSteer(storedID, into.messageID)
+	}
 }
 
 // takes reports whether the message can be steered into the turn.

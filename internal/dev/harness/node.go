@@ -36,6 +36,9 @@ type Responder func(w http.ResponseWriter, r *http.Request, m rpc.Message)
 
 // Node is an HTTP server that records what it gets, and can go down and come up.
 type Node struct {
+	// Tunnel makes later clients take the port for a tunnel's, whose closing says nothing about the node.
+	Tunnel bool
+
 	began   time.Time
 	respond Responder
 
@@ -128,7 +131,7 @@ func (n *Node) Posts(names ...string) []Post {
 // Client returns a transport that reaches only this node.
 func (n *Node) Client() *transport.Client {
 	return &transport.Client{
-		URL: &url.URL{Scheme: "http", Host: "node.test"}, Local: true, Dial: n.dial, TokenOrigin: "the test",
+		URL: &url.URL{Scheme: "http", Host: "node.test"}, Local: true, NodeIsLocal: !n.Tunnel, Dial: n.dial, TokenOrigin: "the test",
 		Token: func(string) (string, error) { return Token, nil },
 	}
 }
