@@ -15,8 +15,6 @@ type profile struct {
 	names []string
 	// limit is how soon a tool call must be answered; zero is no limit.
 	limit time.Duration
-	// structuredOnly says that its model is shown structuredContent, where there is any, and not the text.
-	structuredOnly bool
 	// namesTimeOuts says that it never times out without saying so.
 	namesTimeOuts bool
 }
@@ -29,10 +27,10 @@ var profiles = []profile{
 	{limit: 25 * time.Second, names: []string{"cursor", "jetbrains-"}},
 	{limit: 150 * time.Second, names: []string{"copilot-cli"}},
 	{limit: 270 * time.Second, names: []string{"goose"}, namesTimeOuts: true},
-	{limit: 270 * time.Second, names: []string{"codex"}, structuredOnly: true},
+	{limit: 270 * time.Second, names: []string{"codex"}},
 	{limit: 9 * time.Minute, names: []string{"gemini"}},
-	{names: []string{"claude-code"}, structuredOnly: true, namesTimeOuts: true},
-	{names: []string{"visual studio code", "code-server", "code - oss", "vscodium"}, structuredOnly: true, namesTimeOuts: true},
+	{names: []string{"claude-code"}, namesTimeOuts: true},
+	{names: []string{"visual studio code", "code-server", "code - oss", "vscodium"}, namesTimeOuts: true},
 }
 
 func profileOf(clientName string) (_ profile, known bool) {
