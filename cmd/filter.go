@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"github.com/spf13/cobra"
+
 	"clarkcant/bridge"
 	"clarkcant/discovery"
 	"clarkcant/internal/node/schema"
@@ -23,6 +25,8 @@ func (a *app) toolFilter(settings *discovery.Settings) (bridge.Filter, error) {
 	for _, name := range filter.Allow {
 		if err := unknownTool(name); err != nil {
 			a.notef("%v", allow.Errorf("%v", err))
+		} else if !filter.Allows(name) {
+			a.notef("%v", allow.Errorf("%s stays hidden, because read-only or deny-tool closes it", name))
 		}
 	}
 	return filter, nil
@@ -38,4 +42,18 @@ func unknownTool(name string) error {
 		names = append(names, tool.Name)
 	}
 	return schema.Unknown("tool", name, names)
+}
+
+// completeFilters makes the filter's flags offer the tools' names, on command and all under it.
+func completeFilters(command *cobra.Command) {
+	var names []cobra.Completion
+	for _, tool := range tools.All {
+		names = append(names, cobra.CompletionWithDesc(tool.Name, tool.Title))
+	}
+	for _, flag := range []string{discovery.KeyAllowTool, discovery.KeyDenyTool} {
+		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // most commands lack the flag
+	}
+	for _, child := range command.Commands() {
+		completeFilters(child)
+	}
 }
