@@ -48,7 +48,7 @@ func relay(endpoint, fault string) {
 }
 
 func TestMeasuresSoundBridgesAndRejectsFaultyOnes(t *testing.T) {
-	figures := "calls,cpu,delay,large-delay,launch"
+	figures := "calls,cpu,delay,large-delay,launch,characters"
 	if runtime.GOOS == "linux" {
 		figures += ",peak-memory,idle-memory"
 	}

@@ -22,6 +22,8 @@ type server struct {
 	options *options
 	url     string
 	token   string
+	// mark is in its answer to initialize, and in none that a bridge makes up.
+	mark string
 	// certificate is nil without -https.
 	certificate *x509.Certificate
 	size        int
@@ -31,7 +33,7 @@ type server struct {
 }
 
 func newServer(o *options, size int) *server {
-	return &server{options: o, token: rand.Text(), size: size, reply: newReply(size), logs: logs{asked: map[string][][]byte{}}}
+	return &server{options: o, token: rand.Text(), mark: serverName, size: size, reply: newReply(size), logs: logs{asked: map[string][][]byte{}}}
 }
 
 // startServer serves replies of the given size until it is closed.

@@ -57,7 +57,7 @@ func withSession(b bridge, srv *server, use func(*session) error) (cpu time.Dura
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
-	if err = s.shakeHands(o.client, began); err == nil {
+	if err = s.shakeHands(srv, began); err == nil {
 		err = use(s)
 	}
 	kill()
@@ -78,8 +78,8 @@ func (s *session) connect(o *options) (err error) {
 	return err
 }
 
-func (s *session) shakeHands(client string, began time.Time) error {
-	if _, err := fmt.Fprintf(s.stdin, initializeRequest, client); err != nil {
+func (s *session) shakeHands(srv *server, began time.Time) error {
+	if _, err := fmt.Fprintf(s.stdin, initializeRequest, srv.options.client); err != nil {
 		return err
 	}
 	line, err := s.readLine()
@@ -87,7 +87,7 @@ func (s *session) shakeHands(client string, began time.Time) error {
 		return err
 	}
 	s.launch = time.Since(began)
-	if !bytes.Contains(line, []byte(serverName)) {
+	if !bytes.Contains(line, []byte(srv.mark)) {
 		return fmt.Errorf("the answer to initialize is not the server's: %.200s", line)
 	}
 	_, err = io.WriteString(s.stdin, initialized)

@@ -40,6 +40,10 @@ var trials = []trial{
 		{name: "idle-memory", title: "Idle memory, MB"},
 		{name: "private-memory", title: "Idle memory that a second copy does not share, MB"},
 	}},
+	{measure: measureReading, figures: []figure{
+		{name: "characters", title: "Characters that a model reads"},
+		{name: "text-characters", title: "The same, if it is shown only the text"},
+	}},
 }
 
 func allFigures() (figures []figure) {
