@@ -22,8 +22,8 @@ type codexMessage struct {
 	Method                    string
 }
 
-func startCodex(t *testing.T, message string) *codex {
-	r := newTrial(t, message)
+// setUpCodex makes Codex trust the project and use the scripted model.
+func (r *trial) setUpCodex() {
 	r.write(".codex/config.toml", `model_provider = "offline"
 model = "scripted"
 check_for_update_on_startup = false
@@ -33,7 +33,15 @@ features = { plugins = false, apps = false }
 [model_providers.offline]
 name = "offline"
 base_url = "`+r.modelURL+`"
+
+[projects."`+r.project+`"]
+trust_level = "trusted"
 `)
+}
+
+func startCodex(t *testing.T, message string) *codex {
+	r := newTrial(t, message)
+	r.setUpCodex()
 	r.install("codex")
 	server := r.command("codex", "app-server")
 	stdin, _ := server.StdinPipe()

@@ -5,6 +5,7 @@ package realclients
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -141,7 +142,7 @@ func (r *trial) want(text string, parts ...string) {
 	}
 }
 
-func (r *trial) waitFor(text *transcript, part string) {
+func (r *trial) waitFor(text fmt.Stringer, part string) {
 	r.Helper()
 	for end := time.Now().Add(limit); !strings.Contains(text.String(), part); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(end) {
