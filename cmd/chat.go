@@ -3,10 +3,11 @@ package cmd
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/shell/lineedit"
+	"clarkcant/internal/shell/prompt"
 	"clarkcant/internal/shell/talk"
 	"clarkcant/internal/shell/ui"
 )
@@ -17,8 +18,10 @@ func (a *app) chatCommand() *cobra.Command {
 		Short: "Talk with Clark, line by line",
 		Long: `Talk with Clark, line by line. Questions are answered in place, and what Clark stores later appears as it comes.
 
-Ctrl-C stops a reply, Ctrl-D leaves, and Alt-Enter or Ctrl-O starts a new line in a message.
-"/file PATH" attaches a file to the next message. Other slash commands go to the node.`,
+A line answers a question only if you began it after the question was shown. From a pipe, each line
+is a message, and only a line that starts with /answer is an answer.
+
+` + strings.TrimSpace(talk.ChatHelp),
 		Example: `  clarkcant chat
   clarkcant chat last
   clarkcant chat --sandbox`,
@@ -42,15 +45,17 @@ func (a *app) chat(cmd *cobra.Command, session *talk.Session, args []string) err
 	}
 	how := talk.Chatting{Person: ui.IsTerminal(a.stdin), Home: a.env.Home}
 	if !how.Person || !session.Out.Redraws() {
-		how.Prompt = talk.NewPlainLines(a.stdin)
+		how.Prompt = prompt.NewPlain(a.stdin)
 		return session.Chat(cmd.Context(), id, how)
 	}
-	editor, err := lineedit.Open(a.stdin.(*os.File), a.stdout.(*os.File))
+	complete := func(typed string) (string, []string, bool) { return talk.CompleteChat(typed, a.env.Home) }
+	editor, err := prompt.Open(a.stdin.(*os.File), a.stdout.(*os.File), session.Out, complete)
 	if err != nil {
 		return fmt.Errorf("cannot take over the terminal: %w\nWith TERM=dumb, chat reads plain lines", err)
 	}
 	defer editor.Close()
-	if how.Prompt, session.Out.Out = editor, editor; session.Notes.Terminal {
+	how.Prompt, session.Out.Out = editor, editor
+	if session.Notes.Terminal {
 		session.Notes.Out = editor
 	}
 	return session.Chat(cmd.Context(), id, how)

@@ -25,15 +25,24 @@ type chatTerminal struct {
 	shown    *bufio.Reader
 }
 
-func startChat(t *testing.T) *chatTerminal {
+func newChat(t *testing.T) *chatTerminal {
 	t.Parallel()
 	c := &chatTerminal{t: t, node: startWatchedNode(t)}
 	c.id = c.node.sandbox.Seed("", 0)
-	c.process = shellProcess(t, c.node, "clarkcant", "chat", c.id)
-	c.process.Env = append(c.process.Env, "NO_COLOR=1")
-	c.terminal = startOnTerminal(t, c.process)
+	return c
+}
+
+func (c *chatTerminal) start(variables ...string) {
+	c.process = shellProcess(c.t, c.node, "clarkcant", "chat", c.id)
+	c.process.Env = append(append(c.process.Env, "NO_COLOR=1"), variables...)
+	c.terminal = startOnTerminal(c.t, c.process)
 	c.shown = bufio.NewReader(c.terminal)
-	awaitText(t, c.shown, "> ")
+}
+
+func startChat(t *testing.T) *chatTerminal {
+	c := newChat(t)
+	c.start()
+	c.press("", ready)
 	return c
 }
 
@@ -50,7 +59,7 @@ func (c *chatTerminal) press(keys string, want ...string) {
 // end checks the exit status, that the terminal is as it was, and all that was sent.
 func (c *chatTerminal) end(status int, said ...string) {
 	c.t.Helper()
-	c.press("", "to resume: clarkcant chat "+c.id, "\x1b[?2004l")
+	c.press("", "to resume: clarkcant chat "+c.id)
 	if err := c.process.Wait(); c.process.ProcessState.ExitCode() != status {
 		c.t.Errorf("chat ended with %v", err)
 	}
@@ -70,39 +79,42 @@ func (c *chatTerminal) end(status int, said ...string) {
 }
 
 const (
-	keyLeft, keyUp, keyHome, keyF5 = "\x1b[D", "\x1b[A", "\x1b[1~", "\x1b[15~"
-	replyEnd                       = "scripted.\r\n\r\n"
+	// ready is an empty prompt, with the cursor after it.
+	ready, readyToAnswer = "\r> \x1b[3G", "\ranswer> \x1b[9G"
+	replied              = "scripted."
+	// Lines that arrive together are one paste, unless a key such as keyRight is between them.
+	keyUp, keyRight = "\x1b[A", "\x1b[C"
 )
 
-func TestChatEditsAndRecalls(t *testing.T) {
-	c := startChat(t)
-	c.press("chào 世界😀"+keyLeft+keyLeft+"\x7f"+keyF5+keyHome+"xin \r", replyEnd)
-	c.press("thrown away\x03", "Ctrl-D leaves")
-	c.press(keyUp+" vie\u0323\u0302t", "vie\u0323\u0302t")
-	c.press("\x1b\rtwo\n", replyEnd)
-	c.press("\x04")
-	c.end(0, "xin chào 界😀", "xin chào 界😀 vie\u0323\u0302t\ntwo")
+func TestChatRecallsTheConversationsMessages(t *testing.T) {
+	c := newChat(t)
+	mustSucceed(t, shellProcess(t, c.node, "clarkcant", "ask", "-c", c.id, "xin chào").Run())
+	c.start()
+	c.press("", ready)
+	c.press("\x03", "Ctrl-D leaves", ready)
+	c.press(keyUp+"\x1b[13;2ubạn\r", replied, ready)
+	c.press("/exit\r")
+	c.end(0, "xin chào", "xin chào\nbạn")
 }
 
 func TestChatTakesAPasteAsOneMessage(t *testing.T) {
 	c := startChat(t)
-	long := strings.Repeat("a line of a log ~\r", 500)
+	long := strings.Repeat("a line\tof a log ~\r", 500)
 	go func() { _, _ = io.WriteString(c.terminal, "see \x1b[200~"+long+"\x1b[201~end\r") }()
-	c.press("", replyEnd)
-	c.press("not marked\r\tby the terminal\r", replyEnd)
+	c.press("", "> see [text 1: 500 lines]end\r\n", replied, ready)
 	c.press("\x04")
-	c.end(0, "see "+strings.ReplaceAll(long, "\r", "\n")+"end", "not marked\n\tby the terminal")
+	c.end(0, "see "+strings.ReplaceAll(long, "\r", "\n")+"end")
 }
 
 func TestChatStopsAReplyAndStays(t *testing.T) {
 	c := startChat(t)
-	c.press("slow 1h\r", "Working on it")
+	c.press("slow 1h\r", "Working on")
 	c.press("typed ahead\x03", "stopped the reply", "typed ahead")
 	if running := c.node.sandbox.Running(c.id); running != "" {
 		t.Errorf("%q is still running", running)
 	}
-	c.press("\r", replyEnd)
-	c.press("slow 2h\r", "Working on it")
+	c.press("\r", replied, ready)
+	c.press("slow 2h\r", "Working on")
 	mustSucceed(t, c.process.Process.Signal(syscall.SIGTERM))
 	c.press("", "stopped the reply")
 	c.end(143, "slow 1h", "typed ahead", "slow 2h")
@@ -110,15 +122,45 @@ func TestChatStopsAReplyAndStays(t *testing.T) {
 
 func TestChatAnswersInPlaceAndPrintsAboveThePrompt(t *testing.T) {
 	c := startChat(t)
-	c.press("question\r", "  3. Sky blue\r\n", "answer> ")
-	c.press("7\r", "unknown option", "answer> ")
-	c.press("2\r", replyEnd)
-	c.press("half a ", "half a ")
+	c.press("question\r", "3. Sky blue", readyToAnswer)
+	c.press("7\r", "unknown option", readyToAnswer)
+	c.press("2\r", replied, ready)
+	c.press("half a ", "> half a")
 	c.node.sandbox.HostSays(c.id, "a result \x1b[2J")
-	c.press("", "\r\x1b[K", "clark: a result \\u001b[2J\r\n", "half a ")
-	c.press("line\r", replyEnd)
+	c.press("", "a result \\u001b[2J", "> half a")
+	c.press("line\r", replied, ready)
 	c.press("\x04")
 	c.end(0, "question", "My answer: Green", "half a line")
+}
+
+func TestChatHoldsBackWhatWasTypedAheadOfAQuestion(t *testing.T) {
+	c := startChat(t)
+	c.press("question confirm\r"+keyRight+"ok\r"+keyRight+"\r"+keyRight+"ye", `"ok" was not sent`, "> ye")
+	c.press("s\r", `"yes" was not sent`, readyToAnswer)
+	c.press("no\r", replied, ready)
+	c.press("\x04")
+	c.end(0, "question confirm", "My answer: no")
+}
+
+func TestChatHoldsBackADraftThatAQuestionInterrupts(t *testing.T) {
+	c := startChat(t)
+	c.press("ok", "> ok")
+	c.node.sandbox.PersonSays(c.id, "question confirm")
+	c.press("", "Shall I go ahead?", "\r> ok")
+	c.press("\r", `"ok" was not sent`, readyToAnswer)
+	c.press(keyUp+"\r", replied, ready)
+	c.press("\x04")
+	c.end(0, "question confirm", "My answer: yes")
+}
+
+func TestChatOnADumbTerminalHoldsBackToo(t *testing.T) {
+	c := newChat(t)
+	c.start("TERM=dumb")
+	c.press("question confirm\ny\nok\nye", `"y" was not sent`, `"ok" was not sent`)
+	c.press("s\n", `"yes" was not sent`)
+	c.press("no\n", replied)
+	c.press("\x04")
+	c.end(0, "question confirm", "My answer: no")
 }
 
 func TestReadOnATerminalHasTimesAndNoBookkeeping(t *testing.T) {
@@ -156,19 +198,4 @@ func TestAskSaysWhatItWaitsFor(t *testing.T) {
 			t.Errorf("%q: %s", args, shown)
 		}
 	}
-}
-
-func TestChatTakesTabsInALongPaste(t *testing.T) {
-	c := startChat(t)
-	long := strings.Repeat("a line of code\r", 2500) + "x\ty\tz"
-	go func() { _, _ = io.WriteString(c.terminal, "\x1b[200~"+long+"\x1b[201~\r") }()
-	c.press("", "Attached: ", "\r\n\r\n")
-	c.press("a\tb\r", replyEnd)
-	c.press("\x12a\r", "> a b")
-	c.press("\r", replyEnd)
-	if sent := c.node.takeRequests(); strings.Count(sent, `{"text":"a\tb"}`) != 2 {
-		t.Errorf("sent %.2000s", sent)
-	}
-	c.press("\x04", "to resume")
-	mustSucceed(t, c.process.Wait())
 }

@@ -5,20 +5,33 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/shell/compose"
-	"clarkcant/internal/shell/lineedit"
+	"clarkcant/internal/shell/prompt"
 	"clarkcant/internal/shell/ui"
 )
 
-// Chatting says where a chat's lines come from.
+// Prompt is where chat's lines come from: a *prompt.Editor or a *prompt.Plain.
+type Prompt interface {
+	// ReadLine runs what arrives on between until it has a line. It returns io.EOF at the end.
+	ReadLine(ctx context.Context, label prompt.Label, between <-chan func()) (prompt.Line, error)
+	// While runs work with a context that the user can end without leaving.
+	While(ctx context.Context, work func(context.Context))
+	// Pause gives a person time to notice what was just shown.
+	Pause()
+	// Remember adds a message to the history.
+	Remember(text string)
+}
+
+// Chatting says who a chat is with.
 type Chatting struct {
 	Prompt Prompt
 	// Person says that someone is at a terminal, so that a failure is shown and the chat goes on.
 	// A script's chat ends at its first failure, since its later lines may depend on that one.
 	Person bool
-	// Home is the user's home folder, for ~ in /file.
+	// Home is the user's home folder, for ~ in a path.
 	Home string
 }
 
@@ -26,55 +39,67 @@ type Chatting struct {
 type chat struct {
 	*Session
 	Chatting
-	id    string // "" until the first message
+	current
+	// files go with the next message, and were read from paths.
+	paths []string
 	files []compose.Source
+}
+
+// current is what a chat knows of its conversation. /new replaces it.
+type current struct {
+	id string // "" until the first message
 
 	// news has the functions that show what others store. The prompt runs them between keys.
-	news       chan func()
-	following  bool
-	transcript ui.Transcript
-	shown      map[shown]int
+	news          chan func()
+	stopFollowing func() // nil until the conversation is followed
+	transcript    ui.Transcript
+	shown         map[shown]int
+
 	open       []timeline.Block
-	asked      *timeline.Block // the question that the prompt last offered to answer
+	asked      *timeline.Block    // the question that the next line answers
+	askedSince time.Time          // when the person could first know that
+	justShown  []timeline.Message // since the last prompt
+	replies    []timeline.Message // those to our own messages that hold a question
 }
 
 // Chat converses until the input ends, in a conversation or in a new one if id is "".
 func (s *Session) Chat(ctx context.Context, id string, how Chatting) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	s.chatting = true
-	c := &chat{Session: s, Chatting: how, id: id, news: make(chan func()), transcript: ui.Transcript{InChat: true}, shown: map[shown]int{}}
+	c := &chat{Session: s, Chatting: how}
+	c.enter(id)
 	if err := c.greet(ctx); err != nil {
 		return err
 	}
-	defer c.sayHowToResume()
+	defer c.leave()
 	for {
-		c.updateAsked()
-		line, err := c.Prompt.ReadLine(ctx, c.promptText, c.news)
+		c.offerQuestion()
+		line, err := c.Prompt.ReadLine(ctx, c.label, c.news)
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
-		case errors.Is(err, lineedit.ErrInterrupt):
+		case errors.Is(err, prompt.ErrInterrupt):
 			c.notef("Ctrl-D leaves")
 			continue
 		case err != nil:
 			return err
 		}
-		c.echo(line)
 		c.Prompt.While(ctx, func(turn context.Context) {
 			if err = c.take(turn, line); turn.Err() != nil {
 				err = nil
 			}
 		})
-		if c.id != "" && !c.following {
-			c.startFollowing(ctx, 0)
-		}
-		if err != nil && !c.Person {
+		switch {
+		case errors.Is(err, errExit):
+			return nil
+		case err != nil && !c.Person:
 			return err
-		} else if err != nil {
+		case err != nil:
 			c.notef("%v", err)
 		}
-		if c.Person && strings.TrimSpace(line) != "" {
+		if c.id != "" && c.stopFollowing == nil {
+			c.startFollowing(ctx, 0)
+		}
+		if c.Person && strings.TrimSpace(line.Text) != "" {
 			c.Out.Printf("\n")
 		}
 	}
@@ -86,9 +111,9 @@ func (c *chat) greet(ctx context.Context) error {
 		return err
 	}
 	if c.Person {
-		c.Notes.Paintf(ui.Dim, "Clark, on %s. Ctrl-C stops a reply, Ctrl-D leaves, /file PATH attaches.\n", ui.OneLine(node.Value.Label))
+		c.Notes.Paintf(ui.Dim, "Clark, on %s. Ctrl-C stops a reply, Ctrl-D leaves, /help says more.\n", ui.OneLine(node.Value.Label))
 		if c.Temporary {
-			c.Notes.Paintf(ui.Dim, "This is a practice node with a scripted Clark. Try: hello, question, tool, slow 10s, background 3s\n")
+			c.Notes.Paintf(ui.Dim, "This is a practice node with a scripted Clark. Try: hello, markdown 5s, question, tool, slow 10s, background 3s\n")
 		}
 		c.Notes.Printf("\n")
 	}
@@ -98,31 +123,15 @@ func (c *chat) greet(ctx context.Context) error {
 	return c.resume(ctx)
 }
 
-func (c *chat) sayHowToResume() {
+func (c *chat) enter(id string) {
+	c.current = current{id: id, news: make(chan func()), transcript: ui.Transcript{InChat: true}, shown: map[shown]int{}}
+}
+
+func (c *chat) leave() {
+	if c.stopFollowing != nil {
+		c.stopFollowing()
+	}
 	if c.id != "" && !c.Temporary {
 		c.notef("to resume: %s", c.Suggest("chat", c.id))
-	}
-}
-
-// updateAsked makes the newest open question the one that the next line answers.
-func (c *chat) updateAsked() {
-	c.asked = nil
-	if questions := timeline.OpenQuestions([]timeline.Message{{Blocks: c.open}}, c.now()); len(questions) > 0 {
-		c.asked = &questions[len(questions)-1]
-	}
-}
-
-func (c *chat) promptText() string {
-	if c.asked != nil {
-		return "answer> "
-	}
-	return "> "
-}
-
-// echo writes the line out in full. The editor erases its own view of it.
-func (c *chat) echo(line string) {
-	if _, edited := c.Prompt.(*lineedit.Editor); edited {
-		c.Out.Paintf(ui.Green, "%s", c.promptText())
-		c.Out.Printf("%s\n", line)
 	}
 }

@@ -1,6 +1,9 @@
 package talk
 
 import (
+	"context"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,6 +12,7 @@ import (
 
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/sandbox"
+	"clarkcant/internal/shell/prompt"
 )
 
 func TestChatShowsEverythingOnce(t *testing.T) {
@@ -64,8 +68,9 @@ func TestChatOutlivesARestart(t *testing.T) {
 		r.node.HostSays(r.id, "a result")
 		time.Sleep(10 * time.Second)
 		p.leaves(t)
-		h.Equal(t, "sent", r.said(), "slow 1h|typed while it was off\n\nThe attachments are part of this message. Read every one of them in full with read_attachment before you answer:\n- a.png\n[attachment a.png]")
-		once(t, r.out.String(), `You said: "typed while it was off`, "Attached: a.png", "clark: a result")
+		sent, _, _ := strings.Cut(r.said(), "\n")
+		h.Equal(t, "sent", sent, "slow 1h|typed while it was off")
+		once(t, r.out.String(), `You said: "typed while it was off`, "a.png (image, 8 bytes)", "clark: a result")
 		once(t, r.notes.String(), "the reply has not arrived", "the message was not sent")
 	})
 }
@@ -88,4 +93,103 @@ func TestChatDoesNotEchoWordsSaidTwiceBetweenPolls(t *testing.T) {
 		p.leaves(t)
 		h.Equal(t, "stdout", r.out.String(), strings.Repeat(`You said: "hello"`+scripted+"\n", 2))
 	})
+}
+
+func TestChatHoldsBackAnAnswerWhoseQuestionChanged(t *testing.T) {
+	for name, change := range map[string]func(*rig){
+		"closed":   func(*rig) { time.Sleep(17 * time.Minute) },
+		"replaced": func(r *rig) { r.node.PersonSays(r.id, "question confirm Delete the old backups?") },
+	} {
+		withRig(t, name, sandbox.Options{}, func(t *testing.T, r *rig) {
+			p := r.startChat()
+			p.types("question confirm")
+			_, _ = io.WriteString(p.keyboard, "ye")
+			change(r)
+			time.Sleep(10 * time.Second)
+			p.types("s")
+			p.leaves(t)
+			h.Equal(t, "sent a yes", strings.Contains(r.said(), "yes"), false)
+			once(t, r.notes.String(), `"yes" was not sent`)
+		})
+	}
+}
+
+func TestChatShowsAnOlderQuestionAgainBeforeItTakesTheAnswer(t *testing.T) {
+	withRig(t, "", sandbox.Options{}, func(t *testing.T, r *rig) {
+		p := r.startChat()
+		p.types("question confirm")
+		r.node.PersonSays(r.id, "question single")
+		time.Sleep(10 * time.Second)
+		p.types("2")
+		_, after, _ := strings.Cut(r.out.String(), "My answer: Green")
+		once(t, after, "? Shall I go ahead?")
+		p.types("no")
+		p.leaves(t)
+		h.Equal(t, "sent", r.said(), "question confirm|question single|My answer: Green|My answer: no")
+	})
+}
+
+func TestChatOnlyHintsAtAPathInAMessage(t *testing.T) {
+	t.Chdir(t.TempDir())
+	h.Equal(t, "error", os.WriteFile("notes.md", []byte("private"), 0o600), nil)
+	withRig(t, "", sandbox.Options{}, func(t *testing.T, r *rig) {
+		p := r.startChat()
+		p.types("what's in notes.md?")
+		h.Equal(t, "sent", r.said(), "what's in notes.md?")
+		p.types("/file notes.md")
+		p.types("here is notes.md")
+		p.leaves(t)
+		once(t, r.notes.String(), "To attach it: /file notes.md")
+	})
+}
+
+func TestChatCompletesItsCommands(t *testing.T) {
+	for typed, want := range map[string]string{"/n": "/new [] true", "/": "/[/answer /exit /file /help /new /quit] true", "/model": "[] false", "": "[] false"} {
+		completed, choices, ok := CompleteChat(typed, "")
+		h.Equal(t, typed, completed+fmt.Sprint(choices, ok), want)
+	}
+}
+
+// person is someone at a chat's prompt.
+type person struct {
+	*prompt.Plain
+	keyboard *io.PipeWriter
+	ended    chan error
+	// interrupts has the way to interrupt the line that is being acted on.
+	interrupts chan context.CancelFunc
+}
+
+func (r *rig) startChat() *person {
+	typed, keyboard := io.Pipe()
+	p := &person{Plain: prompt.NewPlain(typed), keyboard: keyboard, ended: make(chan error, 1), interrupts: make(chan context.CancelFunc, 1)}
+	go func() { p.ended <- r.Chat(r.t.Context(), r.id, Chatting{Prompt: p, Person: true}) }()
+	time.Sleep(time.Second)
+	return p
+}
+
+func (p *person) While(ctx context.Context, work func(context.Context)) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	p.interrupts <- cancel
+	work(ctx)
+	select {
+	case <-p.interrupts:
+	default:
+	}
+}
+
+// types enters a line, and lets ten seconds pass.
+func (p *person) types(line string) {
+	_, _ = io.WriteString(p.keyboard, line+"\n")
+	time.Sleep(10 * time.Second)
+}
+
+func (p *person) pressesCtrlC() {
+	(<-p.interrupts)()
+	time.Sleep(10 * time.Second)
+}
+
+func (p *person) leaves(t *testing.T) {
+	p.keyboard.Close()
+	h.Equal(t, "the chat's end", <-p.ended, nil)
 }

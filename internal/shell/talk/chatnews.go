@@ -7,7 +7,6 @@ import (
 	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/node/rest"
 	"clarkcant/internal/node/timeline"
-	"clarkcant/internal/shell/ui"
 )
 
 // recalled is how many messages a chat shows of a conversation that it takes up.
@@ -32,29 +31,30 @@ func (c *chat) resume(ctx context.Context) error {
 	c.remember(c.id)
 	c.open = timeline.OpenCards(messages, c.now())
 	timeline.SettleCards(messages, c.now())
-	var onScreen []timeline.Message
 	if c.Person {
-		onScreen = messages[max(len(messages)-recalled, 0):]
+		c.justShown = messages[max(len(messages)-recalled, 0):]
 	}
-	for _, message := range onScreen {
+	for _, message := range c.justShown {
 		c.transcript.Print(c.Out, message)
 		c.Out.Printf("\n")
 	}
-	if c.updateAsked(); c.asked != nil && !hasCard(onScreen[max(len(onScreen)-1, 0):], *c.asked) {
-		c.Out.Printf("%s\n", ui.NumberedQuestion(*c.asked))
+	for _, message := range messages {
+		if message.Role == timeline.User && !message.ByHost() {
+			message.Blocks = slices.DeleteFunc(slices.Clone(message.Blocks), func(block timeline.Block) bool { return block.Type != timeline.TextBlock })
+			c.Prompt.Remember(message.Text())
+		}
 	}
-	c.noteQuestion()
 	c.startFollowing(ctx, end)
 	return nil
 }
 
 // startFollowing has all that is stored after a position shown at the prompt.
 func (c *chat) startFollowing(ctx context.Context, after int) {
-	c.following = true
-	id := c.id
+	ctx, c.stopFollowing = context.WithCancel(ctx)
+	id, news := c.id, c.news
 	post := func(show func()) {
 		select {
-		case c.news <- show:
+		case news <- show:
 		case <-ctx.Done():
 		}
 	}
@@ -65,7 +65,10 @@ func (c *chat) startFollowing(ctx context.Context, after int) {
 			for entry, err := range c.follow(ctx, id, after, notef) {
 				if err == nil {
 					after, told = entry.Position, ""
-					post(func() { c.showEntry(entry) })
+					post(func() {
+						c.showEntry(entry)
+						c.offerQuestion()
+					})
 				} else if ctx.Err() == nil && err.Error() != told {
 					told = err.Error()
 					notef("%s", told)
@@ -88,19 +91,19 @@ func (c *chat) afterTurn(end result, question string) {
 	} else {
 		c.shown[shown{said: end.Quote}]++
 	}
-	asks := false
 	for _, message := range end.Reply {
 		c.shown[shown{message: message.MessageID}]++
-		asks = slices.ContainsFunc(c.takeCards(message).Blocks, isQuestion) || asks
+		if slices.ContainsFunc(c.takeCards(message).Blocks, isQuestion) {
+			c.replies = append(c.replies, message)
+		}
 	}
+	c.justShown = end.Reply
 	c.notePersonsPart(end.Reply)
 	switch {
 	case end.State == conversation.Deferred && end.Resolution == timeline.Steered:
 		c.notef("that joined the reply that Clark is already writing, which will appear here")
 	case end.State == conversation.Deferred:
 		c.notef("Clark goes on with this in the background; the result will appear here")
-	case asks:
-		c.noteQuestion()
 	}
 }
 
@@ -133,15 +136,11 @@ func (c *chat) once(key shown) bool {
 
 // showEntry shows a stored message, unless it is one of our own turn's.
 func (c *chat) showEntry(entry conversation.Entry) {
-	asked := c.asked
 	message := c.takeCards(entry.Message)
 	for _, block := range entry.Message.Blocks {
 		if block.Name == timeline.QuestionTool && c.once(shown{answered: block.Args.QuestionID}) {
 			c.shown[shown{answerInWords: true}]++
 		}
-	}
-	if c.updateAsked(); asked != nil && entry.Message.Closes(asked.QuestionID) {
-		c.notef("the question was closed elsewhere, or it expired")
 	}
 	ours := c.once(shown{message: message.MessageID})
 	if entry.Kind == conversation.Said && (message.Origin == "" || message.Origin == rest.Origin) {
@@ -151,23 +150,7 @@ func (c *chat) showEntry(entry conversation.Entry) {
 		return
 	}
 	c.transcript.Print(c.Out, message)
-	c.notePersonsPart([]timeline.Message{message})
-	if slices.ContainsFunc(message.Blocks, isQuestion) {
-		c.noteQuestion()
-	}
+	c.justShown = []timeline.Message{message}
+	c.notePersonsPart(c.justShown)
 	c.Out.Printf("\n")
-}
-
-// noteQuestion says how to answer the open question, if there is one.
-func (c *chat) noteQuestion() {
-	if c.updateAsked(); c.asked == nil || !c.Person {
-		return
-	}
-	how := map[string]string{
-		timeline.Confirm: "yes or no", timeline.SingleChoice: "an option's number or label", timeline.MultiChoice: "numbers or labels, with commas between",
-	}[c.asked.QuestionType]
-	if how == "" {
-		how = "your answer"
-	}
-	c.Notes.Paintf(ui.Dim, "Type %s. Enter alone skips the question.\n", how)
 }

@@ -15,6 +15,7 @@ import (
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/sandbox"
+	"clarkcant/internal/shell/prompt"
 )
 
 func TestFollowPrintsEachMessageOnceThroughARestart(t *testing.T) {
@@ -81,7 +82,7 @@ func TestFollowingForAnHourKeepsFlatMemory(t *testing.T) {
 	const size, messages = 500, 3600
 	for name, follow := range map[string]func(*rig, context.Context){
 		"read": func(r *rig, ctx context.Context) { _ = r.Read(ctx, r.id, Reading{Last: Everything, Follow: true}) },
-		"chat": func(r *rig, ctx context.Context) { _ = r.Chat(ctx, r.id, Chatting{Prompt: &PlainLines{}}) },
+		"chat": func(r *rig, ctx context.Context) { _ = r.Chat(ctx, r.id, Chatting{Prompt: &prompt.Plain{}}) },
 	} {
 		withRig(t, name, sandbox.Options{}, func(t *testing.T, r *rig) {
 			var printed counter

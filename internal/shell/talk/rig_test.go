@@ -3,7 +3,6 @@ package talk
 import (
 	"bytes"
 	"context"
-	"io"
 	"net"
 	"net/http"
 	"slices"
@@ -144,48 +143,4 @@ func fails(t *testing.T, err error, part string) {
 	if err == nil || !strings.Contains(err.Error(), part) {
 		t.Fatalf("got %v, want a failure with %q", err, part)
 	}
-}
-
-// person is someone at a chat's prompt.
-type person struct {
-	*PlainLines
-	keyboard *io.PipeWriter
-	ended    chan error
-	// interrupts has the way to interrupt the line that is being acted on.
-	interrupts chan context.CancelFunc
-}
-
-func (r *rig) startChat() *person {
-	typed, keyboard := io.Pipe()
-	p := &person{PlainLines: NewPlainLines(typed), keyboard: keyboard, ended: make(chan error, 1), interrupts: make(chan context.CancelFunc, 1)}
-	go func() { p.ended <- r.Chat(r.t.Context(), r.id, Chatting{Prompt: p, Person: true}) }()
-	time.Sleep(time.Second)
-	return p
-}
-
-func (p *person) While(ctx context.Context, work func(context.Context)) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	p.interrupts <- cancel
-	work(ctx)
-	select {
-	case <-p.interrupts:
-	default:
-	}
-}
-
-// types enters a line, and lets ten seconds pass.
-func (p *person) types(line string) {
-	_, _ = io.WriteString(p.keyboard, line+"\n")
-	time.Sleep(10 * time.Second)
-}
-
-func (p *person) pressesCtrlC() {
-	(<-p.interrupts)()
-	time.Sleep(10 * time.Second)
-}
-
-func (p *person) leaves(t *testing.T) {
-	p.keyboard.Close()
-	h.Equal(t, "the chat's end", <-p.ended, nil)
 }

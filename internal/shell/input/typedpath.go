@@ -1,0 +1,162 @@
+package input
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"unicode"
+)
+
+// TypedPaths reads paths that no shell has seen. They may start with ~, and be quoted, escaped
+// or file:// addresses, as terminals write the files that are dropped on them.
+func TypedPaths(typed, home string) []string {
+	typed = strings.TrimSpace(typed)
+	if whole := localPath(typed, home); exists(whole) {
+		return []string{whole} // one name, with its spaces
+	}
+	var paths []string
+	for _, word := range splitWords(typed, runtime.GOOS) {
+		paths = append(paths, localPath(word.text, home))
+	}
+	return paths
+}
+
+// MentionedFiles returns the files on this machine whose paths stand in a message.
+func MentionedFiles(message, home string) (paths []string) {
+	for _, word := range splitWords(message, runtime.GOOS) {
+		path := localPath(strings.TrimRight(strings.TrimLeft(word.text, "(`@"), ")`.,:;?!"), home)
+		// A bare word is no path, and a look at a share would contact its server.
+		if !strings.ContainsAny(path, `./\`) || len(filepath.VolumeName(path)) > len("C:") {
+			continue
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// CompletePath completes the last path in typed. It returns the names that fit, if there are several.
+func CompletePath(typed, home string) (completed string, choices []string) {
+	last := word{start: len(typed)}
+	// With one more letter, a space at the end starts a word unless it is quoted or escaped.
+	if words := splitWords(typed+"x", runtime.GOOS); len(words) > 0 {
+		last = words[len(words)-1]
+	}
+	folder, prefix := filepath.Split(strings.TrimSuffix(last.text, "x"))
+	within := filepath.Clean(localPath(folder, home))
+	entries, _ := os.ReadDir(within) // what cannot be listed completes nothing
+	for _, entry := range entries {
+		name := entry.Name()
+		if !strings.HasPrefix(name, prefix) || (prefix == "" && name[0] == '.') {
+			continue
+		}
+		if info, err := os.Stat(filepath.Join(within, name)); err == nil && info.IsDir() {
+			name += string(filepath.Separator)
+		}
+		choices = append(choices, name)
+	}
+	if len(choices) == 0 {
+		return typed, nil
+	}
+	common := commonStart(choices)
+	completed = typed[:last.start] + TypedWord(folder+common)
+	switch {
+	case len(choices) > 1:
+		return completed, choices
+	case os.IsPathSeparator(common[len(common)-1]):
+		return completed, nil
+	}
+	return completed + " ", nil
+}
+
+// commonStart returns the characters that all the names start with.
+func commonStart(names []string) string {
+	common := []rune(names[0])
+	for _, name := range names[1:] {
+		for !strings.HasPrefix(name, string(common)) && len(common) > 0 {
+			common = common[:len(common)-1]
+		}
+	}
+	return string(common)
+}
+
+// TypedWord writes a path so that TypedPaths reads it as one.
+func TypedWord(path string) string {
+	if runtime.GOOS != "windows" {
+		return strings.NewReplacer(`\`, `\\`, " ", `\ `, "\t", "\\\t", "\n", "\\\n", "'", `\'`, `"`, `\"`).Replace(path)
+	}
+	if strings.ContainsAny(path, " '") {
+		return `"` + path + `"`
+	}
+	return path
+}
+
+// word is a word without its quotes, and where it starts.
+type word struct {
+	text  string
+	start int
+}
+
+// splitWords divides text as a shell would. A quote after a letter is an apostrophe, and on Windows a backslash is no escape.
+func splitWords(typed, system string) (words []word) {
+	var text strings.Builder
+	var quote rune
+	start, escaped, afterLetter := -1, false, false
+	for i, r := range typed {
+		if start < 0 {
+			start, afterLetter = i, false
+		}
+		switch {
+		case escaped:
+			text.WriteRune(r)
+			escaped = false
+		case r == '\\' && quote != '\'' && system != "windows":
+			escaped = true
+		case r == quote:
+			quote = 0
+		case quote != 0:
+			text.WriteRune(r)
+		case (r == '\'' || r == '"') && !afterLetter:
+			quote = r
+		case r <= ' ' && unicode.IsSpace(r): // macOS has other spaces in the names of screenshots
+			if text.Len() > 0 {
+				words = append(words, word{text.String(), start})
+			}
+			text.Reset()
+			start = -1
+		default:
+			text.WriteRune(r)
+			afterLetter = unicode.IsLetter(r) || unicode.IsDigit(r)
+		}
+	}
+	if text.Len() > 0 {
+		words = append(words, word{text.String(), start})
+	}
+	return words
+}
+
+// localPath resolves ~, and the file:// address of a file on this machine.
+func localPath(path, home string) string {
+	if len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1]) && home != "" {
+		return filepath.Join(home, path[2:])
+	}
+	address, err := url.Parse(path)
+	if err != nil || address.Scheme != "file" || address.Path == "" {
+		return path
+	}
+	if host, _ := os.Hostname(); address.Host != "" && address.Host != "localhost" && !strings.EqualFold(address.Host, host) {
+		return path
+	}
+	if filepath.VolumeName(address.Path[1:]) != "" { // file:///C:/Users
+		return filepath.FromSlash(address.Path[1:])
+	}
+	return filepath.FromSlash(address.Path)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

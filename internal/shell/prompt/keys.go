@@ -1,0 +1,103 @@
+package prompt
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
+)
+
+const (
+	// readAhead is how many keys or lines are read while nobody takes them.
+	readAhead = 4096
+	// burst is how many bytes at once are a paste, even on a terminal that does not mark them.
+	burst = 64
+)
+
+// key is one key, or a pasted block.
+type key struct {
+	tea.KeyPressMsg
+	pasted string
+	at     time.Time
+}
+
+// readKeys sends each key until the input ends, and then closes keys.
+func readKeys(in io.Reader, keys chan<- key) {
+	defer close(keys)
+	from := bufio.NewReader(in)
+	for want := 1; ; {
+		if _, err := from.Peek(want); err != nil {
+			return
+		}
+		arrived, _ := from.Peek(from.Buffered())
+		if isUnfinished(arrived) {
+			want = len(arrived) + 1
+			continue
+		}
+		want = 1
+		next := key{at: time.Now()}
+		size, event := new(uv.EventDecoder).Decode(arrived)
+		if length := unmarkedPaste(arrived); length > 0 {
+			size, event = length, uv.PasteEvent{Content: string(arrived[:length])}
+		} else if bytes.HasPrefix(arrived, []byte("\r\n")) {
+			size = 2
+		}
+		_, _ = from.Discard(size)
+		switch event := event.(type) {
+		case uv.KeyPressEvent:
+			next.KeyPressMsg = tea.KeyPressMsg(event)
+		case uv.PasteEvent:
+			next.pasted = withLineFeeds(event.Content)
+		case uv.PasteStartEvent:
+			next.pasted = withLineFeeds(restOfPaste(from))
+		default:
+			continue
+		}
+		keys <- next
+	}
+}
+
+// isUnfinished reports whether the rest of a character or of a key's sequence is still on its way.
+func isUnfinished(arrived []byte) bool {
+	parameters, sequence := bytes.CutPrefix(arrived, []byte("\x1b["))
+	return !utf8.FullRune(arrived) || (sequence && len(bytes.Trim(parameters, "0123456789;:")) == 0)
+}
+
+// unmarkedPaste returns the length of the text that came faster than anyone types, or 0.
+func unmarkedPaste(arrived []byte) int {
+	isKey := func(r rune) bool { return r == utf8.RuneError || (unicode.IsControl(r) && !unicode.IsSpace(r)) }
+	if end := bytes.IndexFunc(arrived, isKey); end >= 0 {
+		arrived = arrived[:end]
+	}
+	text := bytes.TrimRight(arrived, "\r\n\t")
+	switch long, lines := len(text) >= burst, bytes.ContainsAny(text, "\r\n"); {
+	case long && lines:
+		return len(arrived) // its last line end is no Enter: the paste may go on in the next read
+	case long || lines:
+		return len(text)
+	}
+	return 0
+}
+
+func restOfPaste(from *bufio.Reader) string {
+	var block strings.Builder
+	for {
+		piece, err := from.ReadString('~')
+		block.WriteString(piece)
+		if text, ended := strings.CutSuffix(block.String(), ansi.BracketedPasteEnd); ended || err != nil {
+			return text
+		}
+	}
+}
+
+// withLineFeeds undoes what terminals do to the line ends of a paste.
+func withLineFeeds(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}

@@ -1,0 +1,79 @@
+package prompt
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"clarkcant/internal/shell/ui"
+)
+
+// A paste beyond the first two limits is folded into a label. Tab opens one within the other two.
+const (
+	maxShownLines, maxShownLength = 10, 1000
+	maxOpenLines, maxOpenLength   = 500, 20_000
+)
+
+// These stand in for characters inside the text area. Unicode keeps them out of all text.
+const (
+	tab        = "\ufdd0" // the text area would turn a tab into spaces
+	labelSpace = "\ufdd1" // makes a label one word
+)
+
+// standIns shows each of them as a space.
+var standIns = strings.NewReplacer(tab, " ", labelSpace, " ")
+
+// pastes has the text of each label.
+type pastes map[string]string
+
+// editable reports whether text is within the limits, and would come out of the text area unchanged.
+func editable(text string, lines, length int) bool {
+	return strings.Count(text, "\n") < lines && utf8.RuneCountInString(text) <= length &&
+		ui.EscapeControls(text) == text && !strings.ContainsAny(text, tab+labelSpace+"\ufffd")
+}
+
+// fold returns what stands for text in the text area.
+func (p pastes) fold(text string) string {
+	if editable(text, maxShownLines, maxShownLength) {
+		return strings.ReplaceAll(text, "\t", tab)
+	}
+	size := fmt.Sprint(utf8.RuneCountInString(text), " characters")
+	if lines := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1; lines > 1 {
+		size = fmt.Sprint(lines, " lines")
+	}
+	label := strings.ReplaceAll(fmt.Sprintf("[text %d: %s]", len(p)+1, size), " ", labelSpace)
+	p[label] = text
+	return label
+}
+
+// unfold returns the text that a draft stands for.
+func (p pastes) unfold(draft string) string {
+	pairs := []string{tab, "\t", labelSpace, " "}
+	for label, text := range p {
+		pairs = append(pairs, label, text)
+	}
+	return strings.NewReplacer(pairs...).Replace(draft)
+}
+
+// ending returns the label that text ends with, or "".
+func (p pastes) ending(text string) string {
+	if label := text[max(strings.LastIndexByte(text, '['), 0):]; p[label] != "" {
+		return label
+	}
+	return ""
+}
+
+// starting returns the label that text starts with, or "".
+func (p pastes) starting(text string) string {
+	if label := text[:strings.IndexByte(text, ']')+1]; p[label] != "" {
+		return label
+	}
+	return ""
+}
+
+// around returns the columns at which a label starts and ends, if the cursor is inside one.
+func (p pastes) around(before, after string) (start, end int, inside bool) {
+	head, tail := before[max(strings.LastIndexByte(before, '['), 0):], after[:strings.IndexByte(after, ']')+1]
+	column := utf8.RuneCountInString(before)
+	return column - utf8.RuneCountInString(head), column + utf8.RuneCountInString(tail), head != "" && p[head+tail] != ""
+}

@@ -1,0 +1,160 @@
+package talk
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"clarkcant/internal/shell/compose"
+	"clarkcant/internal/shell/input"
+	"clarkcant/internal/shell/prompt"
+)
+
+// ChatHelp lists chat's commands and keys. It fits a window of 40 columns.
+const ChatHelp = `/file PATH...  attach files, or with no
+               path take them off
+/new [WORDS]   start a conversation
+/answer WORDS  answer, from a script
+/help          show this
+/exit, /quit   leave, as Ctrl-D does
+Other /commands go to the node.
+
+Enter          send
+Ctrl-J         start a new line, as do
+               Shift-Enter, Alt-Enter
+Up, Down       move, or recall messages
+Ctrl-R         search those
+Tab            complete a /command or a
+               path, or open a paste
+Ctrl-C         stop the reply, or clear
+               the draft (Up has it)
+Ctrl-Z         suspend
+`
+
+var chatCommands = []string{"/answer", "/exit", "/file", "/help", "/new", "/quit"}
+
+// errExit is /exit.
+var errExit = errors.New("exit")
+
+// take acts on one line.
+func (c *chat) take(ctx context.Context, line prompt.Line) error {
+	text := strings.TrimSpace(line.Text)
+	command, words := splitCommand(text)
+	unseen := c.checkSeen(line)
+	switch {
+	case text == "":
+		if c.asked != nil && unseen == nil {
+			c.skipQuestion()
+		}
+		return nil
+	case command == "/file":
+		return c.attach(words)
+	case command == "/new":
+		return c.startAnew(ctx, words)
+	case (command == "/exit" || command == "/quit" || command == "/help") && words != "":
+		return input.Mistakef("%s takes no words\nType it alone, or start your message with another word", command)
+	case command == "/exit" || command == "/quit":
+		return errExit
+	case command == "/help":
+		c.Out.Printf("%s", ChatHelp)
+		return nil
+	case command != "" && command != "/answer":
+		return c.say(ctx, text)
+	case unseen != nil:
+		return unseen
+	case command == "/answer":
+		return c.answer(ctx, words)
+	case c.asked == nil:
+		return c.say(ctx, text)
+	case !c.Person:
+		return c.unseenByScript()
+	}
+	return c.answer(ctx, text)
+}
+
+// splitCommand returns a line's slash command, in lower case, and the words after it. A path is no command.
+func splitCommand(line string) (command, words string) {
+	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
+		line, words = line[:end], strings.TrimSpace(line[end:])
+	}
+	if strings.LastIndexByte(line, '/') != 0 {
+		return "", ""
+	}
+	return strings.ToLower(line), words
+}
+
+// startAnew leaves the conversation. The next message, which may be words, starts another.
+func (c *chat) startAnew(ctx context.Context, words string) error {
+	c.leave()
+	c.enter("")
+	if words != "" {
+		return c.say(ctx, words)
+	}
+	c.notef("your next message starts a new conversation")
+	return nil
+}
+
+func (c *chat) attach(typed string) error {
+	switch {
+	case typed == "" && c.files != nil:
+		c.paths, c.files = nil, nil
+		c.notef("no files go with your next message now")
+		return nil
+	case typed == "":
+		return input.Mistakef("/file needs a file\nFor example: /file notes.md")
+	}
+	paths := slices.Clone(c.paths)
+	for _, path := range input.TypedPaths(typed, c.Home) {
+		if !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	// They are read together, since their names and the limits depend on each other.
+	files, err := compose.ReadFiles(paths)
+	if err == nil {
+		_, err = compose.New("", files)
+	}
+	if err != nil {
+		return err
+	}
+	c.paths, c.files = paths, files
+	for _, file := range files {
+		c.notef("%s (%s) goes with your next message", file.Name, compose.Size(len(file.Text)+len(file.Data)))
+	}
+	return nil
+}
+
+// hintAtFiles says that a message names files that do not go with it.
+func (c *chat) hintAtFiles(message string) {
+	const longestSearched = 2000 // more is a pasted log, whose paths are not meant
+	if !c.Person || len(message) > longestSearched {
+		return
+	}
+	var words []string
+	for _, path := range input.MentionedFiles(message, c.Home) {
+		if word := input.TypedWord(path); !slices.Contains(c.paths, path) && !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	if words != nil {
+		c.notef("Clark gets the path and not the file. To attach it: /file %s", strings.Join(words, " "))
+	}
+}
+
+// CompleteChat completes chat's own commands, and the paths after /file.
+func CompleteChat(typed, home string) (completed string, choices []string, ok bool) {
+	if command, paths, found := strings.Cut(typed, " "); found && strings.EqualFold(command, "/file") {
+		completed, choices = input.CompletePath(paths, home)
+		return command + " " + completed, choices, true
+	}
+	choices = slices.DeleteFunc(slices.Clone(chatCommands), func(command string) bool { return !strings.HasPrefix(command, typed) })
+	switch {
+	case typed == "" || len(choices) == 0:
+		return "", nil, false
+	case len(choices) == 1:
+		return choices[0] + " ", nil, true
+	}
+	return typed, choices, true
+}

@@ -1,0 +1,110 @@
+package talk
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/shell/input"
+	"clarkcant/internal/shell/prompt"
+	"clarkcant/internal/shell/ui"
+	"clarkcant/internal/wire/rpc"
+)
+
+// offerQuestion makes the newest open question the one that the next line answers. When that
+// changes what a line means, it shows the change, and only lines begun after that are taken.
+func (c *chat) offerQuestion() {
+	before, justShown := c.asked, c.justShown
+	c.asked, c.justShown = nil, nil
+	if questions := timeline.OpenQuestions([]timeline.Message{{Blocks: c.open}}, c.now()); len(questions) > 0 {
+		c.asked = &questions[len(questions)-1]
+	}
+	switch {
+	case before == nil && c.asked == nil, before != nil && c.asked != nil && before.QuestionID == c.asked.QuestionID:
+		return
+	case c.asked == nil:
+		c.notef("the question was closed elsewhere, or it expired")
+	case !hasCard(justShown[max(len(justShown)-1, 0):], *c.asked):
+		c.Out.Printf("%s\n", ui.NumberedQuestion(*c.asked))
+	}
+	if !c.Person {
+		return
+	}
+	if c.asked != nil && c.Notes.Terminal && !c.Out.Terminal {
+		c.Notes.Printf("%s\n", ui.NumberedQuestion(*c.asked)) // stdout may be going to a file
+	}
+	c.Prompt.Pause()
+	c.askedSince = time.Now()
+	if c.asked != nil {
+		c.Notes.Paintf(ui.Dim, "Type %s. Enter alone skips the question.\n", cmp.Or(howToAnswer[c.asked.QuestionType], "your answer"))
+	}
+}
+
+var howToAnswer = map[string]string{
+	timeline.Confirm:      "yes or no",
+	timeline.SingleChoice: "an option's number or label",
+	timeline.MultiChoice:  "numbers or labels, with commas between",
+}
+
+func (c *chat) label(begun time.Time) string {
+	if c.asked != nil && !begun.Before(c.askedSince) {
+		return "answer> "
+	}
+	return "> "
+}
+
+// checkSeen refuses a line that was begun before the question was shown, or before it closed. The line is
+// not sent as a message either, because Clark would take an "ok" that follows its question for a yes.
+func (c *chat) checkSeen(line prompt.Line) error {
+	switch {
+	case !line.Begun.Before(c.askedSince):
+		return nil
+	case c.asked == nil:
+		return input.Mistakef("%.40q was not sent, because the question closed as you typed\nThe Up key brings it back", ui.OneLine(line.Text))
+	}
+	return input.Mistakef("%.40q was not sent, because you began it before Clark asked: %s\nAnswer that, or skip it with Enter. The Up key brings your words back", ui.OneLine(line.Text), ui.OneLine(c.asked.Prompt))
+}
+
+// unseenByScript is the refusal of a piped line that may have been written with no thought of the open question.
+func (c *chat) unseenByScript() error {
+	advice := "To answer it: " + c.Suggest("answer", c.asked.QuestionID) + " " + answerPlaceholder(*c.asked)
+	if hasCard(c.replies, *c.asked) {
+		advice += "\nIn a script, start an answer's line with /answer, or skip the question with an empty line"
+	}
+	return input.Mistakef("the next line was not sent, because Clark asks: %s\n%s", ui.OneLine(c.asked.Prompt), advice)
+}
+
+// answer answers the open question. A script answers only a question that its own message raised.
+func (c *chat) answer(ctx context.Context, words string) error {
+	if c.asked == nil {
+		return input.Mistakef("no question is open, so the answer was not sent\nLeave out /answer to send a message")
+	}
+	question := *c.asked
+	if !c.Person && !hasCard(c.replies, question) {
+		return c.unseenByScript()
+	}
+	answer, err := input.AnswerByNumber(question, words)
+	if err != nil {
+		return input.Mistakef("%v\nAnswer again, or press Enter alone to write something else", err)
+	}
+	end, err := c.deliver(ctx, func() (conversation.Message, error) { return rest.AnswerTo(question.QuestionID, answer), nil })
+	if end.Outcome != conversation.NotSent || rpc.IsFault(err, rpc.Refused) {
+		c.dropQuestion()
+	}
+	return err
+}
+
+func (c *chat) skipQuestion() {
+	c.notef("left the question open; to answer it later: %s", c.Suggest("answer", c.asked.QuestionID))
+	c.dropQuestion()
+}
+
+func (c *chat) dropQuestion() {
+	id := c.asked.QuestionID
+	c.open = slices.DeleteFunc(c.open, func(card timeline.Block) bool { return card.QuestionID == id })
+	c.asked = nil
+}
