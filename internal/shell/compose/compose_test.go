@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -118,19 +117,6 @@ func TestTextUpToTheLimitIsSentWhateverItsLines(t *testing.T) {
 			if err != nil || string(arrived) != text || len(message.Attachments) > 8 {
 				t.Errorf("%d bytes in lines of %d: %d parts, %v", size, length, len(message.Attachments), err)
 			}
-		}
-	}
-}
-
-func TestAPathAsPeopleTypeIt(t *testing.T) {
-	home := t.TempDir()
-	typed := map[string]string{`"a b"`: "a b", `'a b'`: "a b", "a b": "a b", "~/a": filepath.Join(home, "a"), "~a": "~a", `"`: `"`}
-	if filepath.Separator == '/' {
-		typed[`a\ \(1\)`] = "a (1)"
-	}
-	for path, want := range typed {
-		if got := TypedPath(path, home); got != want {
-			t.Errorf("%s was read as %s", path, got)
 		}
 	}
 }

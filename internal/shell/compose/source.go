@@ -3,9 +3,6 @@ package compose
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 
 	"clarkcant/internal/node/tools"
@@ -37,31 +34,6 @@ const (
 	// MaxRawText is more than a message could take, even without its colour codes and as UTF-8.
 	MaxRawText = 4 << 20
 )
-
-// TypedPath reads a path that no shell has seen: it may start with ~, or be quoted or escaped, as by dropping a file on the window.
-func TypedPath(typed, home string) string {
-	if _, err := os.Lstat(typed); err == nil {
-		return typed
-	}
-	if quote := typed[:1]; len(typed) > 2 && (quote == `"` || quote == "'") && strings.HasSuffix(typed, quote) {
-		typed = typed[1 : len(typed)-1]
-	} else if filepath.Separator == '/' {
-		typed = regexp.MustCompile(`\\(.)`).ReplaceAllString(typed, "$1")
-	}
-	if len(typed) > 1 && typed[0] == '~' && os.IsPathSeparator(typed[1]) && home != "" {
-		return filepath.Join(home, typed[2:])
-	}
-	return typed
-}
-
-// ReadFile reads a file that the user named.
-func ReadFile(path string) (Source, error) {
-	sources, err := ReadFiles([]string{path})
-	if err != nil {
-		return Source{}, err
-	}
-	return sources[0], nil
-}
 
 func binaryType(data []byte) string { return binaryTypes[http.DetectContentType(data)] }
 

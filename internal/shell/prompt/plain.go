@@ -60,8 +60,8 @@ func (p *Plain) read(from *bufio.Reader) error {
 			p.lines <- Line{string(text), begun}
 			text = text[:0]
 			number++
-		case len(text) == maxLine:
-			return input.Mistakef("line %d is over %s, far more than a message takes\nSend a part of it (head -c can cut it down)", number, compose.Size(maxLine))
+		case len(text) == compose.MaxRawText:
+			return input.Mistakef("line %d is over %s, far more than a message takes\nSend a part of it (head -c can cut it down)", number, compose.Size(compose.MaxRawText))
 		default:
 			text = append(text, c)
 		}
@@ -102,5 +102,3 @@ func (p *Plain) While(ctx context.Context, work func(context.Context)) { work(ct
 
 // Remember does nothing, since there is no history.
 func (p *Plain) Remember(string) {}
-
-const maxLine = 4 << 20

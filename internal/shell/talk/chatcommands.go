@@ -105,12 +105,7 @@ func (c *chat) attach(typed string) error {
 	case typed == "":
 		return input.Mistakef("/file needs a file\nFor example: /file notes.md")
 	}
-	paths := slices.Clone(c.paths)
-	for _, path := range input.TypedPaths(typed, c.Home) {
-		if !slices.Contains(paths, path) {
-			paths = append(paths, path)
-		}
-	}
+	paths := slices.Concat(c.paths, input.TypedPaths(typed, c.Home))
 	// They are read together, since their names and the limits depend on each other.
 	files, err := compose.ReadFiles(paths)
 	if err == nil {
@@ -120,7 +115,7 @@ func (c *chat) attach(typed string) error {
 		return err
 	}
 	c.paths, c.files = paths, files
-	for _, file := range files {
+	for _, file := range slices.DeleteFunc(slices.Clone(files), compose.Source.Empty) {
 		c.notef("%s (%s) goes with your next message", file.Name, compose.Size(len(file.Text)+len(file.Data)))
 	}
 	return nil

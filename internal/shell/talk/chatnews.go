@@ -28,10 +28,10 @@ func (c *chat) resume(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.remember(c.id)
 	c.open = timeline.OpenCards(messages, c.now())
 	timeline.SettleCards(messages, c.now())
 	if c.Person {
+		c.notef("continuing %s", c.title(ctx, c.id))
 		c.justShown = messages[max(len(messages)-recalled, 0):]
 	}
 	for _, message := range c.justShown {

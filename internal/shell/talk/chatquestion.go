@@ -31,6 +31,9 @@ func (c *chat) offerQuestion() {
 	case !hasCard(justShown[max(len(justShown)-1, 0):], *c.asked):
 		c.Out.Printf("%s\n", ui.NumberedQuestion(*c.asked))
 	}
+	if c.asked != nil {
+		c.markShown(c.id, []timeline.Block{*c.asked})
+	}
 	if !c.Person {
 		return
 	}
