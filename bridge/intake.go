@@ -126,11 +126,8 @@ func (s *session) refusal(m *rpc.Message, handler rpc.Handler) *jsonrpc2.Error {
 		return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams,
 			Message: fmt.Sprintf("the tool %.80q is turned off here by --read-only, --allow-tool or --deny-tool; use one from tools/list", m.Name)}
 	}
-	if refuser, ok := handler.(Refuser); ok && refuser.Refuses() {
-		return nil
-	}
 	// A UTF-16 unit takes at least a byte, so short text needs no counting.
-	if m.Tool() == tools.AskClark && len(m.Text) > tools.MaxText {
+	if m.Tool() == tools.AskClark && len(m.Text) > tools.MaxText && !refuses(handler) {
 		if length := tools.Length(rawjson.String(m.Text)); length > tools.MaxText {
 			return &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams,
 				Message: fmt.Sprintf("not sent: text has %d characters, and the node would silently cut it at %d; shorten it or send it in parts", length, tools.MaxText)}

@@ -31,7 +31,13 @@ type Describer interface {
 // Refuser is a Handler that may turn its one call away, in words that a model can act on.
 type Refuser interface {
 	// Refuses reports whether the Handler will answer without sending anything.
+	// Such a call waits for no other, and a refused stop withdraws none.
 	Refuses() bool
+}
+
+func refuses(handler rpc.Handler) bool {
+	refuser, ok := handler.(Refuser)
+	return ok && refuser.Refuses()
 }
 
 // Working is the progress of a turn that began at that time.

@@ -63,7 +63,7 @@ func (s *session) order(f *flight) {
 		s.handshake.join(f, waits)
 	}
 	f.needsPlace = f.Method != rpc.Ping && f.effect != tools.StopsTurn
-	if s.Sequential || f.Tool() == "" || !f.IsRequest() {
+	if s.Sequential || f.Tool() == "" || !f.IsRequest() || refuses(f.handler) {
 		return
 	}
 

@@ -149,3 +149,15 @@ func TestWhatAClientLearnsAtTheStart(t *testing.T) {
 		h.Equal(t, "names a tool: "+ours, strings.Contains(ours, "_"), false)
 	})
 }
+
+func TestARefusedCallTakesNoPlaceInTheOrder(t *testing.T) {
+	onBoth(t, "it neither waits nor withdraws", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.begin("ask_clark", "text", "slow 5s one", "conversationId", c)
+		r.begin("ask_clark", "text", "two", "conversationId", c)
+		r.call("stop_all_work", "workId", "work_1").is("", true, "not sent", "stop_work")
+		r.call("ask_clark", "text", "three", "conversationId", c, "file", "a.txt").is("", true, "not sent")
+		r.result().is("model", false, "one")
+		r.result().is("model", false, "two")
+	})
+}

@@ -76,8 +76,11 @@ func (c *toolCall) Refuses() bool { return c.invalid != nil }
 func (c *toolCall) refuseArguments() (rpc.Answer, error) {
 	cause, hint, _ := strings.Cut(c.invalid.Error(), "\n")
 	next := cmp.Or(hint, "Correct the arguments") + ", and try again"
-	if c.Name == tools.AskClark {
+	switch c.Name {
+	case tools.AskClark:
 		next += ". Clark gets only text, and the bridge reads no file: to give Clark one, put its path or its contents in text"
+	case tools.StopAllWork:
+		next = "Without arguments this stops everything. stop_reply ends one reply, and stop_work one job"
 	}
 	return (&result{conversation: c.Conversation, cause: "not sent: " + cause, next: next}).answer(c.ID)
 }

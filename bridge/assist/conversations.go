@@ -27,10 +27,11 @@ func (c *toolCall) listConversations(ctx context.Context) (string, error) {
 // without the member that holds the list, or of another shape, is given in the node's own words.
 func readList[T any](ctx context.Context, c *toolCall, member string, view func(T) string) (string, error) {
 	listed, err := c.node.callTool(ctx, c.Name, nil)
-	defer listed.Close()
 	if err != nil {
+		listed.Close()
 		return "", err
 	}
+	defer listed.Close()
 	var list T
 	if listed.structured.Get(member) == nil || json.Unmarshal(listed.structured.JSON(), &list) != nil {
 		return listed.text(), nil

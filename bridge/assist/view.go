@@ -1,7 +1,6 @@
 package assist
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -87,11 +86,12 @@ func (c *toolCall) answerText(text string, err error) (rpc.Answer, error) {
 
 // count reads an argument that is a whole number from least to most. It returns absent if that was not given.
 func (c *toolCall) count(name string, least, most, absent int) (int, error) {
-	var number float64
-	if json.Unmarshal(rawjson.ObjectOf(c.Arguments).Get(name), &number) != nil {
-		return absent, nil // the schema has checked its type
+	given := rawjson.ObjectOf(c.Arguments).Get(name)
+	if given == nil {
+		return absent, nil
 	}
-	if number < float64(least) || number > float64(most) {
+	number, err := strconv.ParseFloat(string(given), 64)
+	if err != nil || number < float64(least) || number > float64(most) {
 		return 0, toolError{fmt.Sprintf("not sent: %s must be from %d to %d", name, least, most), "Correct it, and try again"}
 	}
 	return int(number), nil
