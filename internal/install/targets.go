@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"clarkcant/internal/install/setup"
 	"clarkcant/internal/shell/input"
 	"clarkcant/internal/shell/ui"
+	"clarkcant/internal/sys/stdio"
 	"clarkcant/internal/text/spelling"
 )
 
@@ -77,6 +79,9 @@ func (r *Run) offer(ctx context.Context, question string, targets []setup.Target
 func (r *Run) confirm(ctx context.Context, question string) (bool, error) {
 	if r.Yes {
 		return true, nil
+	}
+	if in, ok := r.Stdin.(*os.File); ok {
+		stdio.DiscardTyped(in)
 	}
 	fmt.Fprintf(r.Stderr, "%s [y/N] ", ui.EscapeControls(question))
 	lines := make(chan string, 1)

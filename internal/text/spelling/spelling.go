@@ -2,6 +2,7 @@
 package spelling
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -35,6 +36,9 @@ func Nearest(name string, known []string) (nearest []string) {
 // distance counts edits, and takes a part of a name ("ask", "id"), or a name with more around it, for a near miss.
 func distance(name, candidate string) int {
 	edits := levenshtein.ComputeDistance(name, candidate)
+	if slices.Equal(slices.Sorted(slices.Values([]rune(name))), slices.Sorted(slices.Values([]rune(candidate)))) {
+		return min(edits, 1) // letters typed out of order
+	}
 	if len(name) > 1 && strings.Contains(candidate, name) || len(candidate) > 3 && strings.Contains(name, candidate) {
 		return min(edits, 2)
 	}
