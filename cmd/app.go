@@ -29,7 +29,7 @@ func (a *app) notef(format string, args ...any) {
 
 // errorf writes on stderr, after the program's name.
 func (a *app) errorf(format string, args ...any) {
-	fmt.Fprint(a.stderr, "clarkcant: "+ui.EscapeControls(keepingNode(fmt.Sprintf(format, args...), a.node))+"\n")
+	fmt.Fprint(a.stderr, "clarkcant: "+ui.EscapeControls(fmt.Sprintf(format, args...))+"\n")
 }
 
 // printJSON writes value on stdout, indented.

@@ -75,4 +75,4 @@ func (a *app) finish(ctx context.Context, err error) int {
 }
 
 // report writes err on stderr: what went wrong, and the fix on the next line.
-func (a *app) report(err error) { a.errorf("%v", err) }
+func (a *app) report(err error) { a.errorf("%s", a.withNode(err)) }

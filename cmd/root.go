@@ -22,10 +22,11 @@ Exit status: 0 fine, 1 failure, 2 usage, 3 unreachable, 4 token, 124 timed out.`
 		Example: `  clarkcant ask "What is on my list today?"
   git diff | clarkcant ask "Review this"
   clarkcant install claude-desktop`,
-		Version:       currentVersion(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		RunE:          func(cmd *cobra.Command, _ []string) error { return cmp.Or[error](cmd.Help(), exitWith(exitUsage)) },
+		Version:            currentVersion(),
+		SilenceErrors:      true,
+		SilenceUsage:       true,
+		DisableSuggestions: true,
+		RunE:               func(cmd *cobra.Command, _ []string) error { return cmp.Or[error](cmd.Help(), exitWith(exitUsage)) },
 	}
 	discovery.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")

@@ -3,7 +3,6 @@ package cmd
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,20 +37,4 @@ func (a *app) withNode(err error) string {
 		return err.Error()
 	}
 	return err.Error() + "\nTo reach this node with another command, add " + input.ShellWord("--node="+a.node)
-}
-
-// keepingNode adds --node to the commands that a fixed message names in quotes.
-func keepingNode(message, node string) string {
-	if node == "" {
-		return message
-	}
-	flag := input.ShellWord("--node=" + node)
-	pairs := []string{`"clarkcant read `, `"clarkcant read ` + flag + " "}
-	for _, quote := range []string{`"`, "`"} {
-		for _, name := range []string{"ask", "conversations", "doctor", "inbox", "status", "stop", "tools", "work"} {
-			command := quote + "clarkcant " + name
-			pairs = append(pairs, command+quote, command+" "+flag+quote)
-		}
-	}
-	return strings.NewReplacer(pairs...).Replace(message)
 }

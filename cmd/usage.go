@@ -1,9 +1,13 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+
+	"clarkcant/internal/text/spelling"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -28,12 +32,28 @@ func explainUsage(cmd *cobra.Command, err error, args []string) error {
 			}
 		}
 	}
-	if complaint, guesses, ok := strings.Cut(cause, "\n\nDid you mean this?"); ok {
-		cause, fix = complaint, "Did you mean "+strings.Join(strings.Fields(guesses), " or ")+"?"
-	} else if own, ownFix, ok := strings.Cut(cause, "\n"); ok {
+	if !cmd.HasParent() || cmd.Name() == "help" {
+		fix = cmp.Or(suggestCommand(cmd.Root(), args), fix)
+	}
+	if own, ownFix, ok := strings.Cut(cause, "\n"); ok {
 		cause, fix = own, ownFix
 	}
 	return usagef("%s\n%s", withoutValues(cause, args), fix)
+}
+
+// suggestCommand asks whether the first word of args was meant for one of root's commands, or returns "".
+func suggestCommand(root *cobra.Command, args []string) string {
+	_, words, _ := placeFlags(root, args)
+	if words = slices.DeleteFunc(words, func(word string) bool { return word == "help" }); len(words) == 0 {
+		return ""
+	}
+	var names []string
+	for _, command := range root.Commands() {
+		if !command.Hidden {
+			names = append(names, command.Name())
+		}
+	}
+	return spelling.Suggest(words[0], names)
 }
 
 // withoutValues keeps a misplaced token or header out of a complaint about it.
