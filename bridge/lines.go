@@ -7,9 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"clarkcant/internal/sys/decode"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
 )
@@ -49,7 +47,7 @@ func (s *source) Read(p []byte) (int, error) {
 
 func newLineReader(in io.Reader, handshakeAnswered *atomic.Bool) *lineReader {
 	from := &source{in: in, handshakeAnswered: handshakeAnswered}
-	text := transform.NewReader(bufio.NewReaderSize(from, 64<<10), unicode.BOMOverride(transform.Nop))
+	text := decode.Text(bufio.NewReaderSize(from, 64<<10))
 	return &lineReader{source: from, reader: bufio.NewReader(text)}
 }
 

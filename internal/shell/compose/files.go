@@ -106,9 +106,13 @@ func checkRoom(paths []string) error {
 			others++
 			continue
 		}
-		if text += int(info.Size()); text > MaxRawText {
-			return tooLarge("the text up to and with "+path, Size(text))
+		if info.Size() > MaxRawText {
+			return tooLarge(path, Size(int(info.Size())))
 		}
+		text += int(info.Size())
+	}
+	if text > MaxRawText {
+		return tooLarge("the text of these files", Size(text))
 	}
 	if others > maxAttachments {
 		return input.Mistakef("this needs %d attachments, and a message takes %d\nSend that many, and the rest with ask --continue", others, maxAttachments)
