@@ -39,6 +39,7 @@ Exit status: 0 fine, 1 failure, 2 usage, 3 unreachable, 4 token, 124 timed out.`
 	addGroup(root, "Set up", a.installCommand(), a.uninstallCommand(), a.doctorCommand(),
 		a.nodeCommand(), a.sandboxCommand(), a.completionCommand(), a.versionCommand())
 	addGroup(root, "Low level", a.mcpCommand(), a.toolsCommand(), a.callCommand(), a.apiCommand(), a.discoverCommand(), a.instructionsCommand())
+	completeFilters(root)
 	root.SetHelpCommandGroupID("Set up")
 	tidyHelp(root)
 	root.SetGlobalNormalizationFunc(upstreamSpelling)
