@@ -132,6 +132,10 @@ func (d *draft) edit(k tea.KeyPressMsg) {
 			d.replaceBefore(label, "")
 			return
 		}
+	case "ctrl+t", "alt+u", "alt+l", "alt+c": // these change letters, and a changed label stands for nothing
+		if strings.Contains(before+after, labelSpace) {
+			return
+		}
 	}
 	d.update(k)
 	nowBefore, nowAfter := d.line()
@@ -157,7 +161,7 @@ func (d *draft) pressTab() {
 		}
 		return
 	}
-	completed, choices, ok := d.complete(before)
+	completed, choices, ok := d.complete(d.pastes.unfold(before))
 	if !ok || d.area.Line() > 0 {
 		d.area.InsertString(tab)
 		return

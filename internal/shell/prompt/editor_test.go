@@ -7,10 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode"
 
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 )
 
@@ -70,7 +72,7 @@ func TestWhatKeysEnter(t *testing.T) {
 		"completion":      {[]string{"/h\t", "x\r"}, []string{"/hello x"}},
 		"marked paste":    {[]string{pasted("a\r\n\tb\r"), "c\r"}, []string{"a\n\tb\nc"}},
 		"unmarked paste":  {[]string{"a\r\tb\r", strings.Repeat("a line\r", 20), "end\r"}, []string{"a\n\tb", strings.Repeat("a line\n", 20) + "end"}},
-		"long paste":      {[]string{pasted(long), keyLeft, "<", keyRight, ">\r", keyUp, enter}, []string{"<" + long + ">", "<" + long + ">"}},
+		"long paste":      {[]string{pasted(long), "\x14", keyLeft, "<", keyRight, ">\r", keyUp, enter}, []string{"<" + long + ">", "<" + long + ">"}},
 		"paste deleted":   {[]string{"a", pasted(long), backspace, pasted(long), keyLeft, keyDelete, " ", pasted(long), ctrlW, enter}, []string{"a "}},
 		"paste opened":    {[]string{pasted(strings.Repeat("\tx\n", 20) + "yz"), "\t", backspace, enter}, []string{strings.Repeat("\tx\n", 20) + "y"}},
 		"odd paste":       {[]string{pasted("\x1b[31m\ufffd\ufdd0\xff"), enter}, []string{"\x1b[31m\ufffd\ufdd0\xff"}},
@@ -136,5 +138,20 @@ func TestErasingFollowsAWindowThatNarrowed(t *testing.T) {
 	v := view{above: []int{0, 80, 81}, column: 100}
 	if got := v.erasure(); !strings.HasPrefix(got, "\x1b[5A") {
 		t.Errorf("got %q", got)
+	}
+}
+
+// BenchmarkKey times a key and its redraw, in drafts of up to the largest paste that Tab opens.
+func BenchmarkKey(b *testing.B) {
+	for _, length := range []int{100, 1000, maxOpenLength} {
+		b.Run(strconv.Itoa(length), func(b *testing.B) {
+			d := newDraft(completeHello)
+			d.area.SetValue(strings.Repeat("Sao lưu dữ liệu của những máy chủ cũ vào tối nay.\n", length/50))
+			for b.Loop() {
+				d.press(key{KeyPressMsg: tea.KeyPressMsg{Code: tea.KeyBackspace}})
+				d.area.InsertString("x")
+				d.rows(80, 23)
+			}
+		})
 	}
 }
