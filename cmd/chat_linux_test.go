@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -198,4 +199,19 @@ func TestAskSaysWhatItWaitsFor(t *testing.T) {
 			t.Errorf("%q: %s", args, shown)
 		}
 	}
+}
+
+func TestInstallIgnoresAYesTypedAhead(t *testing.T) {
+	c, home := newChat(t), t.TempDir()
+	mustSucceed(t, os.Mkdir(filepath.Join(home, ".gemini"), 0o700))
+	program, err := exec.LookPath("clarkcant")
+	mustSucceed(t, err)
+	// The shell takes the first line, so the second is waiting when install starts.
+	c.process = shellProcess(t, c.node, "sh", "-c", `read line; exec "$0" install`, program)
+	c.process.Env = append(c.process.Env, c.node.variables(home)...)
+	c.terminal = startOnTerminal(t, c.process)
+	c.shown = bufio.NewReader(c.terminal)
+	c.press("\ny\n", "[y/N] ")
+	c.press("n\n", "nothing was changed")
+	mustSucceed(t, c.process.Wait())
 }
