@@ -57,7 +57,7 @@ func TestWhatKeysEnter(t *testing.T) {
 	long, wide := strings.Repeat("a\tline ~\n", 500), strings.Repeat("word ", 20)+"end"
 	for name, test := range map[string]struct{ reads, want []string }{
 		"editing":         {[]string{"chào 世界😀", keyLeft, keyLeft, backspace, "\x1b[15~", keyHome, "xin ", keyEnd, " vie\u0323\u0302t", enter}, []string{"xin chào 界😀 vie\u0323\u0302t"}},
-		"joined emoji":    {[]string{"👨‍👩‍👧می‌خواهم", enter}, []string{"👨‍👩‍👧می‌خواهم"}},
+		"joined emoji":    {[]string{"👨\u200d👩\u200d👧می\u200cخواهم", enter}, []string{"👨\u200d👩\u200d👧می\u200cخواهم"}},
 		"new lines":       {[]string{"a", "\n", "b", "\x1b\r", "c", "\x0f", "d", "\x1b[13;2u", "e", "\x1b[27;2;13~", "f", enter}, []string{"a\nb\nc\nd\ne\nf"}},
 		"modified keys":   {[]string{"\x1b[27;2;65~", "b", "\x1b[1089::99;5u", keyUp, "\x1b[57414u"}, []string{"Ab"}},
 		"split reads":     {[]string{"\xe1\xba", "\xbfb", "\x1b[", "D", "a\r\n"}, []string{"ếab"}},
@@ -105,7 +105,7 @@ func TestControlSequencesAreNeverDrawn(t *testing.T) {
 func TestAnyDraftFitsAnyWindow(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	reads := []string{
-		"word ", "ế", "世界", "e\u0302", "👨‍👩‍👧", "[", "]", " ", "\t", "\n", ctrlU, ctrlW, ctrlY, "\x0b", "\x14", "\x1bb", "\x1bd", backspace, keyDelete,
+		"word ", "ế", "世界", "e\u0302", "👨\u200d👩\u200d👧", "[", "]", " ", "\t", "\n", ctrlU, ctrlW, ctrlY, "\x0b", "\x14", "\x1bb", "\x1bd", backspace, keyDelete,
 		keyUp, keyDown, keyLeft, keyRight, keyHome, keyEnd, "\x1b[5~", pasted(strings.Repeat("x\n", 12)), pasted(strings.Repeat("y", 50)),
 	}
 	for range 30 {

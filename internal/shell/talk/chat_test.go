@@ -129,6 +129,18 @@ func TestChatShowsAnOlderQuestionAgainBeforeItTakesTheAnswer(t *testing.T) {
 	})
 }
 
+func TestChatKeepsTheQuestionAboveThePrompt(t *testing.T) {
+	withRig(t, "", sandbox.Options{}, func(t *testing.T, r *rig) {
+		p := r.startChat()
+		p.types("question confirm")
+		r.node.HostSays(r.id, "a long result")
+		time.Sleep(10 * time.Second)
+		p.leaves(t)
+		_, after, _ := strings.Cut(r.out.String(), "a long result")
+		once(t, after, "? Shall I go ahead?")
+	})
+}
+
 func TestChatOnlyHintsAtAPathInAMessage(t *testing.T) {
 	t.Chdir(t.TempDir())
 	h.Equal(t, "error", os.WriteFile("notes.md", []byte("private"), 0o600), nil)

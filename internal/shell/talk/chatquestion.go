@@ -24,26 +24,36 @@ func (c *chat) offerQuestion() {
 		c.asked = &questions[len(questions)-1]
 	}
 	switch {
-	case before == nil && c.asked == nil, before != nil && c.asked != nil && before.QuestionID == c.asked.QuestionID:
-		return
+	case c.asked == nil && before == nil:
 	case c.asked == nil:
 		c.notef("the question was closed elsewhere, or it expired")
-	case !hasCard(justShown[max(len(justShown)-1, 0):], *c.asked):
+		c.awaitNotice()
+	case before == nil || before.QuestionID != c.asked.QuestionID:
+		c.showQuestion(justShown)
+		c.awaitNotice()
+		if c.Person {
+			c.Notes.Paintf(ui.Dim, "Type %s. Enter alone skips the question.\n", cmp.Or(howToAnswer[c.asked.QuestionType], "your answer"))
+		}
+	case c.Person && len(justShown) > 0:
+		c.showQuestion(justShown) // they may have pushed it off the screen
+	}
+}
+
+// showQuestion prints the question, unless the last message holds it.
+func (c *chat) showQuestion(justShown []timeline.Message) {
+	if !hasCard(justShown[max(len(justShown)-1, 0):], *c.asked) {
 		c.Out.Printf("%s\n", ui.NumberedQuestion(*c.asked))
 	}
-	if c.asked != nil {
-		c.markShown(c.id, []timeline.Block{*c.asked})
-	}
-	if !c.Person {
-		return
-	}
-	if c.asked != nil && c.Notes.Terminal && !c.Out.Terminal {
+	if c.Person && c.Notes.Terminal && !c.Out.Terminal {
 		c.Notes.Printf("%s\n", ui.NumberedQuestion(*c.asked)) // stdout may be going to a file
 	}
-	c.Prompt.Pause()
-	c.askedSince = time.Now()
-	if c.asked != nil {
-		c.Notes.Paintf(ui.Dim, "Type %s. Enter alone skips the question.\n", cmp.Or(howToAnswer[c.asked.QuestionType], "your answer"))
+	c.markShown(c.id, []timeline.Block{*c.asked})
+}
+
+func (c *chat) awaitNotice() {
+	if c.Person {
+		c.Prompt.Pause()
+		c.askedSince = time.Now()
 	}
 }
 
