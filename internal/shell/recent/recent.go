@@ -22,7 +22,7 @@ const kept = 100
 
 // Store is the record of one node, as one terminal sees it. Each fact has a file of its own, so commands need no lock:
 //
-//	last/NODE                        the one last conversation of formats 1 and 2, now only read
+//	last/NODE                        the one last conversation of format 2, now only read
 //	last/nodes/NODE/terminals/NAME   a terminal's last conversation
 //	last/nodes/NODE/unattended       that of the runs without a terminal
 //	last/nodes/NODE/shown/NAME       the questions that were printed of one conversation
