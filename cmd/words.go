@@ -78,7 +78,7 @@ func checkWords(root *cobra.Command, args []string) error {
 	}
 	placed, words, err := placeFlags(cmd, args)
 	if err != nil {
-		return nil // cobra reports it
+		return nil //nolint:nilerr // cobra reports it
 	}
 	first := 0
 	namesConversation := func(flag placedFlag) bool { return slices.Contains([]string{"-c", "--c", "--conversation"}, flag.name) }

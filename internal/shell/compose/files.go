@@ -73,8 +73,8 @@ func expand(pattern string) ([]string, error) {
 // CheckNotFiles refuses the words that follow a file's flag if they start with further files, as after `-f *.py`.
 func CheckNotFiles(file string, words []string) error {
 	for _, word := range words {
-		info, err := os.Stat(word)
-		if err != nil {
+		info, _ := os.Stat(word)
+		if info == nil {
 			break
 		}
 		// A folder such as "test" or "build" is also a common word.
