@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,7 +50,14 @@ func (a *app) search(cmd *cobra.Command, node rest.Node, args []string) (err err
 	if err != nil {
 		return err
 	}
-	if err := a.showReply(matches.Body, func(out ui.Screen) { ui.PrintMatches(out, matches.Value.Results) }); err != nil || a.json {
+	err = a.showReply(matches.Body, func(out ui.Screen) {
+		var titles map[string]string
+		if out.Terminal {
+			titles = titlesOf(cmd.Context(), node, matches.Value.Results)
+		}
+		ui.PrintMatches(out, matches.Value.Results, titles)
+	})
+	if err != nil || a.json {
 		return err
 	}
 	switch {
@@ -61,4 +69,30 @@ func (a *app) search(cmd *cobra.Command, node rest.Node, args []string) (err err
 		a.notef("there are more matches than the node returns; use rarer words, or -c")
 	}
 	return nil
+}
+
+// titlesOf returns the title of each match's conversation, by id. The node lists only the
+// latest conversations, so an older one is named by its first message.
+func titlesOf(ctx context.Context, node rest.Node, matches []rest.Match) map[string]string {
+	titles := map[string]string{}
+	for _, match := range matches {
+		titles[match.Provenance.ConversationID] = ""
+	}
+	delete(titles, "")
+	listed, _ := node.Conversations(ctx) // the matches are worth showing without titles
+	var wanted []rest.Conversation
+	for id := range titles {
+		conversation := rest.Conversation{ConversationID: id}
+		for _, known := range listed.Value.Conversations {
+			if known.ConversationID == id {
+				conversation = known
+			}
+		}
+		wanted = append(wanted, conversation)
+	}
+	node.Label(ctx, wanted)
+	for _, conversation := range wanted {
+		titles[conversation.ConversationID] = conversation.Title
+	}
+	return titles
 }

@@ -21,7 +21,7 @@ type Arrival struct {
 
 // WatchInbox yields what each look at the inbox adds: first what waits and the unread
 // notices, then what has arrived, oldest first. It also yields each failure to look,
-// and goes on unless that is the first look or conversation.Lasting. It ends with ctx.
+// and goes on unless that is conversation.Lasting. It ends with ctx.
 //
 // The inbox's summary would cost the node as much, and its counts can hide a change.
 func (n Node) WatchInbox(ctx context.Context) iter.Seq2[[]Arrival, error] {
@@ -33,7 +33,7 @@ func (n Node) WatchInbox(ctx context.Context) iter.Seq2[[]Arrival, error] {
 			if err == nil {
 				arrivals = seen.add(inbox)
 			}
-			if ctx.Err() != nil || !yield(arrivals, err) || seen.entries == nil || conversation.Lasting(err) {
+			if ctx.Err() != nil || !yield(arrivals, err) || conversation.Lasting(err) {
 				return
 			}
 			if len(arrivals) > 0 {

@@ -71,6 +71,7 @@ func TestWatchInbox(t *testing.T) {
 		"an id is used again":                  {[]string{notices(a), notices(aAgain)}, "a a"},
 		"a question, once":                     {[]string{"{}", question, "{}", question}, "q"},
 		"a restart":                            {[]string{notices(a), "", "", notices(b, a)}, "a b"},
+		"not up yet":                           {[]string{"", "", notices(b, a, old)}, "a b"},
 		"a proxy's page":                       {[]string{notices(a), "<html>", notices(b, a)}, "a b"},
 	} {
 		h.Fake(t, name, func(t *testing.T) {

@@ -8,13 +8,14 @@ import (
 	"clarkcant/internal/shell/ui"
 )
 
-// WatchInbox prints what waits and is unread, and then what arrives, through restarts, until ctx ends.
+// WatchInbox prints what waits and is unread, and then what arrives, until ctx ends.
+// It waits for a node that is not up yet, or restarts.
 func (s *Session) WatchInbox(ctx context.Context) error {
 	out, buffer := s.Out, bufio.NewWriter(s.Out.Out)
 	out.Out = buffer
 	begun, down := false, outage{notef: s.notef}
 	for arrivals, err := range s.Node.WatchInbox(ctx) {
-		if err != nil && (!begun || conversation.Lasting(err)) {
+		if conversation.Lasting(err) {
 			return err
 		}
 		if !begun && out.Terminal {

@@ -56,7 +56,7 @@ type printer struct {
 }
 
 func (s *Session) newPrinter() *printer {
-	return &printer{Session: s, buffer: bufio.NewWriterSize(s.Out.Out, 64<<10)}
+	return &printer{Session: s, buffer: bufio.NewWriterSize(s.Out.Out, 64<<10), transcript: ui.Transcript{Suggest: s.Suggest}}
 }
 
 // printEnd prints the last messages, and returns the position after them.

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,7 +12,8 @@ import (
 // Suggest writes a command line for the user to paste, from the words after the program's name.
 type Suggest func(words ...string) string
 
-// PrintInbox writes what waits, the notices, and the snoozed notices, each under a heading.
+// PrintInbox writes what waits, the notices, and the snoozed notices, each under a heading. A terminal
+// gets them the other way round, so that what waits and the newest notices stay on the screen.
 func PrintInbox(out Screen, inbox rest.Inbox, suggest Suggest) {
 	gap := ""
 	heading := func(title string, count int) {
@@ -22,19 +24,31 @@ func PrintInbox(out Screen, inbox rest.Inbox, suggest Suggest) {
 			gap = "\n"
 		}
 	}
-	heading("Waiting", len(inbox.Waiting))
-	for _, item := range inbox.Waiting {
-		printWaiting(out, item, suggest)
+	waiting := func() {
+		heading("Waiting", len(inbox.Waiting))
+		for _, item := range inbox.Waiting {
+			printWaiting(out, item, suggest)
+		}
 	}
-	heading("Notices", len(inbox.Notices))
-	for _, notice := range inbox.Notices {
-		printNotice(out, notice)
+	notices := func(title string, list []rest.Notice) {
+		heading(title, len(list))
+		if out.Terminal {
+			list = slices.Clone(list)
+			slices.Reverse(list)
+		}
+		for _, notice := range list {
+			printNotice(out, notice)
+		}
 	}
-	snoozed := inbox.SnoozedNotices()
-	heading("Snoozed", len(snoozed))
-	for _, notice := range snoozed {
-		printNotice(out, notice)
+	if out.Terminal {
+		notices("Snoozed", inbox.SnoozedNotices())
+		notices("Notices", inbox.Notices)
+		waiting()
+		return
 	}
+	waiting()
+	notices("Notices", inbox.Notices)
+	notices("Snoozed", inbox.SnoozedNotices())
 }
 
 // PrintArrivals writes what is new in the inbox: as PrintInbox would, or as a line of JSON each.
@@ -95,9 +109,7 @@ func PrintActed(out Screen, action, notice string, acted rest.Acted) {
 }
 
 func printEntry(out Screen, id string, style Style, kind, title string) {
-	out.Paintf(Cyan, "  %s  ", OneLine(id))
-	out.Paintf(style, "[%s]", OneLine(kind))
-	out.Printf(" %s\n", OneLine(title))
+	out.printSpans("    ", span{text: "  " + id + "  ", style: Cyan}, span{text: "[" + kind + "]", style: style}, span{text: " " + title})
 }
 
 // printOrigin says when and where an entry arose. Only a terminal gets it, since scripts read the lines of a pipe.
@@ -107,14 +119,12 @@ func printOrigin(out Screen, instant, conversation string) {
 		origin = strings.TrimSpace(origin + " in " + conversation)
 	}
 	if out.Terminal && origin != "" {
-		out.Paintf(Dim, "    %s", OneLine(origin))
-		out.Printf("\n")
+		out.printSpans("    ", span{text: "    " + origin, style: Dim})
 	}
 }
 
 func printDetail(out Screen, label, text string) {
 	if text != "" {
-		out.Paintf(Dim, "    %s", label)
-		out.Printf("%s\n", OneLine(text))
+		out.printSpans("    ", span{text: "    " + label, style: Dim}, span{text: text, whole: strings.HasPrefix(text, "clarkcant ")})
 	}
 }

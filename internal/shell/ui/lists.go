@@ -58,28 +58,36 @@ func PrintCancelled(out Screen, id string, cancelled rest.Cancelled) {
 	out.Printf("%s: %s\n", id, cmp.Or(words[cancelled.Outcome], cancelled.Outcome))
 }
 
-// PrintMatches writes each match's conversation, date and snippet. A terminal
-// gets the snippet on a line of its own, since shortening it could hide the match.
-func PrintMatches(out Screen, matches []rest.Match) {
-	for _, match := range matches {
+// PrintMatches writes each match's conversation, date and snippet. A terminal also gets the
+// conversation's title, from titles by id, and the snippet on rows of its own.
+func PrintMatches(out Screen, matches []rest.Match, titles map[string]string) {
+	for n, match := range matches {
 		from := match.Provenance
 		if !out.Terminal {
 			out.Printf("%s\t%s\t%s\n", OneLine(from.ConversationID), OneLine(from.CreatedAt), OneLine(match.Snippet))
 			continue
 		}
-		out.Paintf(Cyan, "%s", OneLine(cmp.Or(from.ConversationID, from.TaskID, "(no conversation)")))
-		out.Paintf(Dim, "  %s", OneLine(out.Time(from.CreatedAt)))
-		out.Printf("\n  ")
-		// The node puts the words that matched in square brackets.
-		for piece := range strings.SplitAfterSeq(OneLine(match.Snippet), "]") {
-			start := strings.LastIndex(piece, "[")
-			if start < 0 || !strings.HasSuffix(piece, "]") {
-				out.Printf("%s", piece)
-				continue
-			}
-			out.Printf("%s", piece[:start])
-			out.Paintf(Bold, "%s", piece[start:])
+		if n > 0 {
+			out.Printf("\n")
 		}
-		out.Printf("\n")
+		if title := tools.Trim(titles[from.ConversationID]); title != "" {
+			out.printSpans("", span{text: shorten(EscapeControls(OneLine(title)), out.columns()), style: Bold})
+		}
+		out.printSpans("",
+			span{text: cmp.Or(from.ConversationID, from.TaskID, "(no conversation)"), style: Cyan},
+			span{text: "  "}, span{text: out.Time(from.CreatedAt), style: Dim, whole: true})
+		out.printSpans("  ", snippetSpans("  "+match.Snippet)...)
 	}
+}
+
+// snippetSpans picks out the words that matched, which the node puts in square brackets.
+func snippetSpans(snippet string) (spans []span) {
+	for piece := range strings.SplitAfterSeq(snippet, "]") {
+		start := strings.LastIndex(piece, "[")
+		if start < 0 || !strings.HasSuffix(piece, "]") {
+			start = len(piece)
+		}
+		spans = append(spans, span{text: piece[:start]}, span{text: piece[start:], style: Yellow})
+	}
+	return spans
 }

@@ -1,95 +1,246 @@
 package ui
 
 import (
+	"fmt"
 	"strings"
-	"time"
+	"unicode"
+	"unicode/utf8"
 
-	"clarkcant/internal/node/timeline"
+	"github.com/charmbracelet/x/ansi"
 )
 
-// markdownOf renders a message under a heading. Only Clark's own Markdown stays Markdown.
-func markdownOf(message timeline.Message) string {
-	if message.ByHost() {
-		return "*" + hostContinued + "*"
-	}
-	heading := "## Clark"
-	if message.Role == timeline.User {
-		heading = "## You"
-	}
-	if at, err := time.Parse(time.RFC3339, message.CreatedAt); err == nil {
-		heading += at.Local().Format(", 2006-01-02 15:04 MST")
-	}
-	sections := []string{heading}
-	for _, block := range shownBlocks(message) {
-		switch text := strings.Trim(BlockText(block), "\n"); {
-		case text == "":
-		case block.Type != timeline.TextBlock:
-			sections = append(sections, "> "+strings.ReplaceAll(asMarkdownText(text), "\n", "\n> "))
-		case block.Format == "markdown" && message.Role != timeline.User:
-			sections = append(sections, text+openFence(text))
-		default:
-			sections = append(sections, asMarkdownText(text))
-		}
-	}
-	return strings.Join(sections, "\n\n")
+// The most that is held back, in bytes. Past these, marks are shown as written,
+// so the work for each piece is bounded and rendering is linear.
+const (
+	// longestOpenSpan is how long emphasis, a code span or a link may wait for its closing mark.
+	longestOpenSpan = 600
+	// longestHeldLine is how long a table's row, or another line that only its end decides, may be.
+	longestHeldLine = 8 << 10
+)
+
+var (
+	// lineMarks matches the indentation, quote marks and list marks that start a line.
+	lineMarks   = lazyRegexp(`^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t]))*[ \t]*`)
+	headingMark = lazyRegexp(`^#{1,6}[ \t]+`)
+	ruleLine    = lazyRegexp(`^ *(?:[-*_=] *){3,}$`)
+)
+
+type lineKind int
+
+const (
+	undecided lineKind = iota
+	prose
+	code
+)
+
+// markdown renders Markdown for a terminal as it arrives. A line's first characters decide its form,
+// and each word is final once no open mark precedes it. What is not yet final is previewed on the
+// cursor's row. No earlier row is ever drawn again, so neither scrolling nor resizing leaves debris.
+type markdown struct {
+	*wrapper
+	pending string // what is not yet rendered of the current line
+	preview string // the start of pending, as it stands on the screen
+	kind    lineKind
+	style   Style // of the current line's prose
+
+	fence       string // the marks that opened the current code block
+	fenceIndent string // what its lines start with in a list or a quote
+	table       markdownTable
+	inList      bool
+	started     bool
+	blankLine   bool // one is due before the next text
 }
 
-// asMarkdownText keeps plain text from being read as markup, and keeps its lines and their indentation.
-// Code fences stay, since people paste them to be read as code.
-func asMarkdownText(text string) string {
-	var out strings.Builder
-	var fence string
-	for line := range strings.Lines(text) {
-		before := fence
-		if fence = fenceAfter(fence, line); before != "" || fence != "" {
-			out.WriteString(line)
-			continue
+// add takes the next piece of text, and returns what to write to the terminal.
+func (m *markdown) add(piece string) string {
+	m.width = m.screen.columns()
+	for line := range strings.Lines(piece) {
+		text, ended := strings.CutSuffix(line, "\n")
+		m.pending += text
+		m.advance(ended)
+	}
+	return m.update()
+}
+
+// flush renders all that is held back, and ends the row.
+func (m *markdown) flush() string {
+	if m.kind != undecided || m.pending != "" {
+		m.advance(true)
+	}
+	m.endTable()
+	return m.update()
+}
+
+func (m *markdown) midRow() bool { return m.column > 0 || m.preview != "" }
+
+// update returns the new output and preview. It erases the old preview only if they do not begin with it.
+func (m *markdown) update() string {
+	old := m.preview
+	m.preview = m.gap + m.pending[:min(len(m.pending), longestOpenSpan)]
+	// Terminals disagree on the width of emoji and combining marks, so those could not be erased exactly.
+	if end := strings.IndexFunc(m.preview, hasUncertainWidth); end >= 0 {
+		m.preview = m.preview[:end]
+	}
+	m.preview = strings.TrimRight(ansi.Truncate(m.preview, max(m.width-m.column-1, 0), ""), " ")
+	out := m.take() + m.preview
+	if added, continues := strings.CutPrefix(out, old); continues {
+		return added
+	}
+	return fmt.Sprintf("\x1b[%dD\x1b[K%s", ansi.StringWidth(old), out)
+}
+
+func hasUncertainWidth(r rune) bool {
+	return (r < ' ' || r > '~') && !unicode.In(r, unicode.Letter, unicode.Punct)
+}
+
+// advance renders as much of pending as is final.
+func (m *markdown) advance(lineEnded bool) {
+	if lineEnded {
+		m.pending = strings.TrimSuffix(m.pending, "\r")
+	}
+	if m.kind == undecided {
+		m.startLine(lineEnded)
+	}
+	switch m.kind {
+	case undecided:
+		return
+	case prose:
+		m.writeProse(lineEnded)
+	case code:
+		text := strings.TrimSuffix(m.pending, "\r") // it may be half of a line end
+		m.put(EscapeControls(text))
+		m.pending = m.pending[len(text):]
+	}
+	if lineEnded {
+		m.endRow()
+		m.kind, m.pending = undecided, ""
+	}
+}
+
+// startLine decides what the current line is, if enough of it is here. It renders the line's marks
+// and sets kind, or renders a line that has nothing but marks.
+func (m *markdown) startLine(ended bool) {
+	line := m.pending
+	if m.blankLine && strings.TrimSpace(line) != "" {
+		m.blankLine = false
+		m.endRow()
+	}
+	if !ended && len(line) < longestHeldLine && m.awaitsEnd(line) {
+		return
+	}
+	m.pending = ""
+	if m.fence != "" {
+		m.startCodeLine(line)
+		return
+	}
+	marks := lineMarks().FindString(line)
+	body := line[len(marks):]
+	if ended && strings.HasPrefix(body, "|") {
+		m.addTableRow(marks, body)
+		return
+	}
+	m.endTable()
+	if strings.TrimSpace(line) == "" && ended {
+		m.blankLine = m.started
+		return
+	}
+	m.started = true
+	m.inList = strings.ContainsAny(marks, "-*+.)") || (m.inList && marks != "")
+	switch fence := fenceAfter("", body); {
+	case ended && fence != "":
+		m.fence, m.fenceIndent = fence, underMarks(marks)
+		m.writeRule(strings.TrimSpace(body[len(fence):]))
+	case ended && ruleLine().MatchString(line):
+		m.writeRule("")
+	case !m.inList && (strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")):
+		m.startRow()
+		m.kind, m.pending = code, line
+	default:
+		m.startProse(marks, body)
+	}
+}
+
+// awaitsEnd reports whether a line that starts so could still be several things, or is a fence or a table's row.
+func (m *markdown) awaitsEnd(line string) bool {
+	words := strings.TrimLeft(line, " \t\r>#*+-_=`~.)0123456789")
+	marks := line[:len(line)-len(words)]
+	return words == "" || (m.fence == "" && (words[0] == '|' || strings.Contains(marks, "```") || strings.Contains(marks, "~~~")))
+}
+
+// startCodeLine gives code no indentation of ours, so that it can be copied as it is.
+func (m *markdown) startCodeLine(line string) {
+	for _, c := range m.fenceIndent {
+		line = strings.TrimPrefix(line, string(c))
+	}
+	if m.fence = fenceAfter(m.fence, line); m.fence == "" {
+		m.writeRule("")
+		return
+	}
+	m.kind, m.pending = code, line
+}
+
+func (m *markdown) startProse(marks, body string) {
+	m.kind, m.pending, m.style = prose, body, Plain
+	heading := headingMark().FindString(body)
+	if marks != "" || heading != "" {
+		m.startRow()
+	}
+	m.put(m.drawMarks(marks))
+	m.hang(m.drawMarks(underMarks(marks)))
+	if heading != "" && m.screen.colour { // without styles, only its marks tell a heading
+		m.pending, m.style = body[len(heading):], Bold.and(magenta)
+	}
+}
+
+// writeProse renders pending up to its last word, or to the end of a line that has ended.
+func (m *markdown) writeProse(lineEnded bool) {
+	for m.pending != "" {
+		end, overdue := len(m.pending), len(m.pending) > longestOpenSpan
+		if !lineEnded || end > longestHeldLine {
+			end = strings.LastIndexFunc(m.pending[:min(end, longestHeldLine)], breaksBefore)
 		}
-		content, broken := strings.CutSuffix(line, "\n")
-		words := strings.TrimLeft(content, " \t")
-		out.WriteString(strings.Repeat("&nbsp;", len(content)-len(words)))
-		number := len(words) - len(strings.TrimLeft(words, "0123456789"))
-		for i, r := range words {
-			if strings.ContainsRune("\\`*_[]<>&~|$", r) || (i == 0 && strings.ContainsRune("#-+=", r)) || (i == number && i > 0 && strings.ContainsRune(".)", r)) {
-				out.WriteByte('\\')
+		if end <= 0 && overdue { // one very long word
+			for end = longestOpenSpan; end > 1 && !utf8.RuneStart(m.pending[end]); {
+				end--
 			}
-			out.WriteRune(r)
 		}
-		if broken && words != "" {
-			out.WriteString("  ")
+		if end <= 0 {
+			return
 		}
-		if broken {
-			out.WriteByte('\n')
+		words := m.screen.parseInline(m.pending[:end], m.style)
+		if !lineEnded && !overdue && words.open() {
+			return
 		}
+		m.write(words.spans...)
+		m.pending = m.pending[end:]
 	}
-	return out.String() + openFence(text)
 }
 
-// openFence returns the line that closes a code fence which text leaves open, as a stopped reply may.
-func openFence(text string) string {
-	var fence string
-	for line := range strings.Lines(text) {
-		fence = fenceAfter(fence, line)
+// writeRule draws a line, which also marks where a code block starts and ends.
+func (m *markdown) writeRule(label string) {
+	if label != "" {
+		label = "── " + EscapeControls(label) + " "
 	}
-	if fence == "" {
-		return ""
-	}
-	return "\n" + fence
+	m.startRow()
+	m.put(m.screen.paint(Dim, label+strings.Repeat("─", max(min(m.width, 40)-ansi.StringWidth(label), 0))))
+	m.endRow()
 }
 
-// fenceAfter returns the code fence that is open after line, given the one that was open before it.
-func fenceAfter(open, line string) string {
-	marks := strings.TrimLeft(line, " ")
-	if len(line)-len(marks) > 3 || (!strings.HasPrefix(marks, "```") && !strings.HasPrefix(marks, "~~~")) {
-		return open
+var markPictures = strings.NewReplacer(">", "│", "-", "•", "*", "•", "+", "•", "\t", "    ")
+
+func (m *markdown) drawMarks(marks string) string {
+	if strings.Contains(marks, ">") {
+		return m.screen.paint(Dim, markPictures.Replace(marks))
 	}
-	info := strings.TrimLeft(marks, marks[:1])
-	marks = marks[:len(marks)-len(info)]
-	switch {
-	case open == "" && (marks[0] == '~' || !strings.Contains(info, "`")):
-		return line[:len(line)-len(info)]
-	case open != "" && strings.HasPrefix(marks, strings.TrimLeft(open, " ")) && strings.TrimSpace(info) == "":
-		return ""
-	}
-	return open
+	return markPictures.Replace(marks)
+}
+
+// underMarks returns what continues a line that starts with marks: its quote marks, and spaces for the rest.
+func underMarks(marks string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '>' || r == '\t' {
+			return r
+		}
+		return ' '
+	}, marks)
 }

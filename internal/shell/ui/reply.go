@@ -13,18 +13,23 @@ import (
 func (s Screen) Redraws() bool { return s.animate }
 
 // Reply shows one of Clark's replies: its text as it streams, and then whatever the stream did not carry.
+// A terminal gets Markdown rendered, and anything else gets the exact text.
 type Reply struct {
-	// Out gets the reply, and Notes the tools and the spinner.
+	// Out gets the reply, and Notes the tools, the spinner and what to know about the reply.
 	Out, Notes Screen
 	// Numbered shows questions the way chat takes their answers.
 	Numbered bool
+	// Suggest writes the command that saves an artifact. Without it there is none.
+	Suggest Suggest
 
-	working  Spinner
-	streamed strings.Builder
-	tools    int  // how many were shown as they began
-	midLine  bool // Out's last line has not ended
-	broken   bool // a note on the terminal has ended it there
-	err      error
+	working    Spinner
+	streamed   strings.Builder
+	markdown   *markdown         // once text has streamed to a terminal
+	tools      int               // how many were shown as they began
+	toolLabels map[string]string // by the call's id
+	midLine    bool              // Out's last line has not ended
+	broken     bool              // a note on the terminal has ended it there
+	err        error
 }
 
 // Wait shows that Clark is working, until something else is shown.
@@ -39,39 +44,53 @@ func (r *Reply) Wait() {
 // Text shows the next piece of the reply's text. It fails once Out has.
 func (r *Reply) Text(piece string) error {
 	r.streamed.WriteString(piece)
-	r.write(piece)
+	r.writeText(piece)
 	r.Wait()
 	return r.err
 }
 
+func (r *Reply) writeText(piece string) {
+	if !r.Out.animate {
+		r.write(piece)
+		return
+	}
+	if r.markdown == nil {
+		r.markdown = &markdown{wrapper: r.Out.newWrapper()}
+	}
+	r.draw(r.markdown.add(piece))
+	r.midLine = r.markdown.midRow()
+}
+
+// write writes text as it is, except for control characters on a terminal.
 func (r *Reply) write(text string) {
-	if text != "" && r.err == nil {
+	if r.Out.Terminal {
+		text = EscapeControls(text)
+	}
+	r.draw(text)
+}
+
+// draw writes output that is ready for Out.
+func (r *Reply) draw(output string) {
+	if output != "" && r.err == nil {
 		r.working.Stop()
-		r.midLine, r.broken = !strings.HasSuffix(text, "\n"), false
-		_, r.err = io.WriteString(r.Out, text)
+		r.midLine, r.broken = !strings.HasSuffix(output, "\n"), false
+		_, r.err = io.WriteString(r.Out.Out, output)
 	}
 }
 
 func (r *Reply) endLine() {
-	if r.midLine {
+	if r.markdown != nil {
+		r.draw(r.markdown.flush())
+	} else if r.midLine {
 		r.write("\n")
 	}
-}
-
-// Tool shows that Clark is using a tool.
-func (r *Reply) Tool(label string) {
-	r.tools++
-	r.Pause()
-	r.Notes.Paintf(Dim, "[%s]", OneLine(label))
-	r.Notes.Printf("\n")
-	r.Wait()
 }
 
 // Pause makes room for a note on a line of its own, without adding to text that goes to a pipe.
 func (r *Reply) Pause() {
 	r.working.Stop()
 	switch {
-	case r.Out.Terminal && r.Notes.Terminal:
+	case r.Out.Terminal:
 		r.endLine()
 	case r.Notes.Terminal && r.midLine && !r.broken:
 		r.Notes.Printf("\n")
@@ -90,7 +109,7 @@ func (r *Reply) End(stored []timeline.Message) error {
 			text, card := blockText(block, r.Numbered), block.QuestionID+block.ApprovalID
 			if block.Type == timeline.TextBlock {
 				if left, beyond, same := cutCommon(unmatched, text); same {
-					r.write(beyond)
+					r.writeText(beyond)
 					unmatched = left
 					continue
 				}
@@ -102,19 +121,43 @@ func (r *Reply) End(stored []timeline.Message) error {
 				r.tools--
 			} else if text != "" && !block.Closing() && !shownCards[card] {
 				r.endLine()
-				r.write(gap + text)
+				r.write(gap)
+				r.writeBlock(block)
 				gap, shownCards[card] = "", card != ""
 			}
 		}
 	}
 	r.endLine()
+	r.noteExtras(stored)
 	return r.err
+}
+
+func (r *Reply) writeBlock(block timeline.Block) {
+	if !r.Out.Terminal {
+		r.write(blockText(block, r.Numbered))
+		return
+	}
+	rows := r.Out.newWrapper()
+	rows.writeBlock(block, r.Numbered)
+	r.draw(rows.take())
+}
+
+// noteExtras says what a person should know of a reply, and a script does not want in its text.
+func (r *Reply) noteExtras(stored []timeline.Message) {
+	for _, message := range stored {
+		for _, block := range message.Blocks {
+			noteArtifact(r.Notes, block, r.Suggest)
+		}
+		if caveat := message.Caveat(); caveat != "" {
+			r.Notes.Notef(Yellow, "[note] %s", OneLine(caveat))
+		}
+	}
 }
 
 // ReplyText renders messages as a reply: without tools, reasoning and the bookkeeping card.
 func ReplyText(messages []timeline.Message) string {
 	var text strings.Builder
-	reply := Reply{Out: Screen{Out: &text}, tools: math.MaxInt}
+	reply := Reply{Out: Screen{Out: &text}, Notes: Screen{Out: io.Discard}, tools: math.MaxInt}
 	_ = reply.End(messages) // a builder cannot fail
 	return strings.TrimSpace(text.String())
 }

@@ -33,7 +33,7 @@ func TestAReplyAddsWhatTheStreamLacked(t *testing.T) {
 		{"A model that failed. Một hai.", one, "A model that failed. Một hai.\n"},
 		{"Other words", one, "Other words\nMột hai.\n"},
 		{"", `{"type":"reasoning","content":"hm"},` + question + "," + question, "[question q — waiting] Which?\n  - a: A (The first)\n"},
-		{"", `{"type":"command-card","title":"Models","detail":"Pick","rows":[{"label":"a","current":true,"badge":"new","note":"fast"},{"label":"b"}],"empty":"None"}`, "[command-card] Models\n  Pick\n  * a (new): fast\n  - b\n"},
+		{"", `{"type":"command-card","title":"Models","detail":"Pick","rows":[{"label":"a","current":true,"badge":{"text":"new","tone":"info"},"note":"fast"},{"label":"b"}],"empty":"None"}`, "[command-card] Models\n  Pick\n  * a (new): fast\n  - b\n"},
 		{"", `{"type":"command-card","title":"Models","empty":"None"},{"type":"newer","fields":[{"label":"a","value":"b"}]}`, "[command-card] Models\n  None\n[newer]\n  a: b\n"},
 	} {
 		var out, notes strings.Builder

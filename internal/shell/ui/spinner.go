@@ -57,8 +57,5 @@ func (s *Spinner) frame(number int, elapsed time.Duration) string {
 		label = EscapeControls(OneLine(s.Label()))
 	}
 	line := fmt.Sprintf("%c %s (%s)", `|/-\`[number%4], label, elapsed.Truncate(time.Second))
-	if s.On.Width > 0 {
-		return shorten(line, s.On.Width-1)
-	}
-	return line
+	return shorten(line, s.On.columns()-1)
 }

@@ -1,10 +1,11 @@
 package ui
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-runewidth"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Column is a table's heading, and the style of the cells under it.
@@ -13,53 +14,71 @@ type Column struct {
 	Style   Style
 }
 
-// narrowestLastColumn keeps the last column readable in a window that is too narrow for the table.
-const narrowestLastColumn = 20
+const (
+	columnGap = "  "
+	// narrowestLastColumn keeps the last column readable in a window that is too narrow for the table.
+	narrowestLastColumn = 20
+)
 
-// PrintTable aligns rows under headings, and shortens the last column to fit the
-// window. A pipe gets only the rows, whole, with a tab between cells.
+// PrintTable is PrintAligned on a terminal. A pipe gets only the rows, whole, with a tab between cells.
 func PrintTable(out Screen, columns []Column, rows [][]string) {
-	if !out.Terminal {
-		for _, row := range rows {
-			out.Printf("%s\n", strings.Join(mapCells(row, OneLine), "\t"))
-		}
+	if out.Terminal {
+		PrintAligned(out, columns, rows)
 		return
-	}
-	if len(rows) == 0 {
-		return
-	}
-	lines := [][]string{nil}
-	for _, column := range columns {
-		lines[0] = append(lines[0], column.Heading)
 	}
 	for _, row := range rows {
-		lines = append(lines, mapCells(row, func(cell string) string { return EscapeControls(OneLine(cell)) }))
+		out.Printf("%s\n", strings.Join(mapCells(row, OneLine), "\t"))
 	}
+}
 
-	last, room := len(columns)-1, out.Width
-	widths := make([]int, last)
-	for i := range widths {
-		for _, line := range lines {
-			widths[i] = max(widths[i], runewidth.StringWidth(line[i])+2)
-		}
-		room -= widths[i]
+// PrintAligned aligns rows in columns. If those have headings it writes them first,
+// and shortens the last column to fit the window.
+func PrintAligned(out Screen, columns []Column, rows [][]string) {
+	var headings []string
+	for _, column := range columns {
+		headings = append(headings, column.Heading)
 	}
-	for n, line := range lines {
-		if out.Width > 0 {
-			line[last] = shorten(line[last], max(room, narrowestLastColumn))
+	headed := len(rows) > 0 && headings[0] != ""
+	if headed {
+		rows = slices.Concat([][]string{headings}, rows)
+	}
+	lines, widths := make([][]string, len(rows)), make([]int, len(columns))
+	for n, row := range rows {
+		lines[n] = mapCells(row, func(cell string) string { return EscapeControls(OneLine(cell)) })
+		for i, cell := range lines[n] {
+			widths[i] = max(widths[i], ansi.StringWidth(cell))
 		}
-		for i, cell := range line {
+	}
+	last, room := len(columns)-1, out.columns()
+	for _, width := range widths[:last] {
+		room -= width + len(columnGap)
+	}
+	for n, cells := range lines {
+		if headed {
+			cells[last] = shorten(cells[last], max(room, narrowestLastColumn))
+		}
+		for i, cell := range cells {
 			style := columns[i].Style
-			if n == 0 {
+			if headed && n == 0 {
 				style = Bold
 			}
-			out.Paintf(style, "%s", cell)
-			if i < last {
-				out.Printf("%*s", widths[i]-runewidth.StringWidth(cell), "")
-			}
+			cells[i] = out.paint(style, cell)
 		}
-		out.Printf("\n")
+		fmt.Fprintln(out.Out, alignRow(cells, widths, nil))
 	}
+}
+
+// alignRow pads each cell to its column's width. onRight may be shorter than cells.
+func alignRow(cells []string, widths []int, onRight []bool) string {
+	padded := make([]string, len(cells))
+	for i, cell := range cells {
+		padding := strings.Repeat(" ", max(widths[i]-ansi.StringWidth(cell), 0))
+		padded[i] = cell + padding
+		if i < len(onRight) && onRight[i] {
+			padded[i] = padding + cell
+		}
+	}
+	return strings.TrimRight(strings.Join(padded, columnGap), " ")
 }
 
 func mapCells(row []string, change func(string) string) []string {
@@ -71,4 +90,4 @@ func mapCells(row []string, change func(string) string) []string {
 }
 
 // shorten cuts text to a number of terminal columns.
-func shorten(text string, columns int) string { return runewidth.Truncate(text, columns, "...") }
+func shorten(text string, columns int) string { return ansi.Truncate(text, columns, "...") }

@@ -6,6 +6,11 @@ import (
 	"time"
 )
 
+// window is a terminal with NO_COLOR set.
+func window(width int) Screen {
+	return Screen{Terminal: true, animate: true, window: func() int { return width }}
+}
+
 func TestTable(t *testing.T) {
 	columns := []Column{{"ID", Cyan}, {"TITLE", Plain}}
 	rows := [][]string{{"名前", "two\tcells\nor lines"}, {"Hue\u0302\u0301", strings.Repeat("長", 20)}, {"a", "\x1b[2J"}}
@@ -13,14 +18,14 @@ func TestTable(t *testing.T) {
 		screen Screen
 		want   string
 	}{
-		{Screen{Terminal: true, Width: 30}, "ID    TITLE\n名前  two cells or lines\nHue\u0302\u0301   " + strings.Repeat("長", 10) + "...\na     \\u001b[2J\n"},
-		{Screen{Terminal: true, Width: 5}, "ID    TITLE\n名前  two cells or lines\nHue\u0302\u0301   " + strings.Repeat("長", 8) + "...\na     \\u001b[2J\n"},
+		{window(30), "ID    TITLE\n名前  two cells or lines\nHue\u0302\u0301   " + strings.Repeat("長", 10) + "...\na     \\u001b[2J\n"},
+		{window(5), "ID    TITLE\n名前  two cells or lines\nHue\u0302\u0301   " + strings.Repeat("長", 8) + "...\na     \\u001b[2J\n"},
 		{Screen{}, "名前\ttwo cells or lines\nHue\u0302\u0301\t" + strings.Repeat("長", 20) + "\na\t\x1b[2J\n"},
 	} {
 		var shown strings.Builder
 		c.screen.Out = &shown
 		if PrintTable(c.screen, columns, rows); shown.String() != c.want {
-			t.Errorf("width %d: got\n%s\nwant\n%s", c.screen.Width, &shown, c.want)
+			t.Errorf("width %d: got\n%s\nwant\n%s", c.screen.columns(), &shown, c.want)
 		}
 	}
 }

@@ -1,10 +1,11 @@
-// Package ui writes to the terminal: safe text, the spinner, prompts, and views
+// Package ui writes to the terminal: safe text, Markdown, the spinner, and views
 // of what the node sends.
 package ui
 
 import (
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strings"
 	"unicode"
@@ -23,17 +24,31 @@ const (
 	Green  Style = "32"
 	Yellow Style = "33"
 	Cyan   Style = "36"
+
+	italic     Style = "3"
+	underlined Style = "4"
+	struck     Style = "9"
+	magenta    Style = "35"
 )
+
+func (s Style) and(other Style) Style {
+	if s == Plain {
+		return other
+	}
+	return s + ";" + other
+}
+
+// unlimited is a width at which nothing wraps.
+const unlimited = math.MaxInt32
 
 // Screen writes text that may come from the node. On a terminal it spells out control
 // characters; a pipe or file gets the text unchanged.
 type Screen struct {
 	Out      io.Writer
 	Terminal bool
-	// Width is the window's, in columns, or 0 if that is not known.
-	Width   int
-	animate bool // the terminal can redraw a line
-	colour  bool
+	window   func() int // asks for its width, which may change at any time
+	animate  bool       // the terminal can redraw a line
+	colour   bool
 }
 
 func NewScreen(out io.Writer, getenv func(string) string) Screen {
@@ -41,9 +56,22 @@ func NewScreen(out io.Writer, getenv func(string) string) Screen {
 		return Screen{Out: out}
 	}
 	file := out.(*os.File)
-	width, _, _ := term.GetSize(int(file.Fd()))
+	window := func() int {
+		width, _, _ := term.GetSize(int(file.Fd()))
+		return width
+	}
 	animate := getenv("TERM") != "dumb" && acceptsEscapes(file)
-	return Screen{Out: out, Terminal: true, Width: max(width, 0), animate: animate, colour: animate && getenv("NO_COLOR") == ""}
+	return Screen{Out: out, Terminal: true, window: window, animate: animate, colour: animate && getenv("NO_COLOR") == ""}
+}
+
+// columns returns the window's width now, or unlimited if there is none to go by.
+func (s Screen) columns() int {
+	if s.window != nil {
+		if width := s.window(); width > 0 {
+			return width
+		}
+	}
+	return unlimited
 }
 
 func IsTerminal(stream any) bool {
@@ -68,11 +96,19 @@ func (s Screen) Printf(format string, args ...any) {
 
 // Paintf is Printf in a style, where colour is wanted.
 func (s Screen) Paintf(style Style, format string, args ...any) {
-	if !s.colour || style == Plain {
+	if !s.Terminal {
 		s.Printf(format, args...)
 		return
 	}
-	fmt.Fprintf(s.Out, "\x1b[%sm%s\x1b[0m", style, EscapeControls(fmt.Sprintf(format, args...)))
+	fmt.Fprint(s.Out, s.paint(style, EscapeControls(fmt.Sprintf(format, args...))))
+}
+
+// paint styles text that is safe for a terminal.
+func (s Screen) paint(style Style, text string) string {
+	if !s.colour || style == Plain || text == "" {
+		return text
+	}
+	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 }
 
 // EscapeControls spells out the characters that would move the cursor, start an escape

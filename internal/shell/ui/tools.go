@@ -11,20 +11,17 @@ import (
 
 // PrintTools writes a line for each tool: its name and its title.
 func PrintTools(out Screen, listed []tools.Tool) {
-	width := 0
+	var rows [][]string
 	for _, tool := range listed {
-		width = max(width, len(tool.Name))
+		rows = append(rows, []string{tool.Name, cmp.Or(tool.Title, tool.Description)})
 	}
-	for _, tool := range listed {
-		out.Paintf(Cyan, "%-*s", width, OneLine(tool.Name))
-		out.Printf("  %s\n", OneLine(cmp.Or(tool.Title, tool.Description)))
-	}
+	PrintAligned(out, []Column{{Style: Cyan}, {}}, rows)
 }
 
 // DescribeTool writes what a tool does, its arguments, and a command that calls it.
 func DescribeTool(out Screen, tool tools.Tool, suggest Suggest) {
-	out.Paintf(Bold, "%s", tool.Name)
-	out.Printf("  %s\n\n%s\n\n", tool.Title, tool.Description)
+	out.printSpans("", span{text: tool.Name, style: Bold}, span{text: "  " + tool.Title})
+	out.Notef(Plain, "\n%s\n", tool.Description)
 	arguments := schema.Read(tool.InputSchema).Arguments
 	usage := []string{"call", tool.Name}
 	for _, argument := range arguments {

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -9,19 +11,21 @@ import (
 
 const hostContinued = "(the node told Clark to continue)"
 
-// Transcript prints a conversation's messages, one after another. A terminal gets times and
-// whole cards. A pipe gets the node's own rendering, which scripts rely on.
+// Transcript prints a conversation's messages, one after another. A terminal gets times, rendered
+// Markdown and whole cards. A pipe gets the node's own rendering, which scripts rely on.
 type Transcript struct {
 	// Markdown asks for a document instead.
 	Markdown bool
 	// InChat numbers the options of open questions, and leaves the lines between messages to the caller.
 	InChat bool
+	// Suggest writes the command that saves an artifact, for a terminal. Without it there is none.
+	Suggest Suggest
 
 	started bool
 	day     string // of the last message
 }
 
-// Print prints the next message.
+// Print prints the next message, in whole lines.
 func (t *Transcript) Print(out Screen, message timeline.Message) {
 	if t.started && !t.InChat {
 		out.Printf("\n")
@@ -30,54 +34,59 @@ func (t *Transcript) Print(out Screen, message timeline.Message) {
 	switch {
 	case t.Markdown:
 		out.Printf("%s\n", markdownOf(message))
-		return
 	case out.Terminal:
-		t.printTime(out, message.CreatedAt)
-	}
-	switch {
+		t.printOnTerminal(out, message)
 	case message.ByHost():
-		out.Paintf(Dim, hostContinued)
-		out.Printf("\n")
-		return
-	case message.Role == timeline.User:
-		out.Paintf(Green, "you:")
+		out.Printf("%s\n", hostContinued)
 	default:
-		out.Paintf(Cyan, "clark:")
+		out.Printf("%s %s\n", speaker(message).text, t.plainText(message))
 	}
-	out.Printf(" %s\n", t.text(out, message))
 }
 
-// printTime prints the local time, under the date when that has changed.
-func (t *Transcript) printTime(out Screen, instant string) {
-	at, err := time.Parse(time.RFC3339, instant)
-	if err != nil {
-		return
+func speaker(message timeline.Message) span {
+	if message.Role == timeline.User {
+		return span{text: "you:", style: Green}
 	}
-	if day := at.Local().Format("Monday 2 January 2006"); day != t.day {
-		t.day = day
-		out.Paintf(Bold, "%s", day)
-		out.Printf("\n")
-	}
-	out.Paintf(Dim, "%s ", at.Local().Format("15:04"))
+	return span{text: "clark:", style: Cyan}
 }
 
-func (t *Transcript) text(out Screen, message timeline.Message) string {
-	if !out.Terminal && !t.InChat {
-		if cause := message.Failure(); cause != "" {
-			return message.Text() + "\n  " + OneLine(cause)
+func (t *Transcript) printOnTerminal(out Screen, message timeline.Message) {
+	rows := out.newWrapper()
+	if at, err := time.Parse(time.RFC3339, message.CreatedAt); err == nil {
+		if day := at.Local().Format("Monday 2 January 2006"); day != t.day {
+			t.day = day
+			rows.writeLines(Bold, day)
 		}
-		return message.Text()
+		rows.write(span{text: at.Local().Format("15:04 "), style: Dim})
 	}
-	var lines []string
-	for _, block := range shownBlocks(message) {
-		lines = append(lines, blockText(block, t.InChat))
+	if message.ByHost() {
+		rows.writeLines(Dim, hostContinued)
+	} else {
+		rows.write(speaker(message), span{text: " "})
+		for _, block := range message.Shown() {
+			if message.Role == timeline.User {
+				block.Format = "plain" // what was typed is shown as it was typed
+			}
+			rows.writeBlock(block, t.InChat)
+		}
 	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
+	rows.startRow()
+	fmt.Fprint(out.Out, rows.take())
+	for _, block := range message.Blocks {
+		noteArtifact(out, block, t.Suggest)
+	}
 }
 
-func blockText(block timeline.Block, numbered bool) string {
-	if numbered && block.Type == timeline.QuestionCard && block.Decision == "" {
-		return NumberedQuestion(block)
+func (t *Transcript) plainText(message timeline.Message) string {
+	if t.InChat {
+		var lines []string
+		for _, block := range message.Shown() {
+			lines = append(lines, blockText(block, true))
+		}
+		return strings.TrimSpace(strings.Join(lines, "\n"))
 	}
-	return BlockText(block)
+	if cause := cmp.Or(message.Failure(), message.Caveat()); cause != "" {
+		return message.Text() + "\n  " + OneLine(cause)
+	}
+	return message.Text()
 }

@@ -1,0 +1,95 @@
+package ui
+
+import (
+	"strings"
+	"time"
+
+	"clarkcant/internal/node/timeline"
+)
+
+// markdownOf renders a message under a heading. Only Clark's own Markdown stays Markdown.
+func markdownOf(message timeline.Message) string {
+	if message.ByHost() {
+		return "*" + hostContinued + "*"
+	}
+	heading := "## Clark"
+	if message.Role == timeline.User {
+		heading = "## You"
+	}
+	if at, err := time.Parse(time.RFC3339, message.CreatedAt); err == nil {
+		heading += at.Local().Format(", 2006-01-02 15:04 MST")
+	}
+	sections := []string{heading}
+	for _, block := range message.Shown() {
+		switch text := strings.Trim(block.FullText(), "\n"); {
+		case text == "":
+		case block.Type != timeline.TextBlock:
+			sections = append(sections, "> "+strings.ReplaceAll(asMarkdownText(text), "\n", "\n> "))
+		case isMarkdown(block) && message.Role != timeline.User:
+			sections = append(sections, text+openFence(text))
+		default:
+			sections = append(sections, asMarkdownText(text))
+		}
+	}
+	return strings.Join(sections, "\n\n")
+}
+
+// asMarkdownText keeps plain text from being read as markup, and keeps its lines and their indentation.
+// Code fences stay, since people paste them to be read as code.
+func asMarkdownText(text string) string {
+	var out strings.Builder
+	var fence string
+	for line := range strings.Lines(text) {
+		before := fence
+		if fence = fenceAfter(fence, line); before != "" || fence != "" {
+			out.WriteString(line)
+			continue
+		}
+		content, broken := strings.CutSuffix(line, "\n")
+		words := strings.TrimLeft(content, " \t")
+		out.WriteString(strings.Repeat("&nbsp;", len(content)-len(words)))
+		number := len(words) - len(strings.TrimLeft(words, "0123456789"))
+		for i, r := range words {
+			if strings.ContainsRune("\\`*_[]<>&~|$", r) || (i == 0 && strings.ContainsRune("#-+=", r)) || (i == number && i > 0 && strings.ContainsRune(".)", r)) {
+				out.WriteByte('\\')
+			}
+			out.WriteRune(r)
+		}
+		if broken && words != "" {
+			out.WriteString("  ")
+		}
+		if broken {
+			out.WriteByte('\n')
+		}
+	}
+	return out.String() + openFence(text)
+}
+
+// openFence returns the line that closes a code fence which text leaves open, as a stopped reply may.
+func openFence(text string) string {
+	var fence string
+	for line := range strings.Lines(text) {
+		fence = fenceAfter(fence, line)
+	}
+	if fence == "" {
+		return ""
+	}
+	return "\n" + fence
+}
+
+// fenceAfter returns the code fence that is open after line, given the one that was open before it.
+func fenceAfter(open, line string) string {
+	marks := strings.TrimLeft(line, " ")
+	if len(line)-len(marks) > 3 || (!strings.HasPrefix(marks, "```") && !strings.HasPrefix(marks, "~~~")) {
+		return open
+	}
+	info := strings.TrimLeft(marks, marks[:1])
+	marks = marks[:len(marks)-len(info)]
+	switch {
+	case open == "" && (marks[0] == '~' || !strings.Contains(info, "`")):
+		return line[:len(line)-len(info)]
+	case open != "" && strings.HasPrefix(marks, strings.TrimLeft(open, " ")) && strings.TrimSpace(info) == "":
+		return ""
+	}
+	return open
+}
