@@ -34,7 +34,7 @@ snooze needs a time at most 30 days ahead: a length (45m, 2h, 3d), a local time
   clarkcant inbox --watch --json | jq -r '.notice.title // empty'`,
 		ValidArgsFunction: a.completeInbox,
 	}, a.inbox)
-	command.Flags().BoolP("watch", "w", false, "print what waits and is unread, then whatever arrives")
+	command.Flags().BoolP("watch", "w", false, "print what waits and is unread, then whatever arrives; waits for a node that is off")
 	return command
 }
 
@@ -52,6 +52,7 @@ func (a *app) inbox(cmd *cobra.Command, node rest.Node, args []string) error {
 	if err != nil {
 		return err
 	}
+	a.session(cmd, node).MarkListed(inbox.Value.Waiting...)
 	return a.showReply(inbox.Body, func(out ui.Screen) {
 		if inbox.Value.Empty() {
 			a.notef("the inbox is empty")

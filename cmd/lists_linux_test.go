@@ -19,9 +19,9 @@ func TestListsOnATerminal(t *testing.T) {
 	const when = `(today|yesterday) \d\d:\d\d`
 	for line, want := range map[string]string{
 		"conversations":  `^ID +UPDATED +TITLE\n` + titled + `  ` + when + ` +Release notes\n` + fromApp + `  ` + when + ` +message 1\n$`,
-		"inbox":          `\[question\] Which colour\?\n    ` + when + ` in ` + titled + `\n.*\n    to answer: clarkcant answer question_1 <answer>\n(?s:.*)  notice_welcome .*\n    ` + when,
+		"inbox":          `(?s:.*)  notice_welcome .*\n    ` + when + `(?s:.*)\[question\] Which colour\?\n    ` + when + ` in ` + titled + `\n.*\n    to answer: clarkcant answer question_1 <answer>\n$`,
 		"work":           `^ID +STATE +KIND +STARTED +TITLE\n\w+  running  background  ` + when + `  slow 1h\n$`,
-		"search message": `^` + fromApp + `  ` + when + `\n  \[message\] 2\n$`,
+		"search message": `^message 1\n` + fromApp + `  ` + when + `\n  \[message\] 2\n$`,
 	} {
 		process := shellProcess(t, node, "clarkcant", strings.Fields(line)...)
 		process.Env = append(process.Env, "NO_COLOR=1")

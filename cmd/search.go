@@ -1,13 +1,11 @@
 package cmd
 
 import (
-	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/node/rest"
-	"clarkcant/internal/node/schema"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/shell/ui"
 )
@@ -31,15 +29,13 @@ knows no phrases.`,
 func (a *app) search(cmd *cobra.Command, node rest.Node, args []string) (err error) {
 	query := rest.Query{Words: tools.Trim(strings.Join(args, " "))}
 	query.Limit, _ = cmd.Flags().GetInt("limit")
-	switch count := len(strings.Fields(query.Words)); {
-	case count == 0:
+	switch {
+	case query.Words == "":
 		return usagef("search needs words to look for\nFor example: %s", suggest(cmd, "search", "release", "notes"))
-	case count > rest.MaxQueryWords:
-		return usagef("the search has %d words, and the node uses only %d\nKeep the rarest ones", count, rest.MaxQueryWords)
 	case query.Limit < 1 || query.Limit > rest.MaxMatches:
 		return usagef("--limit %d is out of range\nGive a number from 1 to %d, the most that the node returns", query.Limit, rest.MaxMatches)
 	}
-	if err := schema.Fits("the search", query.Words, rest.MaxQuery); err != nil {
+	if err := query.Check(); err != nil {
 		return usagef("%w", err)
 	}
 	if query.Conversation, err = a.onlyConversation(cmd, node); err != nil {
@@ -53,7 +49,7 @@ func (a *app) search(cmd *cobra.Command, node rest.Node, args []string) (err err
 	err = a.showReply(matches.Body, func(out ui.Screen) {
 		var titles map[string]string
 		if out.Terminal {
-			titles = titlesOf(cmd.Context(), node, matches.Value.Results)
+			titles = node.Titles(cmd.Context(), conversationsOf(matches.Value.Results)...)
 		}
 		ui.PrintMatches(out, matches.Value.Results, titles)
 	})
@@ -71,28 +67,11 @@ func (a *app) search(cmd *cobra.Command, node rest.Node, args []string) (err err
 	return nil
 }
 
-// titlesOf returns the title of each match's conversation, by id. The node lists only the
-// latest conversations, so an older one is named by its first message.
-func titlesOf(ctx context.Context, node rest.Node, matches []rest.Match) map[string]string {
-	titles := map[string]string{}
+func conversationsOf(matches []rest.Match) (ids []string) {
 	for _, match := range matches {
-		titles[match.Provenance.ConversationID] = ""
-	}
-	delete(titles, "")
-	listed, _ := node.Conversations(ctx) // the matches are worth showing without titles
-	var wanted []rest.Conversation
-	for id := range titles {
-		conversation := rest.Conversation{ConversationID: id}
-		for _, known := range listed.Value.Conversations {
-			if known.ConversationID == id {
-				conversation = known
-			}
+		if id := match.Provenance.ConversationID; id != "" {
+			ids = append(ids, id)
 		}
-		wanted = append(wanted, conversation)
 	}
-	node.Label(ctx, wanted)
-	for _, conversation := range wanted {
-		titles[conversation.ConversationID] = conversation.Title
-	}
-	return titles
+	return ids
 }

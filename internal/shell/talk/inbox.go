@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/rest"
 	"clarkcant/internal/shell/ui"
 )
 
@@ -27,6 +28,20 @@ func (s *Session) WatchInbox(ctx context.Context) error {
 		if err := buffer.Flush(); err != nil {
 			return err
 		}
+		for _, arrival := range arrivals {
+			if arrival.Waiting != nil {
+				s.MarkListed(*arrival.Waiting)
+			}
+		}
 	}
 	return context.Cause(ctx)
+}
+
+// MarkListed records that the inbox's questions were printed, so that a later command may answer them.
+func (s *Session) MarkListed(waiting ...rest.Waiting) {
+	for _, item := range waiting {
+		if item.QuestionID != "" {
+			_ = s.Recent.MarkShown(item.ConversationID, item.QuestionID) // the question can still be answered by its id
+		}
+	}
 }

@@ -28,11 +28,11 @@ func (s *Session) Read(ctx context.Context, id string, reading Reading) error {
 	if s.JSON && !reading.Follow {
 		return rest.WriteJoined(s.Out, s.Node.Pages(ctx, id, max(reading.Last, 0)))
 	}
-	printer := s.newPrinter()
+	printer := s.newPrinter(id)
 	if printer.transcript.Markdown = reading.Markdown; reading.Markdown {
 		printer.title = "# Conversation `" + id + "`\n\n"
 	}
-	end, err := printer.printEnd(ctx, id, reading.Last)
+	end, err := printer.printEnd(ctx, reading.Last)
 	if err != nil || !reading.Follow {
 		return err
 	}
@@ -50,17 +50,18 @@ func (s *Session) Read(ctx context.Context, id string, reading Reading) error {
 // printer prints stored messages, or under --json one line of the node's JSON for each.
 type printer struct {
 	*Session
+	id         string
 	buffer     *bufio.Writer
 	transcript ui.Transcript
 	title      string // printed before the first messages
 }
 
-func (s *Session) newPrinter() *printer {
-	return &printer{Session: s, buffer: bufio.NewWriterSize(s.Out.Out, 64<<10), transcript: ui.Transcript{Suggest: s.Suggest}}
+func (s *Session) newPrinter(id string) *printer {
+	return &printer{Session: s, id: id, buffer: bufio.NewWriterSize(s.Out.Out, 64<<10), transcript: ui.Transcript{Suggest: s.Suggest}}
 }
 
 // printEnd prints the last messages, and returns the position after them.
-func (p *printer) printEnd(ctx context.Context, id string, last int) (end int, _ error) {
+func (p *printer) printEnd(ctx context.Context, last int) (end int, _ error) {
 	fetched := last
 	switch last {
 	case Everything:
@@ -69,7 +70,7 @@ func (p *printer) printEnd(ctx context.Context, id string, last int) (end int, _
 		fetched = 1 // only to learn where the end is
 	}
 	var held []timeline.Message
-	for page, err := range p.Node.Pages(ctx, id, fetched) {
+	for page, err := range p.Node.Pages(ctx, p.id, fetched) {
 		if err == nil && last != 0 {
 			held, err = p.printPage(page, held)
 		}
@@ -109,6 +110,7 @@ func (p *printer) print(messages []timeline.Message, raw []jsontext.Value) error
 	}
 	out.Printf("%s", p.title)
 	p.title = ""
+	p.markShown(p.id, timeline.OpenCards(messages, p.now()))
 	timeline.SettleCards(messages, p.now())
 	for _, message := range messages {
 		p.transcript.Print(out, message)
