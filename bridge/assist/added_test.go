@@ -128,8 +128,10 @@ func TestWhatAClientLearnsAtTheStart(t *testing.T) {
 				r.node.Down()
 			}
 			text := instructions(r.connect("claude-code"))
-			h.Contains(t, text, "Clark is the person's", "ask_clark", "wait_for_reply")
-			h.Equal(t, "the node's own are first", strings.HasPrefix(text, "This is a practice node"), !off)
+			first, _, _ := strings.Cut(text, "\n")
+			h.Contains(t, first, "Clark is the person's", "ask_clark", "wait_for_reply")
+			h.Equal(t, "Codex shows the first line whole", len(first) <= 250, true)
+			h.Equal(t, "the node's own follow", strings.Contains(text, "\n\nThis is a practice node"), !off)
 
 			listed := r.listed()
 			h.Equal(t, "_meta", string(listed["ask_clark"].Get("_meta")), `{"anthropic/alwaysLoad":true}`)
@@ -145,7 +147,7 @@ func TestWhatAClientLearnsAtTheStart(t *testing.T) {
 	h.Fake(t, "a closed tool is not advised", func(t *testing.T) {
 		r := newRig(t, sandbox.Options{})
 		r.bridge.Filter.Allow = []string{"node_status"}
-		_, ours, _ := strings.Cut(instructions(r.connect("claude-code")), "\n\n")
+		ours, _, _ := strings.Cut(instructions(r.connect("claude-code")), "\n\n")
 		h.Equal(t, "names a tool: "+ours, strings.Contains(ours, "_"), false)
 	})
 }

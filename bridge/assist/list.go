@@ -56,7 +56,7 @@ func amendEntry(name string, entry rawjson.Object) rawjson.Object {
 	}
 	entry = entry.With("annotations", hints.JSON())
 	switch name {
-	case tools.AskClark:
+	case tools.AskClark, tools.WaitForReply:
 		// Claude Code otherwise shows its model only the name, until it searches for the tool.
 		entry = entry.With("_meta", rawjson.ObjectOf(entry.Get("_meta")).WithDefault("anthropic/alwaysLoad", rawjson.Bool(true)).JSON())
 	case tools.ReadConversation:

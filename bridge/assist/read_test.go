@@ -126,7 +126,7 @@ func TestALongConversationIsReadInPartsAndWhole(t *testing.T) {
 			if i == 100 {
 				size = 60_000
 			}
-			stored = append(stored, fmt.Sprint("text ", i, strings.Repeat("x", size)))
+			stored = append(stored, fmt.Sprint("text ", i, strings.Repeat(`é"x`, size/4)))
 			r.practice.HostSays(c, stored[i])
 		}
 		for direction, first := range map[string][]string{"before": nil, "after": {"after", "0"}} {
@@ -135,7 +135,7 @@ func TestALongConversationIsReadInPartsAndWhole(t *testing.T) {
 			for arguments := first; ; calls++ {
 				got := r.read(c, arguments...).reads()
 				texts := got.find(`^> (.*)$`)
-				h.Equal(t, "within the budget, or alone", len(got.text) < 41_000 || len(texts) == 1, true)
+				h.Equal(t, "within the budget, or alone", len(got.Result) < 40_000 || len(texts) == 1, true)
 				if direction == "before" {
 					all = append(texts, all...)
 				} else {
@@ -148,7 +148,7 @@ func TestALongConversationIsReadInPartsAndWhole(t *testing.T) {
 				arguments = []string{direction, next[0]}
 			}
 			h.Equal(t, "every message once, whole and in order", strings.Join(all, "\n"), strings.Join(stored, "\n"))
-			h.Equal(t, "some 240,000 characters take few calls", calls < 10, true)
+			h.Equal(t, "some 350,000 bytes take few calls", calls < 12, true)
 		}
 	})
 }

@@ -6,11 +6,12 @@ import (
 
 	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/wire/rawjson"
 )
 
-// readBudget keeps a transcript under what Claude Code refuses or moves to a file.
-// It counts bytes, because letters outside ASCII cost a model more.
-const readBudget = 40_000
+// readBudget is how many bytes the messages may take as JSON. Codex cuts the middle out of a
+// result of over 40,000, and Claude Code moves a somewhat larger one to a file.
+const readBudget = 38_000
 
 // wanted is what a call of read_conversation asks for: the messages between after and
 // before, and of those only the last so many, unless last is 0.
@@ -47,7 +48,7 @@ func newTranscript(id string, page []timeline.Message, start int, pageHasNewer b
 			i = from + len(entries)
 		}
 		entry := heading(page, i, start) + "\n" + blockQuote(page[i].FullText())
-		size += len(entry) + 1
+		size += len(rawjson.Quote(entry))
 		if size > readBudget && len(entries) > 0 {
 			break
 		}

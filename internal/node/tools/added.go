@@ -32,7 +32,7 @@ var Added = []Tool{
 func FindAssisted(name string) (Tool, bool) {
 	tool, known := Find(name)
 	if name == ReadConversation {
-		tool.Description = "Read a conversation's newest messages, as many as fit in about 40,000 characters. The result says how to get the rest."
+		tool.Description = "Read a conversation's newest messages, as many as fit in about 40,000 characters. The result says how to get the rest. If this client cuts a result short, ask for fewer with last."
 		tool.InputSchema = []byte(schemaStart + conversation +
 			`,"last":{"type":"integer","minimum":1,"description":"Read only the last this many messages."}` +
 			`,"after":{"type":"integer","minimum":0,"description":"Read on after this message number, such as a result's cursor. 0 reads from the start."}` +
