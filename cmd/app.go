@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"fmt"
 	"io"
 
 	"clarkcant/discovery"
@@ -29,7 +28,7 @@ func (a *app) notef(format string, args ...any) {
 
 // errorf writes on stderr, after the program's name.
 func (a *app) errorf(format string, args ...any) {
-	fmt.Fprint(a.stderr, "clarkcant: "+ui.EscapeControls(fmt.Sprintf(format, args...))+"\n")
+	ui.NewScreen(a.stderr, a.env.Getenv).Notef(ui.Plain, "clarkcant: "+format, args...)
 }
 
 // printJSON writes value on stdout, indented.

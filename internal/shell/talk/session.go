@@ -14,9 +14,6 @@ import (
 	"clarkcant/internal/shell/ui"
 )
 
-// titleWithin keeps a slow node from holding up a message for the sake of a note.
-const titleWithin = 2 * time.Second
-
 // Session is one command's node and streams.
 type Session struct {
 	Node rest.Node
@@ -36,11 +33,10 @@ func (s *Session) turns() rest.Turns { return rest.Turns{Node: s.Node} }
 
 func (s *Session) notef(format string, args ...any) {
 	if s.chatting {
-		s.Notes.Paintf(ui.Yellow, format, args...)
-		s.Notes.Printf("\n")
+		s.Notes.Notef(ui.Yellow, format, args...)
 		return
 	}
-	s.Notes.Printf("clarkcant: "+format+"\n", args...)
+	s.Notes.Notef(ui.Plain, "clarkcant: "+format, args...)
 }
 
 func (s *Session) remember(id string) {
@@ -61,20 +57,11 @@ func (s *Session) markShown(id string, cards []timeline.Block) {
 
 // title names a conversation for a person: by its title in quotes, or by its id if the node gives none in time.
 func (s *Session) title(ctx context.Context, id string) string {
-	ctx, cancel := context.WithTimeout(ctx, titleWithin)
-	defer cancel()
-	named := []rest.Conversation{{ConversationID: id}}
-	list, _ := s.Node.Conversations(ctx) // the next request reports what is wrong
-	for _, listed := range list.Value.Conversations {
-		if listed.ConversationID == id {
-			named[0] = listed
-		}
-	}
-	s.Node.Label(ctx, named)
-	if named[0].Title == "" {
+	title := s.Node.Titles(ctx, id)[id]
+	if title == "" {
 		return id
 	}
-	return `"` + tools.TitleFor(ui.OneLine(named[0].Title)) + `"`
+	return `"` + tools.TitleFor(ui.OneLine(title)) + `"`
 }
 
 // start creates a conversation, which becomes the last one.
