@@ -111,9 +111,9 @@ func (c *chat) greet(ctx context.Context) error {
 		return err
 	}
 	if c.Person {
-		c.Notes.Paintf(ui.Dim, "Clark, on %s. Ctrl-C stops a reply, Ctrl-D leaves, /help says more.\n", ui.OneLine(node.Value.Label))
+		c.Notes.Notef(ui.Dim, "Clark, on %s. Ctrl-C stops a reply, Ctrl-D leaves, /help says more.", ui.OneLine(node.Value.Label))
 		if c.Temporary {
-			c.Notes.Paintf(ui.Dim, "This is a practice node with a scripted Clark. Try: hello, markdown 5s, question, tool, slow 10s, background 3s\n")
+			c.Notes.Notef(ui.Dim, "This is a practice node with a scripted Clark. Try: hello, markdown 5s, question, tool, slow 10s, background 3s")
 		}
 		c.Notes.Printf("\n")
 	}
@@ -124,7 +124,7 @@ func (c *chat) greet(ctx context.Context) error {
 }
 
 func (c *chat) enter(id string) {
-	c.current = current{id: id, news: make(chan func()), transcript: ui.Transcript{InChat: true}, shown: map[shown]int{}}
+	c.current = current{id: id, news: make(chan func()), transcript: ui.Transcript{InChat: true, Suggest: c.Suggest}, shown: map[shown]int{}}
 }
 
 func (c *chat) leave() {

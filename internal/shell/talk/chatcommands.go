@@ -134,7 +134,7 @@ func (c *chat) hintAtFiles(message string) {
 		}
 	}
 	if words != nil {
-		c.notef("Clark gets the path and not the file. To attach it: /file %s", strings.Join(words, " "))
+		c.notef("Clark gets the path and not the file\nTo attach it: /file %s", strings.Join(words, " "))
 	}
 }
 

@@ -32,7 +32,7 @@ func (c *chat) offerQuestion() {
 		c.showQuestion(justShown)
 		c.awaitNotice()
 		if c.Person {
-			c.Notes.Paintf(ui.Dim, "Type %s. Enter alone skips the question.\n", cmp.Or(howToAnswer[c.asked.QuestionType], "your answer"))
+			c.Notes.Notef(ui.Dim, "Type %s. Enter alone skips the question.", cmp.Or(howToAnswer[c.asked.QuestionType], "your answer"))
 		}
 	case c.Person && len(justShown) > 0:
 		c.showQuestion(justShown) // they may have pushed it off the screen
@@ -42,10 +42,10 @@ func (c *chat) offerQuestion() {
 // showQuestion prints the question, unless the last message holds it.
 func (c *chat) showQuestion(justShown []timeline.Message) {
 	if !hasCard(justShown[max(len(justShown)-1, 0):], *c.asked) {
-		c.Out.Printf("%s\n", ui.NumberedQuestion(*c.asked))
+		c.Out.Notef(ui.Plain, "%s", ui.NumberedQuestion(*c.asked))
 	}
 	if c.Person && c.Notes.Terminal && !c.Out.Terminal {
-		c.Notes.Printf("%s\n", ui.NumberedQuestion(*c.asked)) // stdout may be going to a file
+		c.Notes.Notef(ui.Plain, "%s", ui.NumberedQuestion(*c.asked)) // stdout may be going to a file
 	}
 	c.markShown(c.id, []timeline.Block{*c.asked})
 }
