@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -21,9 +22,15 @@ func (a *app) installCommand() *cobra.Command {
 		Use:   "install [client...]",
 		Short: "Add Clark to an MCP client, such as Claude Desktop",
 		Long: `Add an entry named clarkcant to each client's file, or upgrade the one there, and
-check the connection. The entry keeps this run's flags and variables, and reads
-config.toml itself. A token goes into a private file, never into the client's.
-With --node NAME, add clarkcant-NAME beside it. With no client, ask about the ones found.
+check the connection. With --node NAME, add clarkcant-NAME beside it. With no client,
+ask about the ones found.
+
+An entry keeps its arguments, and this run's variables and flags go on top. Denials
+add up; to start afresh, uninstall first. The entry reads config.toml itself.
+
+A token or header never goes into the client's file. It is stored as a node (see
+'clarkcant node list') once the node accepts it, or if the node is off and nothing
+is stored for it yet.
 
 Clients: claude-desktop, cursor, claude-code, vscode, windsurf, devin, zed, codex, gemini,
 copilot, opencode, cline, lm-studio, kiro. With --print, also goose and continue.`,
@@ -78,7 +85,10 @@ func (a *app) newInstallRun(options install.Options) *install.Run {
 	if a.json {
 		out = io.Discard
 	}
-	return &install.Run{Options: options, Env: a.env, Stdin: a.stdin, Stderr: a.stderr, Out: ui.NewScreen(out, a.env.Getenv), Note: a.notef}
+	return &install.Run{
+		Options: options, Env: a.env, Stdin: a.stdin, Stderr: a.stderr, Out: ui.NewScreen(out, a.env.Getenv), Note: a.notef,
+		Failf: func(format string, args ...any) { a.report(fmt.Errorf(format, args...)) },
+	}
 }
 
 func (a *app) finishInstallRun(run *install.Run, err error) error {

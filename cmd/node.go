@@ -1,10 +1,10 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -65,26 +65,42 @@ func (a *app) completeNodes(cmd *cobra.Command, _ []string, _ string) ([]cobra.C
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
+// listedNode describes a node. It holds no secret.
+type listedNode struct {
+	Name string `json:"name"`
+	URL  string `json:"url,omitempty"`
+	// Token says where the token comes from.
+	Token string `json:"token,omitempty"`
+	// Current marks the node that a shell command reaches now.
+	Current bool   `json:"current"`
+	Problem string `json:"problem,omitempty"`
+}
+
 func (a *app) listNodes(cmd *cobra.Command, _ []string) error {
-	nodes := discovery.ListNodes(cmd.Flags(), a.env)
-	if _, err := a.settings(cmd); err != nil {
-		a.notef("%v", err)
+	current, err := a.settings(cmd)
+	if err != nil {
+		a.report(err)
+	}
+	var nodes []listedNode
+	var rows [][]string
+	for _, name := range append([]string{discovery.Unnamed}, a.env.NodeNames()...) {
+		node := listedNode{Name: name, Current: current != nil && current.Node == discovery.NodeName(name)}
+		if settings, err := (discovery.Values{discovery.KeyNode: {name}}).Resolve(a.env); err != nil {
+			node.Problem = err.Error()
+		} else if node.URL, node.Token = settings.Address.String(), settings.Token.Origin; settings.Node != "" && settings.Token.File == "" {
+			node.Token = settings.Get(discovery.KeyURL).Origin
+		}
+		mark := "  "
+		if node.Current {
+			mark = "* "
+		}
+		nodes, rows = append(nodes, node), append(rows, []string{mark + name, node.URL, cmp.Or(node.Problem, "token from "+node.Token)})
 	}
 	if a.json {
 		return a.printJSON(nodes)
 	}
-	table := tabwriter.NewWriter(ui.NewScreen(a.stdout, a.env.Getenv), 0, 0, 2, ' ', 0)
-	for _, node := range nodes {
-		mark, detail := " ", "token from "+node.Token
-		if node.Current {
-			mark = "*"
-		}
-		if node.Problem != "" {
-			detail = node.Problem
-		}
-		fmt.Fprintf(table, "%s %s\t%s\t%s\n", mark, node.Name, ui.OneLine(node.URL), ui.OneLine(detail))
-	}
-	return table.Flush()
+	ui.PrintAligned(ui.NewScreen(a.stdout, a.env.Getenv), make([]ui.Column, 3), rows)
+	return nil
 }
 
 func (a *app) useNode(cmd *cobra.Command, args []string) error {

@@ -32,7 +32,7 @@ identity.json. For a node on this machine, pass --data-dir instead. Flags such a
 			if cmd.Flags().Changed(discovery.KeyURL) || cmd.Flags().Changed(discovery.KeyNode) {
 				return usagef("node add takes neither --url nor --node\nWrite: clarkcant node add NAME URL")
 			}
-			node, err := discovery.PrepareNode(args[0], args[1], replace, cmd.Flags(), a.env)
+			node, err := a.prepareNode(cmd, args[0], args[1], replace)
 			if err != nil {
 				return err
 			}
@@ -44,21 +44,38 @@ identity.json. For a node on this machine, pass --data-dir instead. Flags such a
 	return command
 }
 
+// prepareNode takes the node's settings from the flags, and nothing from config.toml or the variables.
+// Secrets are copied, except the token in a data folder, which follows that folder's identity.json.
+func (a *app) prepareNode(cmd *cobra.Command, name, url string, replace bool) (*discovery.NewNode, error) {
+	given, err := discovery.FlagValues(cmd.Flags()).ForNode(a.env)
+	if err != nil {
+		return nil, err
+	}
+	given[discovery.KeyURL] = []string{url}
+	node, err := a.env.PrepareNode(name, given, replace)
+	if err != nil || given.Get(discovery.KeyToken)+given.Get(discovery.KeyDataDir) != "" {
+		return node, err
+	}
+	token, err := a.askForToken(cmd.Context(), node)
+	if err != nil || token == "" {
+		return node, err
+	}
+	given[discovery.KeyToken] = []string{token}
+	if node, err = a.env.PrepareNode(name, given, replace); err == nil {
+		node.Token = discovery.FixedToken(token, "your input")
+	}
+	return node, err
+}
+
 func (a *app) addNode(ctx context.Context, node *discovery.NewNode, check bool) error {
 	for _, note := range node.Notes {
 		a.notef("%s", note)
-	}
-	if !node.TokenGiven() {
-		if err := a.askForToken(ctx, node); err != nil {
-			return err
-		}
 	}
 	change, found := nodeChange{Name: node.Node, URL: node.Address.String()}, "not checked"
 	if check {
 		identity, err := a.identify(ctx, node.Settings)
 		if err != nil {
-			a.notef("%s was not stored: %v", node.Node, err)
-			return exitWith(statusOf(err))
+			return fmt.Errorf("%s was not stored: %w", node.Node, err)
 		}
 		change.NodeID, change.Label, found = identity.NodeID, identity.Label, ui.OneLine(identity.Label)
 	}
@@ -73,11 +90,11 @@ func (a *app) addNode(ctx context.Context, node *discovery.NewNode, check bool) 
 }
 
 // askForToken reads the token from the terminal or stdin. No answer keeps a stored one.
-func (a *app) askForToken(ctx context.Context, node *discovery.NewNode) (err error) {
+func (a *app) askForToken(ctx context.Context, node *discovery.NewNode) (token string, err error) {
 	var text string
 	if ui.IsTerminal(a.stdin) {
 		hint := "localToken in its identity.json"
-		if node.Updates {
+		if node.Stored != nil {
 			hint = "Enter keeps the stored one"
 		}
 		fmt.Fprintf(a.stderr, "Token of %s (hidden; %s): ", ui.EscapeControls(node.Address.String()), hint)
@@ -87,17 +104,15 @@ func (a *app) askForToken(ctx context.Context, node *discovery.NewNode) (err err
 		text, err = a.readStdin(ctx, "the token")
 	}
 	switch empty := strings.TrimSpace(text) == ""; {
-	case err != nil || (empty && node.Updates):
-		return err
+	case err != nil || (empty && node.Stored != nil):
+		return "", err
 	case empty:
-		return usagef("no token was given for %s\nPaste it at the prompt or pipe it in. For a node on this machine, pass --data-dir", node.Node)
+		return "", usagef("no token was given for %s\nPaste it at the prompt or pipe it in. For a node on this machine, pass --data-dir", node.Node)
 	}
-	token, err := discovery.ParsePastedToken(text)
-	if err != nil {
-		return usagef("the token for %s cannot be used: %v", node.Node, err)
+	if token, err = discovery.ParsePastedToken(text); err != nil {
+		return "", usagef("the token for %s cannot be used: %v", node.Node, err)
 	}
-	node.Token = discovery.FixedToken(token, "your input")
-	return nil
+	return token, nil
 }
 
 // identify asks the node who it is, which takes the right token.

@@ -17,8 +17,8 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Use:   "uninstall [client...]",
 		Short: "Take Clark out of an MCP client",
 		Long: `Remove the entries that install wrote from each client's file, or with --node only
-that node's, and the private files of ours that only they used. With no client, ask
-about those that have one.`,
+that node's. With no client, ask about those that have one. Stored nodes keep their
+tokens until 'clarkcant node remove'.`,
 		Example: `  clarkcant uninstall claude-desktop
   clarkcant uninstall cursor --node vps
   clarkcant uninstall --project --yes`,

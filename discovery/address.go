@@ -2,13 +2,14 @@ package discovery
 
 import (
 	"encoding/binary"
-	"errors"
 	"net"
 	"net/netip"
 	"net/url"
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"clarkcant/internal/text/problem"
 )
 
 // Address is where a node listens.
@@ -34,7 +35,7 @@ func (a Address) String() string {
 func ParseAddress(text string) (Address, error) {
 	text = strings.TrimSpace(text)
 	if strings.Contains(text, "${") {
-		return Address{}, errors.New("it holds a ${...} placeholder that nothing expanded\nWrite the address in full")
+		return Address{}, problem.Newf("it holds a ${...} placeholder that nothing expanded").Fixf("Write the address in full")
 	}
 	scheme, rest, hasScheme := strings.Cut(text, "://")
 	if !hasScheme {
@@ -48,13 +49,13 @@ func ParseAddress(text string) (Address, error) {
 	u, err := url.Parse("http://" + rest)
 	switch {
 	case hasScheme && scheme != "http" && scheme != "https":
-		return Address{}, errors.New("its scheme is not one that a node speaks\nStart it with http://, https:// or unix://")
+		return Address{}, problem.Newf("its scheme is not one that a node speaks").Fixf("Start it with http://, https:// or unix://")
 	case err != nil || !validHost(u):
-		return Address{}, errors.New("it is not an address\nWrite it like " + DefaultURL + " or https://node.example.com")
+		return Address{}, problem.Newf("it is not an address").Fixf("Write it like %s or https://node.example.com", DefaultURL)
 	case u.User != nil:
-		return Address{}, errors.New("it holds a user name or password\nRemove that, and give credentials as token or header")
+		return Address{}, problem.Newf("it holds a user name or password").Fixf("Remove that, and give credentials as token or header")
 	case u.RawQuery != "" || u.Fragment != "":
-		return Address{}, errors.New("it has a ?query or #fragment\nRemove that, and give credentials as token or header")
+		return Address{}, problem.Newf("it has a ?query or #fragment").Fixf("Remove that, and give credentials as token or header")
 	}
 
 	host := canonicalHost(u.Hostname())
@@ -87,7 +88,7 @@ func socketAddress(path string) (Address, error) {
 		path = filepath.FromSlash(onDrive)
 	}
 	if !strings.HasPrefix(path, "/") && !filepath.IsAbs(path) {
-		return Address{}, errors.New("a socket needs its full path\nWrite unix:///path/to/socket")
+		return Address{}, problem.Newf("a socket needs its full path").Fixf("Write unix:///path/to/socket")
 	}
 	return Address{URL: &url.URL{Scheme: "http", Host: "localhost"}, Socket: path, Local: true}, nil
 }

@@ -31,44 +31,36 @@ func (s sources) chooseNode(inUse string) (Setting, error) {
 	case url.Source > choice.Source:
 		return unset, nil
 	case url.Source == choice.Source:
-		return choice, choice.Errorf("%s is set too, and a named node has its own address\nDrop one of the two, or pass --node alone", url.Origin)
+		return choice, choice.Errorf("%s is set too, and a named node has its own address", url.Origin).Fixf("Drop one of the two, or pass --node alone")
 	case choice.Source == Flag:
 		return choice, nil
+	case s.flags[KeyDataDir] != nil:
+		return unset, nil
 	}
 
 	// These flags may come from a script or an entry that knows nothing of named nodes.
-	for _, credential := range append([]string{KeyDataDir}, credentials...) {
-		switch flag, _ := s.read(option{name: credential}, Flag); {
-		case flag.Values == nil:
-		case credential == KeyDataDir:
-			return unset, nil
-		default:
-			return choice, flag.Errorf("it may not be meant for the node %s, which %s picks\nAdd --node %[1]s or --node %[3]s", name, choice.Origin, Unnamed)
+	for _, credential := range credentials {
+		if flag, _ := s.read(option{name: credential}, Flag); flag.Values != nil {
+			return choice, flag.Errorf("it may not be meant for the node %s, which %s picks", name, choice.Origin).Fixf("Add --node %s or --node %s", name, Unnamed)
 		}
 	}
 	return choice, nil
 }
 
-// dropVariablesOfAnotherURL keeps the credentials that were exported together
-// with CLARKCANT_URL from following --url to another host.
-func (s *Settings) dropVariablesOfAnotherURL(from sources) (err error) {
-	if s.Address.Local {
-		return nil
-	}
-	url, _ := from.read(option{name: KeyURL}, Variable)
-	if url.Values == nil || sameAddress(url.Value(), s.Address) {
-		return nil
-	}
-	from.order = []Source{File}
-	for _, o := range nodeOptions {
-		setting := &s.All[s.indexOf(o.name)]
-		if setting.Source != Variable || !slices.Contains(credentials, o.name) {
-			continue
+// meantFor leaves out the sources whose token and headers are for another address: a file's go only
+// to its own url, and those exported together with CLARKCANT_URL do not follow --url to another host.
+func (s sources) meantFor(address Address) sources {
+	exported, _ := s.read(option{name: KeyURL}, Variable)
+	s.order = slices.DeleteFunc(slices.Clone(s.order), func(source Source) bool {
+		if source != Variable || address.Local || exported.Values == nil || sameAddress(exported.Value(), address) {
+			return source == File && !s.file.isFor(address)
 		}
-		from.notef("%s is for the node at %s, so it does not go to %s", setting.Origin, url.Origin, s.Address)
-		if *setting, err = from.highest(o); err != nil {
-			return err
+		for _, name := range credentials {
+			if s.variables[name] != nil {
+				s.notef("%s is for the node at %s, so it does not go to %s", VariableName(name), exported.Origin, address)
+			}
 		}
-	}
-	return nil
+		return true
+	})
+	return s
 }

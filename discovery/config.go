@@ -1,10 +1,11 @@
 package discovery
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,32 +15,27 @@ import (
 // maxConfig is low because the TOML parser is quadratic in the number of keys.
 const maxConfig = 64 << 10
 
-// settingsFile is config.toml, or a named node's file.
-type settingsFile struct {
-	path   string
-	origin string              // what errors call it
-	values map[string][]string // by setting name; nil if there is no file
-}
-
-// readSettingsFile reads a file that may hold the given options. A missing file is empty.
-func readSettingsFile(path string, options []option) (settingsFile, error) {
-	file := settingsFile{path: path, origin: path}
-	if path == "" {
-		return file, nil
-	}
+// readSettingsFile reads config.toml, or a named node's file, which may hold the given options. A missing file gives nil.
+func readSettingsFile(path string, options []option) (Values, error) {
 	text, err := readText(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return file, nil
-	} else if err != nil {
-		return file, wholeFile(path).Errorf("%v\nMake it a readable file or remove it", err)
+	switch {
+	case err == nil:
+		return parseSettings(text, path, options)
+	case !errors.Is(err, fs.ErrNotExist):
+		return nil, wholeFile(path).Wrap(err).Fixf("Make it a readable file or remove it")
 	}
-	file.values, err = parseSettings(text, path, options)
-	return file, err
+	// To take a broken link for no file would silently lose a setting such as read-only.
+	for _, link := range []string{path, filepath.Dir(path)} {
+		if target, notLink := os.Readlink(link); notLink == nil && !exists(link) {
+			return nil, wholeFile(path).Errorf("%s is a link to %s, which does not exist", link, target).Fixf("Mend the link or remove it")
+		}
+	}
+	return nil, nil
 }
 
-// isFor reports whether address is the file's url, or the default if it has none.
-func (f settingsFile) isFor(address Address) bool {
-	url := unwrap(strings.Join(f.values[KeyURL], ""))
+// isFor reports whether address is a file's url, or the default if it has none.
+func (v Values) isFor(address Address) bool {
+	url := unwrap(v.Get(KeyURL))
 	if url == "" || isPlaceholder(url) {
 		url = DefaultURL
 	}
@@ -48,29 +44,29 @@ func (f settingsFile) isFor(address Address) bool {
 
 func wholeFile(path string) Setting { return Setting{Name: "config file", Origin: path} }
 
-func parseSettings(text []byte, path string, options []option) (map[string][]string, error) {
+func parseSettings(text, path string, options []option) (Values, error) {
 	file := wholeFile(path)
 	if len(text) > maxConfig {
-		return nil, file.Errorf("it is over the limit of %d KiB\nKeep only clarkcant's settings in it", maxConfig>>10)
+		return nil, file.Errorf("it is over the limit of %d KiB", maxConfig>>10).Fixf("Keep only clarkcant's settings in it")
 	}
 	config := viper.New()
 	config.SetConfigType("toml")
-	if err := config.ReadConfig(bytes.NewReader(text)); err != nil {
-		return nil, file.Errorf("%s is not valid TOML\nWrite each setting once, as name = \"value\" in straight quotes, and a Windows path in 'single quotes'", placeOf(err))
+	if err := config.ReadConfig(strings.NewReader(text)); err != nil {
+		return nil, file.Errorf("%s is not valid TOML", placeOf(err)).Fixf("Write each setting once, as name = \"value\" in straight quotes, and a Windows path in 'single quotes'")
 	}
 
-	values := map[string][]string{}
+	values := Values{}
 	for _, key := range slices.Sorted(slices.Values(config.AllKeys())) {
 		setting := Setting{Name: strings.ReplaceAll(key, "_", "-"), Origin: path}
 		i := slices.IndexFunc(options, func(o option) bool { return o.name == setting.Name })
 		if setting.Name == KeyNode {
-			return nil, setting.Errorf("a node cannot be picked in this file, which clients' entries read too\nRemove the line, and run: clarkcant node use NAME")
+			return nil, setting.Errorf("a node cannot be picked in this file, which clients' entries read too").Fixf("Remove the line, and run: clarkcant node use NAME")
 		}
 		if i < 0 {
-			return nil, setting.Errorf("there is no such setting\nThe settings, none inside a [table], are %s", namesOf(options))
+			return nil, setting.Errorf("there is no such setting").Fixf("The settings, none inside a [table], are %s", namesOf(options))
 		}
 		if _, twice := values[setting.Name]; twice {
-			return nil, setting.Errorf("it is set twice\nRemove one")
+			return nil, setting.Errorf("it is set twice").Fixf("Remove one")
 		}
 		_, isText := config.Get(key).(string)
 		switch kind := options[i].kind; {
@@ -79,7 +75,7 @@ func parseSettings(text []byte, path string, options []option) (map[string][]str
 		case kind == List && isList(config, key):
 			values[setting.Name] = config.GetStringSlice(key)
 		default:
-			return nil, setting.Errorf("its value is not text\nWrite it as %s = \"value\"", setting.Name)
+			return nil, setting.Errorf("its value is not text").Fixf("Write it as %s = \"value\"", setting.Name)
 		}
 	}
 	return values, nil

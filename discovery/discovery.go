@@ -42,11 +42,6 @@ type Settings struct {
 
 	Assist       string
 	AnswerWithin time.Duration // zero when unset
-
-	// file is the one that the node's settings were read from.
-	file settingsFile
-	// awayFromFile is true when the address is not that file's.
-	awayFromFile bool
 }
 
 // Get returns the named setting.
@@ -61,8 +56,11 @@ func (s *Settings) indexOf(name string) int {
 //
 // It ignores "node use", which must not move a client's entry to another node.
 func Resolve(flags *pflag.FlagSet, env Environment) (*Settings, error) {
-	return resolveChoice(flags, env, "")
+	return FlagValues(flags).Resolve(env)
 }
+
+// Resolve takes the values as flags.
+func (v Values) Resolve(env Environment) (*Settings, error) { return resolveChoice(v, env, "") }
 
 // ResolveInShell is Resolve for a command that a person runs: it follows "node use".
 func ResolveInShell(flags *pflag.FlagSet, env Environment) (*Settings, error) {
@@ -70,16 +68,19 @@ func ResolveInShell(flags *pflag.FlagSet, env Environment) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	return resolveChoice(flags, env, inUse)
+	return resolveChoice(FlagValues(flags), env, inUse)
 }
 
-func resolveChoice(flags *pflag.FlagSet, env Environment, inUse string) (*Settings, error) {
+func resolveChoice(flags Values, env Environment, inUse string) (*Settings, error) {
 	config, err := readSettingsFile(env.ConfigFile(), slices.Concat(nodeOptions, bridgeOptions))
 	if err != nil {
 		return nil, err
 	}
 	s := &Settings{}
-	from := sources{flags: flags, env: env, file: config, order: []Source{Flag, Variable, File, Default}, notes: &s.Notes}
+	from := sources{
+		flags: flags, variables: VariableValues(env.Getenv), file: config, path: env.ConfigFile(), fileOrigin: env.ConfigFile(),
+		env: env, order: []Source{Flag, Variable, File, Default}, notes: &s.Notes,
+	}
 	choice, err := from.chooseNode(inUse)
 	if err != nil {
 		return nil, err
@@ -88,9 +89,10 @@ func resolveChoice(flags *pflag.FlagSet, env Environment, inUse string) (*Settin
 	nodeFrom := from
 	if s.Node = NodeName(choice.Value()); s.Node != "" {
 		nodeFrom.order = namedNodeOrder
-		if nodeFrom.file, err = env.readNode(choice); err != nil {
+		if nodeFrom.file, nodeFrom.path, err = env.readNode(choice); err != nil {
 			return nil, err
 		}
+		nodeFrom.fileOrigin = nodeFrom.path
 	}
 	if err := s.resolveNode(nodeFrom); err != nil {
 		return nil, err
@@ -103,25 +105,29 @@ func resolveChoice(flags *pflag.FlagSet, env Environment, inUse string) (*Settin
 
 // resolveNode works out the address and all that is needed to connect to it.
 func (s *Settings) resolveNode(from sources) (err error) {
-	lookUp := from.highest
+	if s.Address, err = from.address(); err != nil {
+		return err
+	}
+	lookUp, meant := sources.highest, from.meantFor(s.Address)
 	if s.Node != "" {
-		lookUp = from.every
+		lookUp = sources.every
 	}
 	for _, o := range nodeOptions {
-		setting, err := lookUp(o)
+		in := from
+		if slices.Contains(credentials, o.name) {
+			in = meant
+		}
+		setting, err := lookUp(in, o)
 		if err != nil {
 			return err
 		}
 		s.All = append(s.All, setting)
 	}
-	if s.Address, err = s.resolveAddress(); err != nil {
-		return err
+	if s.Address.URL.Scheme == "http" && !s.Address.Local && !s.Get(KeyAllowHTTP).On() {
+		return s.Get(KeyURL).Errorf("plain http to %s would show the token to the network", s.Address.URL.Host).
+			Fixf("Use https, or 127.0.0.1 for a node on this machine, or pass --allow-http on a network that you trust")
 	}
-	if err := s.dropVariablesOfAnotherURL(from); err != nil {
-		return err
-	}
-	s.file, s.awayFromFile = from.file, !from.file.isFor(s.Address)
-	if s.Token, err = s.resolveToken(); err != nil {
+	if s.Token, err = s.resolveToken(from); err != nil {
 		return err
 	}
 	if s.Header, err = s.resolveHeaders(); err != nil {
@@ -156,19 +162,14 @@ func (s *Settings) inherit(name, variable, value string) {
 	setting.Values, setting.Source, setting.Origin = []string{value}, Machine, variable
 }
 
-// withheld reports whether a credential is the config file's while the address is not.
-func (s *Settings) withheld(credential Setting) bool {
-	return credential.Source == File && s.awayFromFile
-}
-
-func (s *Settings) resolveAddress() (Address, error) {
-	setting := s.Get(KeyURL)
+func (s sources) address() (Address, error) {
+	setting, err := s.highest(nodeOptions[0])
+	if err != nil {
+		return Address{}, err
+	}
 	address, err := ParseAddress(setting.Value())
 	if err != nil {
-		return address, setting.Errorf("%v", err)
-	}
-	if address.URL.Scheme == "http" && !address.Local && !s.Get(KeyAllowHTTP).On() {
-		return address, setting.Errorf("plain http to %s would show the token to the network\nUse https, or 127.0.0.1 for a node on this machine, or pass --allow-http on a network that you trust", address.URL.Host)
+		return address, setting.Wrap(err)
 	}
 	return address, nil
 }
@@ -177,7 +178,7 @@ func (s *Settings) resolveAssist() error {
 	assist, within := s.Get(KeyAssist), s.Get(KeyAnswerWithin)
 	s.Assist = strings.ToLower(assist.Value())
 	if s.Assist != AssistAuto && s.Assist != AssistOn && s.Assist != AssistOff {
-		return assist.Errorf("%q is not a mode\nWrite auto, on or off", assist.Value())
+		return assist.Errorf("%q is not a mode", assist.Value()).Fixf("Write auto, on or off")
 	}
 	if within.Value() == "" {
 		return nil
@@ -185,9 +186,9 @@ func (s *Settings) resolveAssist() error {
 	limit, err := length.Parse(within.Value())
 	switch {
 	case err != nil || limit <= 0:
-		return within.Errorf("%q is not a length of time\nWrite one above zero, such as 45s or 2m", within.Value())
+		return within.Errorf("%q is not a length of time", within.Value()).Fixf("Write one above zero, such as 45s or 2m")
 	case s.Assist == AssistOff && assist.Source == within.Source:
-		return within.Errorf("it needs assist, which is set to off\nRemove one of the two")
+		return within.Errorf("it needs assist, which is set to off").Fixf("Remove one of the two")
 	case s.Assist != AssistOff || within.Source > assist.Source:
 		s.Assist, s.AnswerWithin = AssistOn, limit
 	}

@@ -156,6 +156,47 @@ func TestSettingsThatCannotWork(t *testing.T) {
 	}
 }
 
+func TestABrokenLinkIsNotAMissingConfigFile(t *testing.T) {
+	for _, link := range []string{"clarkcant/config.toml", "clarkcant"} {
+		env := setup{}.environment(t)
+		path := filepath.Join(env.ConfigHome, link)
+		if err := errors.Join(os.RemoveAll(path), os.Symlink("dotfiles", path)); err != nil {
+			t.Skip(err)
+		}
+		if _, err := os.Lstat(path); err != nil {
+			t.Skip("this system makes no links")
+		}
+		_, err := Resolve(parseFlags(t), env)
+		if _, typed := errors.AsType[*Error](err); !typed || !strings.Contains(err.Error(), "is a link to dotfiles, which does not exist") {
+			t.Errorf("%s: got %v", link, err)
+		}
+	}
+}
+
+func TestTheGuidedSetupsToken(t *testing.T) {
+	const guided = "clarkcant/.data/identity.json"
+	for want, s := range map[string]setup{
+		"http://127.0.0.1:8765 guided": {},
+		"http://localhost:9 identity":  {args: []string{"--url=localhost:9"}, files: vars{".clarkcant/identity.json": `{"localToken":"identity"}`}},
+		"http://localhost:10 none":     {args: []string{"--url=localhost:10", "--data-dir=~/.clarkcant"}},
+		"http://localhost:11 own":      {args: []string{"--url=localhost:11", "--token=own"}},
+		"https://b.example none":       {args: []string{"--url=b.example"}},
+	} {
+		env := s.environment(t)
+		if s.files == nil {
+			os.RemoveAll(filepath.Join(env.Home, ".clarkcant"))
+		}
+		// A bridge may start before the node's first boot.
+		early, err := Resolve(parseFlags(t, s.args...), env)
+		write(t, filepath.Join(env.Home, guided), `{"localToken":"guided"}`)
+		for _, got := range []string{describe(early, err), describe(Resolve(parseFlags(t, s.args...), env))} {
+			if got != want+" map[]" {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		}
+	}
+}
+
 func TestABareNumberIsSeconds(t *testing.T) {
 	for _, s := range []setup{{args: []string{"--answer-within=30"}}, {config: "answer-within = 30"}, {env: vars{"ANSWER_WITHIN": "0.5 min"}}} {
 		if settings, _, err := s.resolve(t); err != nil || settings.AnswerWithin != 30*time.Second {

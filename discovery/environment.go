@@ -8,9 +8,9 @@ import (
 	"runtime"
 	"strings"
 
+	"clarkcant/internal/sys/decode"
+
 	"github.com/adrg/xdg"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Environment is what settings are read from, besides flags. A folder is empty
@@ -77,15 +77,28 @@ func (e Environment) WithoutShell(variables map[string]string) Environment {
 const maxFile = 4 << 20
 
 // readText reads a small file as UTF-8 with LF line ends, however it was saved.
-func readText(path string) ([]byte, error) {
+func readText(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFile+1))
+	text, err := io.ReadAll(io.LimitReader(decode.Text(file), maxFile+1))
 	if len(text) > maxFile {
-		return nil, fmt.Errorf("%s is over %d MiB", path, maxFile>>20)
+		return "", fmt.Errorf("%s is over %d MiB", path, maxFile>>20)
 	}
-	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))), err
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
+}
+
+func readFileOf(setting Setting) (string, error) {
+	text, err := readText(setting.Value())
+	if err != nil {
+		return "", setting.Wrap(err).Fixf("Give the path of a readable file")
+	}
+	return text, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

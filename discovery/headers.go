@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/http/httpguts"
 )
 
 // resolveHeaders joins header-file and header; the second wins on a shared name.
@@ -18,16 +20,13 @@ func (s *Settings) resolveHeaders() (http.Header, error) {
 		slices.SortStableFunc(lowestFirst, func(a, b Setting) int { return cmp.Compare(a.Source, b.Source) })
 	}
 	for _, setting := range lowestFirst {
-		if setting.Value() == "" || s.withheld(setting) {
-			continue
-		}
 		lines := setting.Values
-		if setting.Kind == Path {
+		if setting.Kind == Path && lines != nil {
 			text, err := readFileOf(setting)
 			if err != nil {
 				return nil, err
 			}
-			lines = strings.Split(string(text), "\n")
+			lines = strings.Split(text, "\n")
 		}
 		parsed, err := s.parseHeaders(setting, lines)
 		if err != nil {
@@ -38,23 +37,28 @@ func (s *Settings) resolveHeaders() (http.Header, error) {
 	return header, nil
 }
 
+func isBlankOrComment(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || line[0] == '#'
+}
+
 func (s *Settings) parseHeaders(setting Setting, lines []string) (http.Header, error) {
 	header := http.Header{}
 	for i, line := range lines {
-		if line = strings.TrimSpace(line); line == "" || (setting.Kind == Path && line[0] == '#') {
+		if setting.Kind == Path && isBlankOrComment(line) {
 			continue
 		}
-		name, value, found := strings.Cut(line, ":")
-		name, value = http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimSpace(value)
-		if !found || name == "" || strings.ContainsFunc(name, outsideName) || strings.ContainsFunc(value, isControl) {
-			return nil, setting.Errorf("entry %d is not a header\nWrite it on one line as 'Name: value'", i+1)
+		_, value, found := strings.Cut(line, ":")
+		name, value := headerName(line), strings.TrimSpace(value)
+		if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, setting.Errorf("entry %d is not a header", i+1).Fixf("Write it on one line as 'Name: value'")
 		}
 		switch name {
 		case "Authorization":
-			return nil, setting.Errorf("Authorization carries the node's token\nSet token or token-file instead")
+			return nil, setting.Errorf("Authorization carries the node's token").Fixf("Set token or token-file instead")
 		case "Accept", "Accept-Encoding", "Connection", "Content-Length", "Content-Type", "Expect",
 			"Mcp-Protocol-Version", "Mcp-Session-Id", "Transfer-Encoding", "Upgrade":
-			return nil, setting.Errorf("clarkcant decides %s itself\nLeave it out", name)
+			return nil, setting.Errorf("clarkcant decides %s itself", name).Fixf("Leave it out")
 		case "X-Clarkcant-Surface":
 			// With this header a caller could pass for the person.
 			s.Notes = append(s.Notes, "the header x-clarkcant-surface cannot be set, so it is left out")
@@ -68,9 +72,3 @@ func (s *Settings) parseHeaders(setting Setting, lines []string) (http.Header, e
 	}
 	return header, nil
 }
-
-func outsideName(r rune) bool {
-	return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/;<=>?@[\]{}`, r)
-}
-
-func isControl(r rune) bool { return (r < ' ' && r != '\t') || r == 0x7f }

@@ -1,94 +1,99 @@
 package discovery
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/spf13/pflag"
 
 	"clarkcant/internal/sys/private"
 )
 
-// NewNode is a named node that is not stored yet. Its Settings can reach it.
+// NewNode is a named node as it would be stored. Its Settings can reach it.
 type NewNode struct {
 	*Settings
-	// Updates is true when the name already stands for this address. What the flags leave out is kept.
-	Updates bool
+	Path string
+	// Stored is what the node's file holds now, or nil, and Values what Save writes.
+	Stored, Values Values
 }
 
-// PrepareNode checks the name, the address and the flags of a node to add. It
-// takes nothing from config.toml or the CLARKCANT_ variables. Only with replace
-// may a name move to another address, and it then keeps none of its settings.
-func PrepareNode(name, url string, replace bool, flags *pflag.FlagSet, env Environment) (*NewNode, error) {
-	if err := checkName(name); err != nil {
+// PrepareNode puts the given settings, with their url, on top of those stored under name.
+// Only with replace may a name move to another address, and it then keeps none of its settings.
+func (e Environment) PrepareNode(name string, given Values, replace bool) (*NewNode, error) {
+	path, err := e.nodeFile(Setting{Name: KeyNode, Origin: commandLine, Values: []string{name}})
+	if err != nil {
 		return nil, err
 	}
-	if name = NodeName(name); name == "" {
-		return nil, nameArgument.Errorf("%s stands for the node that config.toml describes\nChoose another name", Unnamed)
-	}
-	if env.StateHome == "" {
-		return nil, errNoStateFolder
-	}
-	address, err := ParseAddress(unwrap(url))
+	node := &NewNode{Settings: &Settings{Node: NodeName(name)}, Path: path}
+	address, err := ParseAddress(unwrap(given.Get(KeyURL)))
 	if err != nil {
-		return nil, Setting{Name: KeyURL, Origin: commandLine}.Errorf("%v", err)
+		return nil, Setting{Name: KeyURL, Origin: commandLine}.Wrap(err)
 	}
-
-	node := &NewNode{Settings: &Settings{Node: name}}
-	file := settingsFile{path: env.nodeFile(name), origin: commandLine, values: map[string][]string{}}
-	if !replace && slices.Contains(env.NodeNames(), name) {
-		old, err := readSettingsFile(file.path, nodeOptions)
-		if err != nil || !old.isFor(address) {
-			return nil, nameArgument.Errorf("%s already stands for another address\nChoose another name, or pass --replace, which also moves the clients that use %[1]s", name)
+	if !replace {
+		if node.Stored, err = readSettingsFile(path, nodeOptions); err != nil || node.Stored != nil && !node.Stored.isFor(address) {
+			return nil, nameArgument.Errorf("%s already stands for another address", node.Node).
+				Fixf("Choose another name, or pass --replace, which also moves the clients that use %s", node.Node)
 		}
-		node.Updates, file.values = true, old.values
 	}
-	file.values[KeyURL] = []string{address.String()}
-	return node, node.resolveNode(sources{flags: flags, env: env, file: file, order: namedNodeOrder, notes: &node.Notes})
+	node.Values = node.Stored.WithTyped(given).With(Values{KeyURL: {address.String()}})
+	from := sources{file: node.Values, path: path, fileOrigin: commandLine, env: e, order: namedNodeOrder, notes: &node.Notes}
+	return node, node.resolveNode(from)
 }
 
-// TokenGiven reports whether a flag says where the token is.
-func (n *NewNode) TokenGiven() bool {
-	return max(n.Get(KeyToken).Source, n.Get(KeyTokenFile).Source, n.Get(KeyDataDir).Source) == Flag
+// ForNode returns those of the flags that a node's file holds, cleaned, and with their secret files read.
+func (v Values) ForNode(env Environment) (Values, error) {
+	from, values := sources{flags: v, env: env, notes: new([]string)}, Values{}
+	for _, o := range nodeOptions {
+		setting, err := from.read(o, Flag)
+		if err != nil {
+			return nil, err
+		} else if setting.Values != nil {
+			values[o.name] = setting.Values
+		}
+	}
+	return values.WithFilesRead(func(string) bool { return true })
 }
 
-// Save writes the node's file, for its owner only. Secrets are copied into it,
-// except the token in a data folder, which follows that folder's identity.json.
+// Changed reports whether Save would store anything new.
+func (n *NewNode) Changed() bool {
+	sameItems := func(a, b []string) bool {
+		return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+	}
+	return !maps.EqualFunc(n.Stored, n.Values, sameItems)
+}
+
+// Save writes the node's file, for its owner only.
 func (n *NewNode) Save() error {
-	values := map[string]string{}
-	for _, name := range []string{KeyURL, KeyAllowHTTP, KeyCAFile, KeyCertFile, KeyKeyFile, KeyProxy, KeySSLCertFile, KeySSLCertDir} {
-		if setting := n.Get(name); setting.Source > Machine {
-			values[name] = setting.Value()
+	single, lists := map[string]string{}, Values{}
+	for name, values := range n.Values {
+		if name != KeyHeader {
+			single[name] = n.Values.Get(name)
+		} else if len(values) > 0 {
+			lists[name] = values
 		}
 	}
-	if n.Get(KeyProxyFile).Value() != "" {
-		if values[KeyProxy] = noProxy; n.ProxyURL != nil {
-			values[KeyProxy] = n.ProxyURL.String()
-		}
-	}
-	if n.Token.FromIdentity() {
-		values[KeyDataDir] = n.Get(KeyDataDir).Value()
-	} else if token, err := n.Token.Get(""); err == nil {
-		values[KeyToken] = token
-	} else {
-		return err
-	}
-	var headers struct {
-		Lines []string `toml:"header,omitempty"`
-	}
-	for _, name := range slices.Sorted(maps.Keys(n.Header)) {
-		for _, value := range n.Header[name] {
-			headers.Lines = append(headers.Lines, name+": "+value)
-		}
-	}
-
 	// Text always encodes. Reading it back finds what is too large or not UTF-8.
-	text, _ := toml.Marshal(values)
-	more, _ := toml.Marshal(headers)
+	text, _ := toml.Marshal(single)
+	more, _ := toml.Marshal(lists)
 	text = append(text, more...)
-	if _, err := parseSettings(text, n.file.path, nodeOptions); err != nil {
-		return nameArgument.Errorf("its settings cannot be stored\nKeep them under %d KiB, and write headers and paths in UTF-8", maxConfig>>10)
+	if _, err := parseSettings(string(text), n.Path, nodeOptions); err != nil {
+		return nameArgument.Errorf("its settings cannot be stored").Fixf("Keep them under %d KiB, and write headers and paths in UTF-8", maxConfig>>10)
 	}
-	return private.Write(n.file.path, text)
+	return private.Write(n.Path, text)
+}
+
+// NameFor returns a name made from the address, such as localhost-9000, that is free or stands for that address.
+func (e Environment) NameFor(address Address) string {
+	_, place, _ := strings.Cut(address.String(), "://")
+	words := strings.FieldsFunc(strings.ToLower(place), func(r rune) bool { return !strings.ContainsRune(nameLetters, r) })
+	base := cmp.Or(strings.Trim(fmt.Sprintf("%.28s", strings.Join(words, "-")), "-"), "node")
+	for name, n := base, 2; ; name, n = fmt.Sprintf("%s-%d", base, n), n+1 {
+		stored, err := readSettingsFile(e.namedFile(name), nodeOptions)
+		if taken := slices.Contains(e.NodeNames(), name); validName(name) && (!taken || err == nil && stored.isFor(address)) {
+			return name
+		}
+	}
 }

@@ -2,7 +2,6 @@ package discovery
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,9 +14,13 @@ import (
 // Unnamed stands for the node that the variables and config.toml describe.
 const Unnamed = "default"
 
-const nodeExtension = ".toml"
+const (
+	nodeExtension = ".toml"
+	nameLetters   = "abcdefghijklmnopqrstuvwxyz0123456789-_"
+	commandLine   = "the command line"
+)
 
-var errNoStateFolder = errors.New("there is no folder for named nodes\nSet HOME, or XDG_STATE_HOME")
+var nameArgument = Setting{Name: KeyNode, Origin: commandLine}
 
 // NodeName returns the name in a value of the node setting, which is a name or
 // the full path of a node's file. It is "" for the unnamed node.
@@ -34,8 +37,7 @@ func NodeName(value string) string {
 // validName accepts what is safe in a file's name, an entry's name and a shell.
 func validName(name string) bool {
 	const longest = 32
-	return filepath.IsLocal(name) && len(name) <= longest && name[0] != '-' &&
-		strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
+	return filepath.IsLocal(name) && len(name) <= longest && name[0] != '-' && name != Unnamed && strings.Trim(name, nameLetters) == ""
 }
 
 // nodesFolder is with the state, not the config, which people copy and publish.
@@ -43,18 +45,38 @@ func (e Environment) nodesFolder() string {
 	return filepath.Join(e.StateHome, "clarkcant", "named-nodes")
 }
 
-func (e Environment) nodeFile(name string) string {
+func (e Environment) namedFile(name string) string {
 	return filepath.Join(e.nodesFolder(), name+nodeExtension)
 }
 
 func (e Environment) inUseFile() string { return filepath.Join(e.nodesFolder(), "in-use") }
 
-// NodeArgument returns the value of --node that finds a node without this shell's variables.
-func (e Environment) NodeArgument(name string) string {
-	if e.WithoutShell(nil).StateHome != e.StateHome {
-		return e.nodeFile(name)
+// nodeFile returns the path of the file that choice stands for, which may not exist.
+func (e Environment) nodeFile(choice Setting) (string, error) {
+	switch name := NodeName(choice.Value()); {
+	case filepath.IsAbs(choice.Value()):
+		return choice.Value(), nil
+	case name == "":
+		return "", choice.Errorf("%s is the node that config.toml and the CLARKCANT_ variables describe, so it is not stored", Unnamed).Fixf("Choose another name")
+	case !validName(name):
+		// The value is not quoted: it could be a misplaced token.
+		return "", choice.Errorf("it is not a node's name").Fixf("A name has up to 32 letters, digits, - and _; 'clarkcant node list' shows yours. An address goes with --url")
+	case e.StateHome == "":
+		return "", choice.Errorf("there is no folder for named nodes").Fixf("Set HOME, or XDG_STATE_HOME")
+	default:
+		return e.namedFile(name), nil
 	}
-	return name
+}
+
+// NodeArgument returns the value of --node that finds a node without this shell's variables.
+func (e Environment) NodeArgument(value string) string {
+	switch {
+	case filepath.IsAbs(value):
+		return value
+	case e.WithoutShell(nil).StateHome != e.StateHome:
+		return e.namedFile(NodeName(value))
+	}
+	return NodeName(value)
 }
 
 // NodeNames lists the named nodes, in order.
@@ -73,33 +95,33 @@ func (e Environment) NodeNames() []string {
 }
 
 // readNode reads the file of the node that choice names.
-func (e Environment) readNode(choice Setting) (settingsFile, error) {
-	path, name := choice.Value(), NodeName(choice.Value())
-	switch {
-	case filepath.IsAbs(path):
-	case !validName(name):
-		// The value is not quoted: it could be a misplaced token.
-		return settingsFile{}, choice.Errorf("it is not a node's name\nSee 'clarkcant node list', or give an address with --url")
-	case e.StateHome == "":
-		return settingsFile{}, choice.Errorf("%v", errNoStateFolder)
-	default:
-		path = e.nodeFile(name)
+func (e Environment) readNode(choice Setting) (values Values, path string, err error) {
+	if path, err = e.nodeFile(choice); err != nil {
+		return nil, "", err
 	}
-	file, err := readSettingsFile(path, nodeOptions)
-	switch {
+	switch values, err = readSettingsFile(path, nodeOptions); {
 	case err != nil:
-		return file, err
-	case file.values == nil:
-		return file, choice.Errorf("%v", e.noSuchNode(name))
-	case file.values[KeyURL] == nil:
-		return file, wholeFile(path).Errorf("it has no url\nRun: clarkcant node add %s URL --replace", name)
+	case values == nil:
+		err = e.noSuchNode(choice)
+	case values[KeyURL] == nil:
+		err = wholeFile(path).Errorf("it has no url").Fixf("Run: clarkcant node add %s URL --replace", NodeName(choice.Value()))
 	}
-	return file, nil
+	return values, path, err
 }
 
-func (e Environment) noSuchNode(name string) error {
-	known := strings.Join(append([]string{Unnamed}, e.NodeNames()...), ", ")
-	return fmt.Errorf("there is no node named %s\nChoose from %s, or run: clarkcant node add %[1]s URL", name, known)
+func (e Environment) noSuchNode(choice Setting) error {
+	name, known := NodeName(choice.Value()), strings.Join(append([]string{Unnamed}, e.NodeNames()...), ", ")
+	return choice.Errorf("there is no node named %s", name).Fixf("Choose from %s, or run: clarkcant node add %s URL", known, name)
+}
+
+// storedFile returns the file of a node in the list, even one that cannot be read.
+func (e Environment) storedFile(name string) (string, error) {
+	choice := Setting{Name: KeyNode, Origin: commandLine, Values: []string{name}}
+	path, err := e.nodeFile(choice)
+	if err == nil && !slices.Contains(e.NodeNames(), strings.ToLower(name)) {
+		err = e.noSuchNode(choice)
+	}
+	return path, err
 }
 
 // NodeInUse returns the name that UseNode stored, or "".
@@ -110,15 +132,15 @@ func (e Environment) NodeInUse() (string, error) {
 	}
 	text, err := readText(e.inUseFile())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", Setting{Name: KeyNode, Origin: e.inUseFile()}.Errorf("%v\nMake it a readable file or remove it", err)
+		return "", Setting{Name: KeyNode, Origin: e.inUseFile()}.Wrap(err).Fixf("Make it a readable file or remove it")
 	}
-	return strings.TrimSpace(string(text)), nil
+	return strings.TrimSpace(text), nil
 }
 
 // UseNode makes a named node, or Unnamed, the one that shell commands reach.
 func (e Environment) UseNode(name string) error {
 	if NodeName(name) != "" {
-		if err := e.checkKnown(name); err != nil {
+		if _, err := e.storedFile(name); err != nil {
 			return err
 		}
 		return private.Write(e.inUseFile(), []byte(NodeName(name)+"\n"))
@@ -131,37 +153,12 @@ func (e Environment) UseNode(name string) error {
 
 // RemoveNode deletes a node's file, with its token. If it was in use, Unnamed now is.
 func (e Environment) RemoveNode(name string) error {
-	if NodeName(name) == "" {
-		return nameArgument.Errorf("%s is not stored, so it cannot be removed\nIt is the node that config.toml and the CLARKCANT_ variables describe", Unnamed)
+	path, err := e.storedFile(name)
+	if inUse, _ := e.NodeInUse(); err == nil && inUse == NodeName(name) {
+		err = e.UseNode(Unnamed)
 	}
-	if err := e.checkKnown(name); err != nil {
+	if err != nil {
 		return err
 	}
-	if inUse, _ := e.NodeInUse(); inUse == NodeName(name) {
-		if err := e.UseNode(Unnamed); err != nil {
-			return err
-		}
-	}
-	return os.Remove(e.nodeFile(NodeName(name)))
-}
-
-const commandLine = "the command line"
-
-var nameArgument = Setting{Name: KeyNode, Origin: commandLine}
-
-func checkName(name string) error {
-	if !validName(strings.ToLower(name)) {
-		return nameArgument.Errorf("it is not a node's name\nWrite up to 32 letters, digits, - and _, such as vps")
-	}
-	return nil
-}
-
-func (e Environment) checkKnown(name string) error {
-	if err := checkName(name); err != nil {
-		return err
-	}
-	if !slices.Contains(e.NodeNames(), NodeName(name)) {
-		return nameArgument.Errorf("%v", e.noSuchNode(NodeName(name)))
-	}
-	return nil
+	return os.Remove(path)
 }

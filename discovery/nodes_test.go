@@ -10,7 +10,11 @@ import (
 
 func addNode(t *testing.T, env Environment, name, url string, replace bool, args ...string) {
 	t.Helper()
-	node, err := PrepareNode(name, url, replace, parseFlags(t, args...), env)
+	given, err := FlagValues(parseFlags(t, args...)).ForNode(env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	node, err := env.PrepareNode(name, given.With(Values{KeyURL: {url}}), replace)
 	if err == nil {
 		err = node.Save()
 	}
@@ -143,7 +147,7 @@ func TestANodeStoresItsFlagsAndNothingFromTheShell(t *testing.T) {
 	}.environment(t)
 	addNode(t, env, "lan", "http://lan.example", false, "--allow-http", "--token-file=~/t", "--header-file=~/h")
 	addNode(t, env, "far", "far.example", false, "--token=far", "--proxy-file=~/p")
-	if readable, err := private.ReadableByOthers(env.nodeFile("lan")); readable || err != nil {
+	if readable, err := private.ReadableByOthers(env.namedFile("lan")); readable || err != nil {
 		t.Errorf("others can read the token: %v", err)
 	}
 	for name, want := range map[string]string{
@@ -156,6 +160,25 @@ func TestANodeStoresItsFlagsAndNothingFromTheShell(t *testing.T) {
 		}
 		if got := fmt.Sprint(describe(settings, nil), " ", settings.ProxyURL); got != want || settings.Node != name {
 			t.Errorf("%s: got %s, want %s", settings.Node, got, want)
+		}
+	}
+}
+
+func TestANameMadeFromAnAddress(t *testing.T) {
+	env := setup{}.environment(t)
+	addNode(t, env, "localhost-9", "localhost:9", false, "--token=a")
+	addNode(t, env, "a-example", "elsewhere.example", false, "--token=a")
+	for url, want := range map[string]string{
+		"localhost:9/mcp": "localhost-9", "127.0.0.1:8000": "127-0-0-1-8000", "a.example": "a-example-2", "default": "default-2",
+		"[::1]:9": "1-9", "unix:///run/Node.sock": "run-node-sock", "日本": "e6-97-a5-e6-9c-ac", "unix:///日本": "node",
+		"a-very-long-name.of-a-server.example/clark": "a-very-long-name-of-a-server",
+	} {
+		address, err := ParseAddress(url)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := env.NameFor(address); got != want {
+			t.Errorf("%s: got %q, want %q", url, got, want)
 		}
 	}
 }

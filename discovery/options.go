@@ -52,7 +52,7 @@ type option struct {
 	kind     Kind
 	fallback string
 	secret   bool
-	hidden   bool // install writes it; people set the usual variable
+	hidden   bool // older entries have it; people and install set the usual variable
 	usage    string
 }
 

@@ -30,7 +30,7 @@ func (s *Settings) resolveProxy(env Environment) (*url.URL, error) {
 		if err != nil {
 			return nil, err
 		}
-		text = unwrap(string(contents))
+		text = unwrap(contents)
 	}
 	if setting.Value() == "" || strings.EqualFold(text, noProxy) {
 		return nil, nil
@@ -41,7 +41,7 @@ func (s *Settings) resolveProxy(env Environment) (*url.URL, error) {
 	// The parser's own words could quote the password.
 	proxy, err := url.Parse(text)
 	if err != nil || proxy.Hostname() == "" || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, proxy.Scheme) {
-		return nil, setting.Errorf("it is not a proxy's address\nWrite it like http://user:password@proxy.example.com:3128, with %%23 for a # in the password; https:// and socks5:// work too")
+		return nil, setting.Errorf("it is not a proxy's address").Fixf("Write it like http://user:password@proxy.example.com:3128, with %%23 for a # in the password; https:// and socks5:// work too")
 	}
 	return proxy, nil
 }

@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// rootVariables names the usual variable behind each of these settings.
-var rootVariables = map[string]string{KeySSLCertFile: "SSL_CERT_FILE", KeySSLCertDir: "SSL_CERT_DIR"}
+// RootVariables names the usual variable behind each of these settings.
+var RootVariables = map[string]string{KeySSLCertFile: "SSL_CERT_FILE", KeySSLCertDir: "SSL_CERT_DIR"}
 
 func (s *Settings) usesTLS() bool {
 	return s.Address.URL.Scheme == "https" || (s.ProxyURL != nil && s.ProxyURL.Scheme == "https")
@@ -17,7 +17,7 @@ func (s *Settings) usesTLS() bool {
 
 // inheritRoots takes SSL_CERT_FILE and SSL_CERT_DIR, where they matter.
 func (s *Settings) inheritRoots(env Environment) {
-	for name, variable := range rootVariables {
+	for name, variable := range RootVariables {
 		if !s.usesTLS() || s.Get(name).Value() != "" {
 			continue
 		}
@@ -55,15 +55,15 @@ func (s *Settings) resolveRoots() (*x509.CertPool, error) {
 	}
 	for _, path := range paths {
 		pem, _ := readText(path)
-		roots.AppendCertsFromPEM(pem)
+		roots.AppendCertsFromPEM([]byte(pem))
 	}
 
 	if ca.Value() == "" {
 		return roots, nil
 	}
 	pem, err := readFileOf(ca)
-	if err == nil && !roots.AppendCertsFromPEM(pem) {
-		err = ca.Errorf("%s holds no certificate\nGive a PEM file with a BEGIN CERTIFICATE block", ca.Value())
+	if err == nil && !roots.AppendCertsFromPEM([]byte(pem)) {
+		err = ca.Errorf("%s holds no certificate", ca.Value()).Fixf("Give a PEM file with a BEGIN CERTIFICATE block")
 	}
 	return roots, err
 }
@@ -71,7 +71,7 @@ func (s *Settings) resolveRoots() (*x509.CertPool, error) {
 // systemRoots hides this process's variables from crypto/x509, which would read
 // them. A client's entry would otherwise pass a test that only the shell passes.
 var systemRoots = sync.OnceValue(func() *x509.CertPool {
-	for _, variable := range rootVariables {
+	for _, variable := range RootVariables {
 		if value := os.Getenv(variable); value != "" {
 			os.Unsetenv(variable)
 			defer os.Setenv(variable, value)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"clarkcant/internal/text/problem"
 )
 
 // Source is where a setting came from. A higher one beats a lower.
@@ -61,19 +63,34 @@ func (s Setting) PartWith(value string) Setting {
 	return s
 }
 
-// Error is a setting that cannot work.
+// Error is a setting that cannot work. It never holds a secret.
 type Error struct {
 	Setting, Origin string
-	Problem         string // the cause, and the fix on a second line; never a secret
+	Cause, Fix      string
 }
 
-func (e *Error) Error() string {
-	return fmt.Sprintf("%s (from %s): %s", e.Setting, e.Origin, e.Problem)
+func (e *Error) Error() string { return problem.Wrapf(e, "").Error() }
+
+// Explain returns the cause, which names the setting and its origin, and the fix.
+func (e *Error) Explain() (cause, fix string) {
+	return fmt.Sprintf("%s (from %s): %s", e.Setting, e.Origin, e.Cause), e.Fix
+}
+
+// Fixf sets the fix, and returns e.
+func (e *Error) Fixf(format string, args ...any) *Error {
+	e.Fix = fmt.Sprintf(format, args...)
+	return e
 }
 
 // Errorf says why this setting cannot work.
-func (s Setting) Errorf(format string, args ...any) error {
-	return &Error{Setting: s.Name, Origin: s.Origin, Problem: fmt.Sprintf(format, args...)}
+func (s Setting) Errorf(format string, args ...any) *Error {
+	return s.Wrap(fmt.Errorf(format, args...))
+}
+
+// Wrap blames this setting for err, and keeps its fix.
+func (s Setting) Wrap(err error) *Error {
+	cause, fix := problem.Explain(err)
+	return &Error{Setting: s.Name, Origin: s.Origin, Cause: cause, Fix: fix}
 }
 
 // VariableName returns the environment variable of the named setting.

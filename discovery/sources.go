@@ -1,20 +1,20 @@
 package discovery
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"clarkcant/internal/text/problem"
 )
 
 // sources holds everything that a setting can come from.
 type sources struct {
-	flags *pflag.FlagSet
-	env   Environment
-	file  settingsFile
+	flags, variables, file Values
+	// path is where file is, and fileOrigin what errors call it.
+	path, fileOrigin string
+	env              Environment
 	// order lists the sources that count, highest first.
 	order []Source
 	notes *[]string
@@ -64,7 +64,7 @@ func (s sources) read(o option, source Source) (Setting, error) {
 	for _, text := range raw {
 		value, err := s.clean(setting, text)
 		if err != nil {
-			return setting, setting.Errorf("%v", err)
+			return setting, setting.Wrap(err)
 		}
 		if value != "" {
 			setting.Values = append(setting.Values, value)
@@ -76,22 +76,11 @@ func (s sources) read(o option, source Source) (Setting, error) {
 func (s sources) rawValues(o option, source Source) (origin string, values []string) {
 	switch source {
 	case Flag:
-		flag := s.flags.Lookup(o.name)
-		if flag == nil || !flag.Changed {
-			return "", nil
-		}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			return "--" + o.name, list.GetSlice()
-		}
-		return "--" + o.name, []string{flag.Value.String()}
+		return "--" + o.name, s.flags[o.name]
 	case Variable:
-		name := VariableName(o.name)
-		if o.kind == List {
-			return name, strings.Split(s.env.Getenv(name), "\n")
-		}
-		return name, []string{s.env.Getenv(name)}
+		return VariableName(o.name), s.variables[o.name]
 	case File:
-		return s.file.origin, s.file.values[o.name]
+		return s.fileOrigin, s.file[o.name]
 	default:
 		return "the default", []string{o.fallback}
 	}
@@ -106,7 +95,7 @@ func (s sources) clean(setting Setting, raw string) (string, error) {
 	switch {
 	case value == "" && setting.Source == Flag && setting.Name != KeyToken:
 		// A script's unset variable must not quietly pick another node.
-		return "", errors.New("it is empty\nGive it a value or leave the flag out")
+		return "", problem.Newf("it is empty").Fixf("Give it a value or leave the flag out")
 	case value == "":
 		return "", nil
 	case isPlaceholder(value):
@@ -136,7 +125,7 @@ func isPlaceholder(value string) bool {
 func (s sources) absolute(path string, source Source) (string, error) {
 	switch {
 	case strings.Contains(path, "${"):
-		return "", errors.New("the path holds a ${...} placeholder that nothing expanded\nWrite the path in full, or start it with ~")
+		return "", problem.Newf("the path holds a ${...} placeholder that nothing expanded").Fixf("Write the path in full, or start it with ~")
 	case path == "~" || strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`):
 		if s.env.Home != "" {
 			return filepath.Join(s.env.Home, path[1:]), nil
@@ -144,10 +133,10 @@ func (s sources) absolute(path string, source Source) (string, error) {
 		if source == Default {
 			return "", nil
 		}
-		return "", errors.New("~ has no meaning because the home folder is not set\nWrite the path in full")
+		return "", problem.Newf("~ has no meaning because the home folder is not set").Fixf("Write the path in full")
 	case source == File && !filepath.IsAbs(path):
 		// A client's working folder is arbitrary, so the file's own folder is the base.
-		return filepath.Join(filepath.Dir(s.file.path), path), nil
+		return filepath.Join(filepath.Dir(s.path), path), nil
 	}
 	return filepath.Abs(path)
 }
@@ -159,5 +148,5 @@ func parseSwitch(value string) (string, error) {
 	case "false", "0", "no", "off":
 		return "false", nil
 	}
-	return "", errors.New("it is neither true nor false\nWrite one of those")
+	return "", problem.Newf("it is neither true nor false").Fixf("Write one of those")
 }

@@ -15,9 +15,9 @@ func (s *Settings) resolveTLS() (*tls.Config, error) {
 	case cert.Value() == "" && key.Value() == "":
 		return config, nil
 	case key.Value() == "":
-		return nil, cert.Errorf("a client certificate needs its key\nSet %s too", KeyKeyFile)
+		return nil, cert.Errorf("a client certificate needs its key").Fixf("Set %s too", KeyKeyFile)
 	case cert.Value() == "":
-		return nil, key.Errorf("a key needs its client certificate\nSet %s too", KeyCertFile)
+		return nil, key.Errorf("a key needs its client certificate").Fixf("Set %s too", KeyCertFile)
 	}
 	certPEM, err := readFileOf(cert)
 	if err != nil {
@@ -27,18 +27,10 @@ func (s *Settings) resolveTLS() (*tls.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	pair, err := tls.X509KeyPair(certPEM, keyPEM)
+	pair, err := tls.X509KeyPair([]byte(certPEM), []byte(keyPEM))
 	if err != nil {
-		return nil, cert.Errorf("%v\nGive a PEM certificate and, as %s, its unencrypted PEM key", err, KeyKeyFile)
+		return nil, cert.Errorf("%v", err).Fixf("Give a PEM certificate and, as %s, its unencrypted PEM key", KeyKeyFile)
 	}
 	config.Certificates = []tls.Certificate{pair}
 	return config, nil
-}
-
-func readFileOf(setting Setting) ([]byte, error) {
-	text, err := readText(setting.Value())
-	if err != nil {
-		return nil, setting.Errorf("%v\nGive the path of a readable file", err)
-	}
-	return text, nil
 }

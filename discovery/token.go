@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"clarkcant/internal/text/problem"
 )
 
 // Token finds the node's bearer token. It is safe for concurrent use.
@@ -33,31 +35,38 @@ func missingToken(why string) *Token {
 	return &Token{Origin: "nowhere", read: func() (string, error) { return "", errors.New(why) }}
 }
 
-func fileToken(file string, parse func(text string) (string, error)) *Token {
-	return &Token{Origin: file, File: file, read: func() (string, error) {
+// fileToken reads the first of files that exists. A node's first boot may make one at any time.
+func fileToken(parse func(text string) (string, error), files ...string) *Token {
+	first := func() string { return files[max(slices.IndexFunc(files, exists), 0)] }
+	return &Token{Origin: first(), File: first(), read: func() (string, error) {
+		file := first()
 		text, err := readText(file)
 		if errors.Is(err, fs.ErrNotExist) {
 			return "", fmt.Errorf("%s does not exist", file)
 		} else if err != nil {
 			return "", err
 		}
-		token, err := parse(string(text))
+		token, err := parse(text)
 		if err != nil {
 			// Callers quote this inside an error that has a fix of its own.
-			return "", fmt.Errorf("%s: %s", file, strings.ReplaceAll(err.Error(), "\n", ". "))
+			cause, fix := problem.Explain(err)
+			return "", fmt.Errorf("%s: %s", file, strings.TrimSuffix(cause+". "+fix, ". "))
 		}
 		return token, nil
 	}}
 }
 
-// IdentityToken returns the Token in the identity file of a node's data folder.
+// IdentityToken returns the Token in the identity file of the first data folder that has one.
 // The caller must send it only to a local address.
-func IdentityToken(dataDir string) *Token {
-	file := dataDir
-	if filepath.Base(file) != "identity.json" {
-		file = filepath.Join(dataDir, "identity.json")
+func IdentityToken(dataDirs ...string) *Token {
+	var files []string
+	for _, file := range dataDirs {
+		if filepath.Base(file) != "identity.json" {
+			file = filepath.Join(file, "identity.json")
+		}
+		files = append(files, file)
 	}
-	token := fileToken(file, parseIdentity)
+	token := fileToken(parseIdentity, files...)
 	token.identity = true
 	return token
 }
@@ -124,49 +133,55 @@ func checkToken(token string) error {
 	case token == "" || isPlaceholder(token):
 		return errors.New("it holds no token")
 	case strings.HasPrefix(token, "{"):
-		return errors.New("it holds JSON, not just a token\nFor a node's identity.json, set data-dir to its folder")
+		return problem.Newf("it holds JSON, not just a token").Fixf("For a node's identity.json, set data-dir to its folder")
 	case strings.HasPrefix(token, "<") && strings.HasSuffix(token, ">"):
-		return errors.New("it is still a <placeholder>\nReplace it with localToken from the node's identity.json")
+		return problem.Newf("it is still a <placeholder>").Fixf("Replace it with localToken from the node's identity.json")
 	case strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return errors.New("it has a space, a line break or a character that no token has\nCopy the token alone")
+		return problem.Newf("it has a space, a line break or a character that no token has").Fixf("Copy the token alone")
 	}
 	return nil
 }
 
 // resolveToken picks the token's source. The identity file is the last resort.
-func (s *Settings) resolveToken() (*Token, error) {
+func (s *Settings) resolveToken(from sources) (*Token, error) {
 	chosen, dataDir := s.Get(KeyToken), s.Get(KeyDataDir)
 	if file := s.Get(KeyTokenFile); file.Source > chosen.Source {
 		chosen = file
 	}
-	if s.withheld(chosen) && s.Address.Local {
-		s.Notes = append(s.Notes, fmt.Sprintf("the %s in %s is for that file's url, so identity.json is used for %s", chosen.Name, chosen.Origin, s.Address))
-	}
-	usable := chosen.Value() != "" && !s.withheld(chosen) && (s.Node == "" || chosen.Source >= dataDir.Source)
+	usable := chosen.Value() != "" && (s.Node == "" || chosen.Source >= dataDir.Source)
+	withheld := from.file.Get(KeyToken)+from.file.Get(KeyTokenFile) != "" && !from.file.isFor(s.Address)
 	switch {
 	case usable && chosen.Name == KeyTokenFile:
-		return fileToken(chosen.Value(), parseToken), nil
+		return fileToken(parseToken, chosen.Value()), nil
 	case usable:
 		if err := checkToken(chosen.Value()); err != nil {
-			return nil, chosen.Errorf("%v", err)
+			return nil, chosen.Wrap(err)
 		}
 		if s.Node != "" && chosen.Source == File {
-			return s.storedToken(chosen.Value()), nil
+			return s.storedToken(chosen.Value(), from.path), nil
 		}
 		return FixedToken(chosen.Value(), chosen.Origin), nil
 	case s.Node != "" && dataDir.Value() == "":
 		return missingToken("none is stored for the node " + s.Node), nil
 	case s.Node != "" && !s.Address.Local:
-		return nil, dataDir.Errorf("the token in a data folder goes only to a node on this machine\nLeave it out, and give the token of %s itself", s.Address)
-	case !s.Address.Local && chosen.Value() != "":
-		return missingToken("the one set in " + chosen.Origin + " goes only to that file's url"), nil
+		return nil, dataDir.Errorf("the token in a data folder goes only to a node on this machine").Fixf("Leave it out, and give the token of %s itself", s.Address)
+	case !s.Address.Local && withheld:
+		return missingToken("the one set in " + from.path + " goes only to that file's url"), nil
 	case !s.Address.Local:
 		return missingToken("none is set, and the one in identity.json goes only to a node on this machine"), nil
 	case dataDir.Value() == "":
 		return missingToken("none is set, and without a home folder there is no default data-dir"), nil
+	case withheld:
+		from.notef("the token in %s is for that file's url, so identity.json is used for %s", from.path, s.Address)
+	}
+	if dataDir.Source == Default {
+		return IdentityToken(dataDir.Value(), from.env.GuidedDataDir()), nil
 	}
 	return IdentityToken(dataDir.Value()), nil
 }
+
+// GuidedDataDir is where the node's guided setup keeps its data, if the checkout is in the home folder.
+func (e Environment) GuidedDataDir() string { return filepath.Join(e.Home, "clarkcant", ".data") }
 
 // TokenFix says how to give a named node the right token. It is "" for the unnamed node.
 func (s *Settings) TokenFix() string {
@@ -181,13 +196,13 @@ func (s *Settings) TokenFix() string {
 
 // storedToken follows a named node's file, but only while that file keeps the
 // address: after "node add --replace", its token is another node's.
-func (s *Settings) storedToken(first string) *Token {
-	file, url := s.file, s.file.values[KeyURL]
+func (s *Settings) storedToken(first, path string) *Token {
+	address := s.Address
 	return &Token{Origin: "the node " + s.Node, value: first, read: func() (string, error) {
-		now, err := readSettingsFile(file.path, nodeOptions)
-		if err != nil || !slices.Equal(now.values[KeyURL], url) || now.values[KeyToken] == nil {
-			return "", fmt.Errorf("the node in %s has changed since this program started", file.path)
+		now, err := readSettingsFile(path, nodeOptions)
+		if err != nil || !now.isFor(address) || now[KeyToken] == nil {
+			return "", fmt.Errorf("the node in %s has changed since this program started", path)
 		}
-		return parseToken(now.values[KeyToken][0])
+		return parseToken(now.Get(KeyToken))
 	}}
 }

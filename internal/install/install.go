@@ -3,9 +3,7 @@ package install
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
-	"strings"
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
@@ -13,7 +11,7 @@ import (
 	"clarkcant/internal/install/doctor"
 	"clarkcant/internal/install/setup"
 	"clarkcant/internal/shell/input"
-	"clarkcant/internal/wire/rpc"
+	"clarkcant/internal/text/problem"
 )
 
 // Installer is a Run that writes entries.
@@ -41,10 +39,6 @@ func (in *Installer) start(ctx context.Context) error {
 	}
 	in.setup.Command, in.setup.Shell, in.setup.Check = command, in.Shell, in.Check
 	in.setup.Probe = func(settings *discovery.Settings) error { return in.Prober.Probe(ctx, settings) }
-	in.setup.Confirm = func(question string) bool {
-		agreed, _ := in.confirm(ctx, question)
-		return agreed
-	}
 	if inUse, _ := in.Env.NodeInUse(); inUse != "" && in.Shell.Get(discovery.KeyNode).Source == discovery.Default {
 		in.Note("this is for %s, not for %s, which `clarkcant node use` picked for the shell\nTo add that one, pass --node %[2]s", in.Shell.Address, inUse)
 	}
@@ -65,7 +59,7 @@ func (in *Installer) Install(ctx context.Context, names []string) error {
 	}
 	if len(names) == 0 {
 		if len(targets) == 0 {
-			return errors.New("found no MCP client\n" + chooseAClient())
+			return problem.Newf("found no MCP client").Fixf("%s", chooseAClient())
 		}
 		if targets, err = in.offer(ctx, "Add Clark to these?", targets); err != nil {
 			return err
@@ -79,9 +73,8 @@ func (in *Installer) Install(ctx context.Context, names []string) error {
 	return nil
 }
 
-// checkConnections tries each written entry as an app would start it, and says each outcome once.
+// checkConnections tries each written entry as an app would start it.
 func (in *Installer) checkConnections() {
-	said := map[string]bool{}
 	for i := range in.Results {
 		result := &in.Results[i]
 		if result.Error != "" {
@@ -91,20 +84,17 @@ func (in *Installer) checkConnections() {
 		if err == nil {
 			err = in.setup.Probe(settings)
 		}
-		var outcome string
 		switch {
 		case err == nil:
-			result.Connection, outcome = "ok", "connected to the node at "+settings.Address.String()
-		case doctor.NodeIsOff(err):
+			result.Connection = "ok"
+			in.Note("connected to the node at %s", settings.Address)
+		case setup.NodeIsOff(err):
 			result.Connection = "off"
-			outcome = strings.TrimPrefix(rpc.AsFault(err).Cause, "not sent: ") + "\nThe entry is in place; once the node is up, `clarkcant doctor` tests it"
+			cause, _ := problem.Explain(err)
+			in.Note("%s\nThe entry is in place; once the node is up, `clarkcant doctor` tests it", cause)
 		default:
-			result.Connection, outcome = "failed", "the entry is in place but does not work yet: "+err.Error()
-			result.Error, in.Failure = err.Error(), cmp.Or(in.Failure, err)
-		}
-		if !said[outcome] {
-			said[outcome] = true
-			in.Note("%s", outcome)
+			result.Connection, result.Error, in.Failure = "failed", err.Error(), cmp.Or(in.Failure, err)
+			in.Failf("the entry is in place but does not work yet: %v", err)
 		}
 	}
 }

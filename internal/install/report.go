@@ -46,9 +46,6 @@ func (r *Run) show(result Result) {
 	for _, path := range result.Wrote {
 		r.Out.Printf("  %s %s\n", tense("wrote", "write"), path)
 	}
-	for _, path := range result.Deleted {
-		r.Out.Printf("  %s %s\n", tense("deleted", "delete"), path)
-	}
 	if result.Backup != "" {
 		r.Out.Printf("  backup: %s\n", result.Backup)
 	}

@@ -3,10 +3,10 @@
 package install
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"runtime"
@@ -15,6 +15,8 @@ import (
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/setup"
 	"clarkcant/internal/shell/ui"
+	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/rpc"
 )
 
 // Options are the flags that install and uninstall share.
@@ -31,16 +33,15 @@ type Run struct {
 	Stderr io.Writer
 	// Out shows each change as it is made.
 	Out ui.Screen
-	// Note tells the user something in passing.
-	Note func(format string, args ...any)
+	// Note tells the user something in passing, and Failf what went wrong.
+	Note, Failf func(format string, args ...any)
 
 	// Results has one for each file.
 	Results []Result
 	// Failure is the first thing that went wrong with a file or its node. It has been reported.
 	Failure error
 
-	setup   setup.Setup
-	answers *bufio.Reader
+	setup setup.Setup
 }
 
 // errLeftAlone stands for any fault in a client's file, which is no mistake in this command's usage.
@@ -53,15 +54,27 @@ func ThisMachine(env discovery.Environment) clients.Machine {
 
 func (r *Run) start(ctx context.Context) (err error) {
 	if r.Env.Home == "" {
-		return errors.New("the home folder is not set, so no client's file can be found\nSet HOME (USERPROFILE on Windows)")
+		return problem.Newf("the home folder is not set, so no client's file can be found").Fixf("Set HOME (USERPROFILE on Windows)")
 	}
+	r.Note, r.Failf = once(r.Note), once(r.Failf)
 	r.setup = setup.Setup{Env: r.Env, Machine: ThisMachine(r.Env), DryRun: r.DryRun, Note: r.Note, Interrupted: ctx.Done()}
 	if user := cmp.Or(r.Env.Getenv("SUDO_USER"), r.Env.Getenv("DOAS_USER")); os.Geteuid() == 0 && user != "root" {
 		r.setup.SudoUser = user
 	}
-	r.answers, r.Results = bufio.NewReader(r.Stdin), []Result{}
+	r.Results = []Result{}
 	r.setup.Dir, err = os.Getwd()
 	return err
+}
+
+// once leaves out what has been said already, for another client.
+func once(say func(string, ...any)) func(string, ...any) {
+	said := map[string]bool{}
+	return func(format string, args ...any) {
+		if text := fmt.Sprintf(format, args...); !said[text] {
+			said[text] = true
+			say("%s", text)
+		}
+	}
 }
 
 // changeEach changes every target that it can: one client's broken file does not hold up the rest.
@@ -72,8 +85,12 @@ func (r *Run) changeEach(ctx context.Context, targets []setup.Target, change fun
 		}
 		result := Result{Client: target.Client.Name, Path: target.Path, target: target}
 		if changed, err := change(target); err != nil {
-			result.Action, result.Error, r.Failure = setup.Failed, err.Error(), cmp.Or(r.Failure, errLeftAlone)
-			r.Note("%s was left alone: %v", target.Path, err)
+			result.Action, result.Error = setup.Failed, err.Error()
+			r.Failf("%s was left alone: %v", target.Path, err)
+			if _, fromNode := errors.AsType[*rpc.Fault](err); !fromNode {
+				err = errLeftAlone
+			}
+			r.Failure = cmp.Or(r.Failure, err)
 		} else {
 			result.Change = *changed
 			r.show(result)

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -65,9 +66,11 @@ func (r *Run) offer(ctx context.Context, question string, targets []setup.Target
 	if r.Yes || r.DryRun {
 		return targets, nil
 	}
+	var rows [][]string
 	for _, target := range targets {
-		fmt.Fprintf(r.Stderr, "  %-15s %s\n", target.Client.Name, ui.EscapeControls(target.Path))
+		rows = append(rows, []string{"  " + target.Client.Name, target.Path})
 	}
+	ui.PrintAligned(ui.NewScreen(r.Stderr, r.Env.Getenv), make([]ui.Column, 2), rows)
 	agreed, err := r.confirm(ctx, question)
 	if err == nil && !agreed {
 		r.Note("nothing was changed; name the clients that you want")
@@ -77,16 +80,13 @@ func (r *Run) offer(ctx context.Context, question string, targets []setup.Target
 }
 
 func (r *Run) confirm(ctx context.Context, question string) (bool, error) {
-	if r.Yes {
-		return true, nil
-	}
 	if in, ok := r.Stdin.(*os.File); ok {
 		stdio.DiscardTyped(in)
 	}
 	fmt.Fprintf(r.Stderr, "%s [y/N] ", ui.EscapeControls(question))
 	lines := make(chan string, 1)
 	go func() {
-		line, _ := r.answers.ReadString('\n')
+		line, _ := bufio.NewReader(r.Stdin).ReadString('\n')
 		lines <- line
 	}()
 	select {

@@ -8,6 +8,8 @@ import (
 	"os"
 	"syscall"
 
+	"clarkcant/internal/text/problem"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -35,11 +37,11 @@ func OwnedByRoot(path string) bool {
 func Obstacle(path string, err error) error {
 	switch {
 	case errors.Is(err, syscall.EROFS):
-		return errors.New("it is on a read-only file system\nAdd the entry where the file comes from, with `clarkcant install --print`")
+		return problem.Newf("it is on a read-only file system").Fixf("Add the entry where the file comes from, with `clarkcant install --print`")
 	case errors.Is(err, fs.ErrPermission) && OwnedByRoot(path):
-		return errors.New("it belongs to root, perhaps from a run with sudo\nTake it back with `sudo chown \"$USER\"` and its path, then try again")
+		return problem.Newf("it belongs to root, perhaps from a run with sudo").Fixf("Take it back with `sudo chown \"$USER\"` and its path, then try again")
 	case errors.Is(err, fs.ErrPermission):
-		return errors.New("you may not use it or its folder\nCheck who owns them with `ls -ld`, then try again")
+		return problem.Newf("you may not use it or its folder").Fixf("Check who owns them with `ls -ld`, then try again")
 	}
 	return err
 }

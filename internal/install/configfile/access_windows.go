@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 
+	"clarkcant/internal/text/problem"
+
 	"golang.org/x/sys/windows"
 )
 
@@ -43,9 +45,9 @@ func OwnedByRoot(string) bool { return false }
 func Obstacle(_ string, err error) error {
 	switch {
 	case errors.Is(err, windows.ERROR_SHARING_VIOLATION), errors.Is(err, windows.ERROR_LOCK_VIOLATION):
-		return errors.New("another program has it open\nQuit the client fully, from its menu or tray icon, and try again")
+		return problem.Newf("another program has it open").Fixf("Quit the client fully, from its menu or tray icon, and try again")
 	case errors.Is(err, fs.ErrPermission):
-		return errors.New("you may not use it or its folder\nCheck the Security tab of its properties, then try again")
+		return problem.Newf("you may not use it or its folder").Fixf("Check the Security tab of its properties, then try again")
 	}
 	return err
 }

@@ -8,11 +8,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-
+	"clarkcant/internal/sys/decode"
+	"clarkcant/internal/text/problem"
 	"clarkcant/internal/wire/rawjson"
 )
 
@@ -34,9 +34,11 @@ const (
 // Document is the text of a file that parses.
 type Document struct {
 	syntax Syntax
-	mark   byteOrderMark
-	text   []byte
-	tree   tree
+	// mark is the UTF-8 byte-order mark, if the file has one, and utf16 is set if it came as UTF-16.
+	mark  string
+	utf16 bool
+	text  []byte
+	tree  tree
 }
 
 // tree is one parse of a text. Its edits return a new text.
@@ -67,37 +69,37 @@ func errorAt(text []byte, offset int, format string, args ...any) error {
 	return &LineError{Line: 1 + bytes.Count(text[:offset], []byte("\n")), Cause: fmt.Sprintf(format, args...)}
 }
 
+const utf8Mark = "\ufeff"
+
 // Parse reads data, which may be empty.
 func Parse(data []byte, syntax Syntax) (*Document, error) {
-	d := &Document{syntax: syntax, mark: markOf(data)}
-	text, err := d.mark.encoding.NewDecoder().Bytes(data[len(d.mark.bytes):])
-	if err != nil {
-		return nil, err
+	text, err := io.ReadAll(decode.Text(bytes.NewReader(data)))
+	d := &Document{syntax: syntax}
+	if bytes.HasPrefix(data, []byte(utf8Mark)) {
+		d.mark = utf8Mark
+	} else {
+		d.utf16 = !bytes.Equal(text, data)
+	}
+	if err != nil || d.utf16 && bytes.Contains(text, []byte("\ufffd")) {
+		return nil, problem.Newf("it is not valid UTF-16").Fixf("Save it as UTF-8")
 	}
 	if err := d.load(text); err != nil {
 		return nil, err
 	}
-	if d.UTF16() && !bytes.Equal(d.Bytes(), data) {
-		return nil, errors.New("it is not valid UTF-16; save it as UTF-8")
-	}
 	return d, nil
 }
 
-// Bytes returns the file's content, in the encoding that it came in.
-func (d *Document) Bytes() []byte {
-	// Text that was decoded from UTF-16 always encodes again.
-	data, _ := d.mark.encoding.NewEncoder().Bytes(d.text)
-	return slices.Concat([]byte(d.mark.bytes), data)
-}
+// Bytes returns the file's content in UTF-8, whatever it came in.
+func (d *Document) Bytes() []byte { return slices.Concat([]byte(d.mark), d.text) }
 
-// UTF16 reports whether the file is in an encoding that few programs read.
-func (d *Document) UTF16() bool { return d.mark.encoding != encoding.Nop }
+// UTF16 reports whether the file came in that encoding, which clients do not read.
+func (d *Document) UTF16() bool { return d.utf16 }
 
-// Marked reports whether the file begins with a byte-order mark.
-func (d *Document) Marked() bool { return d.mark.bytes != "" }
+// Marked reports whether the file begins with the UTF-8 byte-order mark.
+func (d *Document) Marked() bool { return d.mark != "" }
 
-// DropMark makes Bytes return plain UTF-8.
-func (d *Document) DropMark() { d.mark = markOf(nil) }
+// DropMark makes Bytes leave that mark out.
+func (d *Document) DropMark() { d.mark = "" }
 
 // Members returns the names and values in the object at path, if there is one.
 func (d *Document) Members(path ...string) rawjson.Object { return d.tree.members(path) }
@@ -160,23 +162,4 @@ func (d *Document) load(text []byte) (err error) {
 		d.text, d.tree = text, parsed
 	}
 	return err
-}
-
-type byteOrderMark struct {
-	bytes    string
-	encoding encoding.Encoding
-}
-
-// markOf returns what Bytes needs to write the file back as it came.
-func markOf(data []byte) byteOrderMark {
-	for _, mark := range []byteOrderMark{
-		{"\xef\xbb\xbf", encoding.Nop},
-		{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
-		{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
-	} {
-		if bytes.HasPrefix(data, []byte(mark.bytes)) {
-			return mark
-		}
-	}
-	return byteOrderMark{"", encoding.Nop}
 }

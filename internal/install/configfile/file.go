@@ -3,17 +3,18 @@ package configfile
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"clarkcant/internal/text/problem"
 )
 
 // MaxSize is the largest file that is read.
 const MaxSize = 32 << 20
 
 // ErrChanged says that another program wrote the file after it was read.
-var ErrChanged = errors.New("another program changed it meanwhile\nClose that program and try again")
+var ErrChanged = problem.Newf("another program changed it meanwhile").Fixf("Close that program and try again")
 
 // File is a file as it was when read.
 type File struct {
@@ -32,11 +33,11 @@ func Read(path string) (*File, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, errors.New("it is a folder\nMove it away; Docker makes one when it mounts a file that is missing")
+		return nil, problem.Newf("it is a folder").Fixf("Move it away; Docker makes one when it mounts a file that is missing")
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a regular file")
 	case info.Size() > MaxSize:
-		return nil, fmt.Errorf("it is larger than %d MiB\nAdd the entry by hand, from `clarkcant install --print`", MaxSize>>20)
+		return nil, problem.Newf("it is larger than %d MiB", MaxSize>>20).Fixf("Add the entry by hand, from `clarkcant install --print`")
 	}
 	data, err := os.ReadFile(path)
 	return &File{Path: path, Data: data, info: info}, err
@@ -48,7 +49,7 @@ func (f *File) Exists() bool { return f.info != nil }
 // Writable refuses a file that its owner has protected.
 func (f *File) Writable() error {
 	if f.Exists() && f.info.Mode().Perm()&0o200 == 0 {
-		return errors.New("it is read-only\nMake it writable, or add the entry where the file is made, from `clarkcant install --print`")
+		return problem.Newf("it is read-only").Fixf("Make it writable, or add the entry where the file is made, from `clarkcant install --print`")
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"testing"
 	"unicode/utf8"
 
@@ -56,12 +57,13 @@ func FuzzEdit(f *testing.F) {
 			path, value = []string{"s", "e", "k"}, String(word)
 		}
 		d, err := Parse(data, syntax)
-		if syntax == TOML && markOf(data).bytes == "" {
+		plain := !slices.ContainsFunc([]string{"\ufeff", "\xff\xfe", "\xfe\xff"}, func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) })
+		if syntax == TOML && plain {
 			if theirs := toml.Unmarshal(data, &map[string]any{}); (err == nil) != (theirs == nil) {
 				t.Fatalf("we say %v, and go-toml says %v", err, theirs)
 			}
 		}
-		if syntax == RelaxedJSON && markOf(data).bytes == "" && utf8.Valid(data) && !bytes.ContainsAny(data, "\u2028\u2029") {
+		if syntax == RelaxedJSON && plain && utf8.Valid(data) && !bytes.ContainsAny(data, "\u2028\u2029") {
 			ended := append(bytes.Clone(data), '\n')
 			if _, theirs := hujson.Parse(ended); (err == nil) != (theirs == nil || hujson.Extra(ended).IsValid()) {
 				t.Fatalf("we say %v, and hujson says %v", err, theirs)
@@ -70,7 +72,7 @@ func FuzzEdit(f *testing.F) {
 		if err != nil || !utf8.ValidString(word) {
 			return
 		}
-		if !bytes.Equal(d.Bytes(), data) {
+		if !d.UTF16() && !bytes.Equal(d.Bytes(), data) {
 			t.Fatalf("unedited, it became %q", d.Bytes())
 		}
 		if _, err := d.Get(path...); err != nil {

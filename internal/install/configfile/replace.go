@@ -5,11 +5,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"clarkcant/internal/sys/private"
 )
 
-// tempPrefix and a number name the new version of a file until it takes the old one's place.
-const tempPrefix = ".clarkcant-"
+var errAccessNotCopied = errors.New("a new file cannot be given the same owner and access")
 
 // Replace puts data in the file's place, keeping its mode, owner, access list and
 // any link to it. A new file is for its owner only.
@@ -23,45 +23,17 @@ func (f *File) Replace(data []byte) error {
 		return err
 	}
 	if !hardLinked(target) {
-		err = f.swap(target, data)
-		if _, refused := errors.AsType[swapRefused](err); !refused || !f.Exists() {
+		err = private.Swap(target, data, func(next *os.File) error {
+			if f.Exists() && copyAccess(next, target, f.info) != nil {
+				return errAccessNotCopied
+			}
+			return f.unchanged()
+		})
+		if _, refused := errors.AsType[private.Refused](err); !f.Exists() || !refused && !errors.Is(err, errAccessNotCopied) {
 			return err
 		}
 	}
 	return f.overwrite(target, data)
-}
-
-// swapRefused is a failure that overwriting may avoid, which a full disk is not.
-type swapRefused struct{ error }
-
-func (e swapRefused) Unwrap() error { return e.error }
-
-func (f *File) swap(target string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(target), tempPrefix)
-	if err != nil {
-		return swapRefused{err}
-	}
-	defer os.Remove(temp.Name())
-	defer temp.Close()
-	if f.Exists() {
-		if err := copyAccess(temp, target, f.info); err != nil {
-			return swapRefused{err}
-		}
-	}
-	_, err = temp.Write(data)
-	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	if err := f.unchanged(); err != nil {
-		return err
-	}
-	if err := os.Rename(temp.Name(), target); err != nil {
-		return swapRefused{err}
-	}
-	return nil
 }
 
 // overwrite writes once and then cuts the file to length. Spaces cover the rest of
@@ -87,15 +59,7 @@ func (f *File) overwrite(target string, data []byte) error {
 // RemoveLeftovers deletes the half-written files that a killed run left beside path.
 // No other run may be writing there.
 func RemoveLeftovers(path string) {
-	target, err := followLinks(path)
-	if err != nil {
-		return
-	}
-	files, _ := os.ReadDir(filepath.Dir(target))
-	for _, file := range files {
-		number, ours := strings.CutPrefix(file.Name(), tempPrefix)
-		if ours && len(number) > 4 && strings.Trim(number, "0123456789") == "" && file.Type().IsRegular() {
-			_ = os.Remove(filepath.Join(filepath.Dir(target), file.Name()))
-		}
+	if target, err := followLinks(path); err == nil {
+		private.RemoveLeftovers(filepath.Dir(target))
 	}
 }

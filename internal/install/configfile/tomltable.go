@@ -90,11 +90,11 @@ func (t *table) define(pair *unstable.Node) error {
 	if parent.keys[name] != nil {
 		return definedTwice(name)
 	}
-	parent.keys[name], err = decode(pair.Value())
+	parent.keys[name], err = decodeTOML(pair.Value())
 	return err
 }
 
-func decode(node *unstable.Node) (any, error) {
+func decodeTOML(node *unstable.Node) (any, error) {
 	switch node.Kind {
 	case unstable.String:
 		return string(node.Data), nil
@@ -109,7 +109,7 @@ func decode(node *unstable.Node) (any, error) {
 	case unstable.Array:
 		list := []any{}
 		for items := node.Children(); items.Next(); {
-			item, err := decode(items.Node())
+			item, err := decodeTOML(items.Node())
 			if err != nil {
 				return nil, err
 			}

@@ -7,12 +7,12 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"strings"
 
 	"clarkcant/bridge"
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/setup"
+	"clarkcant/internal/text/problem"
 )
 
 // Doctor is one run of checks.
@@ -32,8 +32,8 @@ type Doctor struct {
 	shellNode string
 	// shellReaches is the address that the shell's settings work for, if they do.
 	shellReaches string
-	// noAnswer is why the node did not answer the shell, if it did not.
-	noAnswer error
+	// noAnswerFrom is the address of the shell's node, if that did not answer.
+	noAnswerFrom string
 	// working counts the entries that reach their node.
 	working int
 }
@@ -68,20 +68,14 @@ func (d *Doctor) note(name, detail, fix string) {
 	d.report.Checks = append(d.report.Checks, Check{name, Note, detail, fix})
 }
 
-// fail reports err. Without a fix, it takes the one on err's further lines.
+// fail reports err with the given fix, or without one, with its own.
 func (d *Doctor) fail(name string, err error, fix string) {
+	cause, own := problem.Explain(err)
 	d.report.Failure = cmp.Or(d.report.Failure, err)
-	d.report.Checks = append(d.report.Checks, Check{name, Fail, causeOf(err), cmp.Or(fix, fixOf(err))})
+	d.report.Checks = append(d.report.Checks, Check{name, Fail, cause, cmp.Or(fix, own)})
 }
 
-func causeOf(err error) string {
-	cause, _, _ := strings.Cut(err.Error(), "\n")
-	return strings.TrimPrefix(cause, "not sent: ")
-}
-
-// fixOf leaves out any advice to run doctor.
 func fixOf(err error) string {
-	_, fix, _ := strings.Cut(err.Error(), "\n")
-	fix, _, _ = strings.Cut(fix, "`clarkcant doctor`")
-	return strings.TrimRight(fix, "\n; ")
+	_, fix := problem.Explain(err)
+	return fix
 }

@@ -43,11 +43,6 @@ func (p *Prober) Probe(ctx context.Context, settings *discovery.Settings) error 
 	return cmp.Or(found.node, found.token)
 }
 
-// NodeIsOff reports whether a probe's error may pass once the node is started.
-func NodeIsOff(err error) bool {
-	return rpc.IsFault(err, rpc.NotSent) && !rpc.AsFault(err).Lasting
-}
-
 func (p *Prober) try(ctx context.Context, settings *discovery.Settings) findings {
 	public := p.identify(ctx, settings)
 	// A gateway may pass on only /mcp. A token that the user chose for this address may go on to try that.

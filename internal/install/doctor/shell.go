@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"strings"
 	"time"
 
 	"clarkcant/discovery"
@@ -20,7 +19,7 @@ import (
 func (d *Doctor) checkShell(ctx context.Context, settings *discovery.Settings, err error) {
 	if err == nil {
 		d.shellNode = settings.Node
-		d.listSettings(settings)
+		d.showSettings(settings)
 		_, err = d.Filter(settings)
 	}
 	if err != nil {
@@ -31,13 +30,15 @@ func (d *Doctor) checkShell(ctx context.Context, settings *discovery.Settings, e
 	d.checkTokenFile(settings.Token)
 
 	found := d.Prober.try(ctx, settings)
-	d.noAnswer = found.node
+	if found.node != nil {
+		d.noAnswerFrom = settings.Address.String()
+	}
 	switch {
 	case !d.checkNode(settings, found):
 		d.addf(Skip, "token", "needs an answer from the node")
 		d.addf(Skip, "handshake", "needs an answer from the node")
 	case found.token != nil:
-		d.fail("token", found.token, d.dataDirFix(ctx, settings, found.token, "clarkcant install"))
+		d.fail("token", found.token, d.dataDirFix(ctx, settings, "clarkcant install"))
 		d.addf(Skip, "handshake", "needs a token that the node accepts")
 	default:
 		d.shellReaches = settings.Address.String()
@@ -48,44 +49,16 @@ func (d *Doctor) checkShell(ctx context.Context, settings *discovery.Settings, e
 	}
 }
 
-func (d *Doctor) listSettings(settings *discovery.Settings) {
-	for _, setting := range settings.All {
-		if setting.Source == discovery.Default && setting.Name != discovery.KeyURL {
-			continue
+func (d *Doctor) showSettings(settings *discovery.Settings) {
+	for _, setting := range listSettings(settings) {
+		if setting.name == discovery.KeyNode {
+			setting.name = "node name" // "node" is the check that it answers
 		}
-		for _, part := range partsOf(setting) {
-			name := part.Name
-			if name == discovery.KeyNode {
-				name = "node name" // "node" is the check that it answers
-			}
-			d.addf(OK, name, "%s (from %s)", shownValue(settings, part), part.Origin)
-		}
+		d.addf(OK, setting.name, "%s (from %s)", setting.value, setting.origin)
 	}
 	for _, note := range settings.Notes {
 		d.addf(Note, "settings", "%s", note)
 	}
-}
-
-// partsOf returns a setting once for each source that counts.
-func partsOf(setting discovery.Setting) []discovery.Setting {
-	if setting.Parts == nil || discovery.OfNode(setting.Name) {
-		return []discovery.Setting{setting}
-	}
-	return setting.Parts
-}
-
-func shownValue(settings *discovery.Settings, setting discovery.Setting) string {
-	switch proxy := settings.ProxyURL; {
-	case setting.Name == discovery.KeyURL:
-		return settings.Address.String()
-	case setting.Name == discovery.KeyProxy && proxy != nil:
-		return proxy.Scheme + "://" + proxy.Host // even its user may be a secret
-	case setting.Name == discovery.KeyProxy:
-		return "not used"
-	case setting.Secret:
-		return "set, not shown"
-	}
-	return strings.Join(setting.Values, ", ")
 }
 
 // checkTokenFile only takes note of a file that gives no token. That fails the token
@@ -99,7 +72,7 @@ func (d *Doctor) checkTokenFile(token *discovery.Token) {
 		name = "identity file"
 	}
 	if _, err := token.Get(""); err != nil {
-		d.note(name, causeOf(err), cmp.Or(fixOf(err), "Start the node once, or name the right place with --data-dir or --token-file"))
+		d.note(name, err.Error(), "Start the node once, or name the right place with --data-dir or --token-file")
 		return
 	}
 	switch open, err := private.ReadableByOthers(token.File); {
@@ -126,9 +99,6 @@ func (d *Doctor) checkNode(settings *discovery.Settings, found findings) bool {
 		d.fail("node kind", found.node, "")
 	default:
 		d.fail("node", found.node, "")
-		for _, dir := range setup.DataDirs(settings, d.Env.Home, d.Dir) {
-			d.addf(Note, "data folder", "%s has a token, which cannot be tried while the node is off", dir)
-		}
 	}
 	if found.onlyMCP {
 		d.note("node kind", "the address does not serve a node's public document, so a gateway may pass on only /mcp", "That is enough for clients. For the shell's commands, let it pass every path")
@@ -139,12 +109,9 @@ func (d *Doctor) checkNode(settings *discovery.Settings, found findings) bool {
 }
 
 // dataDirFix names the folder whose token the node takes, if the search finds one.
-func (d *Doctor) dataDirFix(ctx context.Context, settings *discovery.Settings, err error, install string) string {
-	if !rpc.IsFault(err, rpc.BadToken) {
-		return ""
-	}
+func (d *Doctor) dataDirFix(ctx context.Context, settings *discovery.Settings, install string) string {
 	probe := setup.Probe(func(trial *discovery.Settings) error { return d.Prober.Probe(ctx, trial) })
-	dir := probe.Accepted(settings, setup.DataDirs(settings, d.Env.Home, d.Dir))
+	dir := probe.AcceptedDataDir(settings, d.Env, d.Dir)
 	if dir == "" {
 		return ""
 	}

@@ -1,7 +1,9 @@
 package setup
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,8 +15,6 @@ import (
 
 // Each file that we have changed has a folder in our state folder, holding:
 const (
-	// pathRecord is where the file is, so that uninstall knows every entry.
-	pathRecord = "path"
 	// originalRecord is the file before our entry came, and createdRecord marks
 	// that there was none.
 	originalRecord = "original"
@@ -29,12 +29,40 @@ func (s *Setup) backupsDir() string { return filepath.Join(s.stateDir(), "backup
 
 // record returns the path of one of our records of the file at path.
 func (s *Setup) record(path, name string) string {
-	return filepath.Join(s.backupsDir(), fileName(filepath.Base(path), path), name)
+	return filepath.Join(s.backupsDir(), fileName(path), name)
+}
+
+// fileName is readable by the file's own name, and unique by its path.
+func fileName(path string) string {
+	label := strings.Map(func(r rune) rune {
+		if r == '.' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' {
+			return r
+		}
+		return '_'
+	}, strings.ToLower(strings.TrimPrefix(filepath.Base(path), ".")))
+	sum := sha256.Sum256([]byte(path))
+	return fmt.Sprintf("%.60s-%x", label, sum[:6])
+}
+
+// replace backs the file up and writes data.
+func (s *Setup) replace(file *configfile.File, data []byte) (backup string, err error) {
+	return s.change(file, func() error { return file.Replace(data) })
+}
+
+// change backs the file up and calls write.
+func (s *Setup) change(file *configfile.File, write func() error) (backup string, err error) {
+	if err := file.Writable(); err != nil || s.DryRun {
+		return "", err
+	}
+	if backup, err = s.backUp(file); err != nil {
+		return "", fmt.Errorf("it cannot be backed up: %w", err)
+	}
+	return backup, explain(write())
 }
 
 func (s *Setup) backUp(file *configfile.File) (string, error) {
-	if err := private.Write(s.record(file.Path, pathRecord), []byte(file.Path)); err != nil || len(file.Data) == 0 {
-		return "", err
+	if len(file.Data) == 0 {
+		return "", nil
 	}
 	backup := s.record(file.Path, time.Now().UTC().Format("20060102-150405.000000000")+backupSuffix)
 	if err := private.Write(backup, file.Data); err != nil {
@@ -67,18 +95,6 @@ func (s *Setup) keepOriginal(file *configfile.File, data []byte) error {
 func (s *Setup) forgetOriginal(path string) {
 	_ = os.Remove(s.record(path, originalRecord))
 	_ = os.Remove(s.record(path, createdRecord))
-}
-
-// changedFiles returns every file that we have written.
-func (s *Setup) changedFiles() []string {
-	var paths []string
-	folders, _ := os.ReadDir(s.backupsDir())
-	for _, folder := range folders {
-		if path, err := os.ReadFile(filepath.Join(s.backupsDir(), folder.Name(), pathRecord)); err == nil {
-			paths = append(paths, string(path))
-		}
-	}
-	return paths
 }
 
 func exists(path string) bool {

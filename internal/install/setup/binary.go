@@ -3,13 +3,14 @@ package setup
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"clarkcant/internal/text/problem"
 )
 
 // Binary is the running program.
@@ -24,7 +25,7 @@ type Binary struct {
 // If the path will not survive, note says so.
 func (b Binary) StablePath(ctx context.Context) (path, note string, err error) {
 	if temporary(b.Executable) {
-		return "", "", errors.New("this binary is a temporary one from `go run`, so a client could not start it later\nRun `go install ./cmd/clarkcant`, then `clarkcant install`")
+		return "", "", problem.Newf("this binary is a temporary one from `go run`, so a client could not start it later").Fixf("Run `go install ./cmd/clarkcant`, then `clarkcant install`")
 	}
 	if _, err := os.Stat(b.Executable); err != nil {
 		return "", "", err

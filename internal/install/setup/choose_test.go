@@ -13,9 +13,8 @@ import (
 
 func (u *user) addNode(name, url, token string) {
 	u.Helper()
-	node, err := discovery.PrepareNode(name, url, false, newFlags(), u.setup().Env)
+	node, err := u.setup().Env.PrepareNode(name, discovery.Values{"url": {url}, "token": {token}}, false)
 	u.must(err)
-	node.Token = discovery.FixedToken(token, "the test")
 	u.must(node.Save())
 }
 
@@ -36,12 +35,12 @@ func TestVariablesMoveNoEntry(t *testing.T) {
 	u.wantNote("To move it, run install with --url http://localhost:9")
 	u.refused(target, "may be meant for either", "--token", "three")
 	u.wantArgs(u.install(target, "--url", "localhost:10"), "mcp --url http://localhost:10")
-	u.wantArgs(u.install(target, "--url", "localhost:9"), "mcp --url http://localhost:9 --token-file OURS.token")
+	u.wantArgs(u.install(target, "--url", "localhost:9"), "mcp --node localhost-9")
 }
 
 func TestASandboxNeedsAFlag(t *testing.T) {
 	u := newUser(t)
-	stored := u.install(u.target("zed"), "--url", "localhost:9", "--token", "real").Wrote[0]
+	u.install(u.target("zed"), "--url", "localhost:9", "--token", "real")
 	u.variables = map[string]string{"CLARKCANT_URL": "localhost:9", "CLARKCANT_TOKEN": sandboxToken()}
 	u.refused(u.target("cursor"), "is a sandbox")
 	if _, err := u.setup().Print(clients.Other()); err == nil {
@@ -49,10 +48,10 @@ func TestASandboxNeedsAFlag(t *testing.T) {
 	}
 	// Even on the real node's port, it replaces no token.
 	u.install(u.target("zed"))
-	u.want(stored, "real\n")
+	u.wantGets("zed", "http://localhost:9 real []")
 
 	u.variables["CLARKCANT_URL"] = "localhost:10"
-	u.wantArgs(u.install(u.target("cursor"), "--url", "localhost:10"), "mcp --url http://localhost:10 --token-file OURS.token")
+	u.wantArgs(u.install(u.target("cursor"), "--url", "localhost:10"), "mcp --node localhost-10")
 	if change := u.install(u.target("cursor")); change.Action != Unchanged {
 		t.Errorf("a sandbox's own entry was %s", change.Action)
 	}
@@ -63,8 +62,8 @@ func TestOnlyAFlagWidensTheFilter(t *testing.T) {
 	target := u.target("cursor")
 	u.write(target.Path, `{"mcpServers": {"clarkcant": {"command": "clarkcant", "args": ["mcp", "--deny-tool", "a", "--read-only"], "env": {"CLARKCANT_DENY_TOOL": "b"}}}}`)
 	u.variables = map[string]string{"CLARKCANT_DENY_TOOL": "c", "CLARKCANT_READ_ONLY": "no"}
-	u.wantArgs(u.install(target), "mcp --read-only --deny-tool c --deny-tool a --deny-tool b")
-	u.wantArgs(u.install(target, "--deny-tool", "d", "--read-only=false"), "mcp --read-only=false --deny-tool d --deny-tool c")
+	u.wantArgs(u.install(target), "mcp --read-only --deny-tool b --deny-tool a --deny-tool c")
+	u.wantArgs(u.install(target, "--deny-tool", "d", "--read-only=false"), "mcp --read-only=false --deny-tool b --deny-tool a --deny-tool c --deny-tool d")
 }
 
 func TestAnEntryReadsTheShellsConfigFile(t *testing.T) {
@@ -73,7 +72,7 @@ func TestAnEntryReadsTheShellsConfigFile(t *testing.T) {
 	for _, client := range []string{"codex", "opencode"} {
 		u.install(u.target(client))
 		u.write(u.setup().Env.ConfigFile(), "deny-tool = ['a']")
-		if got := u.gets(client); !strings.Contains(got, "[a]") {
+		if got := u.settingsOf(client).Get("deny-tool").Value(); got != "a" {
 			t.Errorf("%s gets %s", client, got)
 		}
 	}
@@ -97,12 +96,11 @@ func TestNamedNodesHaveEntriesOfTheirOwn(t *testing.T) {
 		if settings, err := vps.Entry.Settings(u.setup().Env); err != nil || vps.Entry.Name != "clarkcant-vps" || tokenOf(settings) != "of-vps" {
 			t.Errorf("%s: %+v, %v", vps.Entry.Name, settings, err)
 		}
-		u.refused(target, "keeps its own token", "--node", "vps", "--token", "other")
+		u.node = nodeAccepting("of-vps")
+		u.refused(target, "refused the token", "--node", "vps", "--token", "other")
 
-		change, err := u.setup().Uninstall(target, Selection{One: true, Node: "vps"})
-		if u.must(err); change.Deleted != nil {
-			t.Errorf("deleted %q", change.Deleted)
-		}
+		_, err := u.setup().Uninstall(target, Selection{One: true, Node: "vps"})
+		u.must(err)
 		u.want(target.Path, first)
 
 		u.install(target, "--node", "vps")
@@ -114,34 +112,36 @@ func TestNamedNodesHaveEntriesOfTheirOwn(t *testing.T) {
 
 func TestAnEntryGetsTheShellsProxyAndAuthorities(t *testing.T) {
 	u := newUser(t)
-	remote := []string{"--url", "https://node.example.com", "--token", "one"}
-	const base = "mcp --url https://node.example.com --token-file OURS.token"
+	u.write(filepath.Join(u.home, "token"), "one")
+	remote := []string{"--url", "https://node.example.com", "--token-file", "~/token"}
+	const base = "mcp --url https://node.example.com --token-file HOME/token"
 	u.variables = map[string]string{"HTTPS_PROXY": "proxy.example.com:3128", "SSL_CERT_FILE": filepath.Join(u.home, "ca.pem"), "SSL_CERT_DIR": u.home}
-	u.wantArgs(u.install(u.target("cursor"), remote...), base+" --proxy proxy.example.com:3128 --ssl-cert-file HOME/ca.pem --ssl-cert-dir HOME")
+	change := u.install(u.target("cursor"), remote...)
+	u.wantArgs(change, base+" --proxy proxy.example.com:3128")
+	if env := change.Entry.env; len(env) != 2 || env["SSL_CERT_FILE"] != u.variables["SSL_CERT_FILE"] || env["SSL_CERT_DIR"] != u.home {
+		t.Errorf("its variables are %v", env)
+	}
 	u.wantArgs(u.install(u.target("kiro")), "mcp")
 
 	u.variables = map[string]string{"https_proxy": "proxy.example.com:3128", "NO_PROXY": ".example.com"}
 	u.wantArgs(u.install(u.target("gemini"), remote...), base)
 
 	target := u.target("zed")
-	for _, password := range []string{"p%40ss-one", "pass-two"} {
-		u.variables = map[string]string{"HTTPS_PROXY": "http://me:" + password + "@proxy.example.com:3128"}
-		change := u.install(target, remote...)
-		u.wantArgs(change, base+" --proxy-file OURS.proxy")
-		settings, err := change.Entry.Settings(u.setup().Env)
-		if u.must(err); settings.ProxyURL.String() != u.variables["HTTPS_PROXY"] {
-			t.Errorf("its proxy is %v", settings.ProxyURL)
-		}
-		open, _ := private.ReadableByOthers(change.Wrote[0])
-		if shown := u.read(target.Path) + strings.Join(change.Edits, "") + strings.Join(u.notes, ""); open || strings.Contains(shown, password) {
-			t.Errorf("the password can be seen: %v, %s", open, shown)
-		}
+	u.variables = map[string]string{"HTTPS_PROXY": "http://me:p%40ss@proxy.example.com:3128"}
+	change = u.install(target, remote...)
+	if u.wantArgs(change, "mcp --node node-example-com"); u.settingsOf("zed").ProxyURL.String() != u.variables["HTTPS_PROXY"] {
+		t.Errorf("its proxy is %v", u.settingsOf("zed").ProxyURL)
 	}
-	change := u.install(target, append(remote, "--proxy", "none")...)
-	if u.wantArgs(change, base+" --proxy none"); len(change.Deleted) != 1 {
-		t.Errorf("deleted %q", change.Deleted)
+	open, _ := private.ReadableByOthers(change.Wrote[0])
+	if shown := u.read(target.Path) + strings.Join(change.Edits, "") + strings.Join(u.notes, ""); open || strings.Contains(shown, "p%40ss") {
+		t.Errorf("the password can be seen: %v, %s", open, shown)
 	}
-	u.wantArgs(u.install(target), base+" --proxy none")
+	// The user's own file is named, not copied.
+	u.write(filepath.Join(u.home, "token"), "rotated")
+	u.wantGets("zed", "https://node.example.com rotated []")
+
+	u.install(target, "--proxy", "none")
+	u.wantArgs(u.install(target), "mcp --node node-example-com --proxy none")
 }
 
 func TestEnvFile(t *testing.T) {
@@ -150,9 +150,7 @@ func TestEnvFile(t *testing.T) {
 	u.write(filepath.Join(u.home, "node.env"), "\ufeff# Mine.\r\nexport CLARKCANT_URL=localhost:9\r\nCLARKCANT_TOKEN=\"from-file\"\r\nCLARKCANT_DENY_TOOL=a\r\n")
 	entry := `{"servers": {"clarkcant": {"command": "clarkcant", "args": ["mcp"], "envFile": "${userHome}/node.env", "env": {"CLARKCANT_DENY_TOOL": "b"}}}}`
 	u.write(target.Path, entry)
-	if got := u.gets("vscode"); got != "http://localhost:9 from-file [] [b] 0s false" {
-		t.Errorf("it gets %s", got)
-	}
+	u.wantGets("vscode", "http://localhost:9 from-file []")
 	u.wantArgs(u.install(target), "mcp --deny-tool b")
 	u.refused(target, "would follow the entry", "--url", "localhost:10")
 

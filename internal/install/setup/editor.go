@@ -19,9 +19,11 @@ type editor struct {
 	err error
 }
 
-func (e *editor) dropMark() {
-	e.doc.DropMark()
-	e.log = append(e.log, "- the byte-order mark, with which "+e.at.Client.Title+" rejects the file")
+func (e *editor) makeReadable() {
+	if obstacle := e.at.unreadable(e.doc); obstacle != "" {
+		e.doc.DropMark()
+		e.log = append(e.log, "- the "+obstacle+", which "+e.at.Client.Title+" cannot read")
+	}
 }
 
 func (e *editor) add(entry configfile.Object, variables map[string]string) {

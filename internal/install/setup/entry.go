@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"path"
@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/text/problem"
 )
 
 // Form is the way in which an entry reaches the node.
@@ -31,10 +32,11 @@ const (
 	Foreign
 )
 
-// ErrForeign is why a Foreign entry is left alone.
-var ErrForeign = errors.New("starts another program, or has arguments that clarkcant mcp does not take\nRemove or rename that entry by hand")
+var errBadArgs = problem.Newf("its entry has an argument that clarkcant mcp does not take").Fixf("Correct its arguments by hand, or uninstall it and install again")
 
-func (l Location) foreign() error { return fmt.Errorf("its %q entry %w", l.Name, ErrForeign) }
+func (l Location) foreign() error {
+	return problem.Newf("its %q entry starts another program", l.Name).Fixf("Remove or rename that entry by hand")
+}
 
 // Entry is one of a client's servers that has our name.
 type Entry struct {
@@ -56,7 +58,10 @@ type Entry struct {
 	// kind is the entry's "type".
 	kind string
 	// flags is what its arguments or HTTP fields set, and given that with its variables.
-	flags, given given
+	flags, given discovery.Values
+	// otherArgs are those that the bridge takes and that are no setting. With badArgs, it would not start.
+	otherArgs []string
+	badArgs   bool
 }
 
 // httpFields are all that the clients' HTTP forms have and a command has not.
@@ -128,7 +133,6 @@ func readEntry(doc *document, at Location) (*Entry, error) {
 		f.within, command = []string{"command"}, "path"
 	}
 	e.nested, e.env = f.within != nil, f.table(at.Client.Shape.Env())
-	e.given = givenByVariables(e.env)
 
 	var args []string
 	if !at.Client.Shape.OneList {
@@ -143,10 +147,11 @@ func readEntry(doc *document, at Location) (*Entry, error) {
 	case url != "":
 		e.Form = Direct
 		e.flags = givenByHTTP(f, url)
-		e.given.overlay(e.flags)
 	case e.Command != "" || len(args) > 0:
 		e.readArgs(args)
 	}
+	variables := discovery.VariableValues(func(name string) string { return e.env[name] })
+	e.given = variables.With(narrowed(e.flags, variables))
 	return e, f.err
 }
 
@@ -163,8 +168,8 @@ func (e *Entry) readArgs(args []string) {
 				return
 			}
 		}
-	case (e.Command == "" || strings.Contains(program, "clarkcant") || isThisBinary(e.Command)) && e.readBridgeArgs(args):
-		e.Form = Bridge
+	case (e.Command == "" || strings.Contains(program, "clarkcant") || isThisBinary(e.Command)) && slices.Contains(args, "mcp"):
+		e.Form, e.badArgs = Bridge, !e.readBridgeArgs(args)
 	}
 }
 
@@ -172,37 +177,34 @@ func (e *Entry) readArgs(args []string) {
 func (e *Entry) readBridgeArgs(args []string) bool {
 	flags := newFlags()
 	sandbox := flags.Bool("sandbox", false, "")
+	timeout, asJSON, quiet := flags.String("timeout", "", ""), flags.Bool("json", false, ""), flags.BoolP("quiet", "q", false, "")
 	if flags.Parse(args) != nil || !slices.Equal(flags.Args(), []string{"mcp"}) {
 		return false
 	}
-	byFlags := given{}
-	flags.Visit(func(flag *pflag.Flag) {
-		byFlags[flag.Name] = []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			byFlags[flag.Name] = list.GetSlice()
-		}
-	})
-	e.given.overlay(byFlags.narrowedBy(e.given))
-	e.flags, e.Sandbox = byFlags, *sandbox
+	if *timeout != "" {
+		e.otherArgs = append(e.otherArgs, "--timeout", *timeout)
+	}
+	if *asJSON {
+		e.otherArgs = append(e.otherArgs, "--json")
+	}
+	if *quiet {
+		e.otherArgs = append(e.otherArgs, "--quiet")
+	}
+	e.flags, e.Sandbox = discovery.FlagValues(flags), *sandbox
 	return true
 }
 
-func givenByVariables(env map[string]string) given {
-	g := given{}
-	for _, setting := range discovery.Catalog() {
-		value := strings.TrimSpace(env[discovery.VariableName(setting.Name)])
-		if value != "" && setting.Kind == discovery.List {
-			g[setting.Name] = slices.DeleteFunc(strings.Split(value, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
-		} else if value != "" {
-			g[setting.Name] = []string{value}
-		}
-	}
-	return g
+func newFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("mcp", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	discovery.AddFlags(flags)
+	discovery.AddBridgeFlags(flags)
+	return flags
 }
 
 // givenByHTTP writes Codex's references to variables as the placeholders they are.
-func givenByHTTP(f *fields, url string) given {
-	g := given{discovery.KeyURL: {url}}
+func givenByHTTP(f *fields, url string) discovery.Values {
+	g := discovery.Values{discovery.KeyURL: {url}}
 	headers := f.table("headers")
 	maps.Copy(headers, f.table("http_headers"))
 	for name, variable := range f.table("env_http_headers") {
@@ -227,17 +229,20 @@ func givenByHTTP(f *fields, url string) given {
 }
 
 // Node returns the named node that the entry is for, or "".
-func (e *Entry) Node() string { return e.given.node() }
+func (e *Entry) Node() string { return discovery.NodeName(e.given.Get(discovery.KeyNode)) }
 
 // Managed reports whether install and uninstall change an entry of this name and place.
 func (e *Entry) Managed() bool {
-	return e.Folder == "" && (e.Name == EntryName || e.Name == EntryNameOf(e.Node()))
+	return e.Folder == "" && (e.Name == EntryName || e.Name == EntryNameOf(e.Node()) || e.badArgs)
 }
 
 // Settings resolves the entry as the bridge would when an app starts it, without the shell's variables.
 func (e *Entry) Settings(env discovery.Environment) (*discovery.Settings, error) {
-	if err := e.given.checkLiteral(e.Client); err != nil {
-		return nil, err
+	if e.badArgs {
+		return nil, errBadArgs
+	}
+	if unknown := checkLiteral(e.given, e.Client); unknown != nil {
+		return nil, unknown
 	}
 	if e.Form == Direct && e.given[discovery.KeyToken] == nil {
 		return nil, errors.New("it has no Authorization header")
@@ -246,5 +251,5 @@ func (e *Entry) Settings(env discovery.Environment) (*discovery.Settings, error)
 	if err != nil {
 		return nil, err
 	}
-	return e.flags.resolve(env.WithoutShell(variables))
+	return resolve(e.flags, env.WithoutShell(variables))
 }

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,7 +23,7 @@ func TestFormOfAnEntry(t *testing.T) {
 		{[]string{"node", "--import", "/clarkcant/node_modules/tsx", "/clarkcant/main.ts", "mcp"}, Script},
 		{[]string{"/home/me/with-vpn.sh", "mcp"}, Foreign},
 		{[]string{"npx", "mcp"}, Foreign},
-		{[]string{"clarkcant", "mcp", "--unknown"}, Foreign},
+		{[]string{"clarkcant", "mcp", "--unknown"}, Bridge},
 	} {
 		u := newUser(t)
 		target := u.target("cursor")
@@ -33,7 +32,7 @@ func TestFormOfAnEntry(t *testing.T) {
 		if entry := u.entry(target); entry.Form != c.want {
 			t.Errorf("%q has form %d, want %d", c.line, entry.Form, c.want)
 		}
-		if _, err := u.setup().Uninstall(target, Selection{}); errors.Is(err, ErrForeign) != (c.want == Foreign) {
+		if _, err := u.setup().Uninstall(target, Selection{}); (err != nil) != (c.want == Foreign) {
 			t.Errorf("uninstalling %q: %v", c.line, err)
 		}
 	}
@@ -56,14 +55,15 @@ func TestSavedDataFolderLeavesAnEntryWithATokenAlone(t *testing.T) {
 	}
 }
 
-func TestDryRunNamesASharedFileOnce(t *testing.T) {
+func TestArgumentsThatAreNoSettings(t *testing.T) {
 	u := newUser(t)
-	dry := u.setup("--token", "one")
-	dry.DryRun = true
-	for i, name := range []string{"cursor", "zed"} {
-		change, err := dry.Install(u.target(name))
-		if u.must(err); len(change.Wrote) != 1-i {
-			t.Errorf("%s would write %q", name, change.Wrote)
-		}
+	target := u.target("cursor")
+	u.write(target.Path, `{"mcpServers": {"clarkcant": {"command": "clarkcant", "args": ["--json", "mcp", "--timeout", "1h", "-q"]}}}`)
+	u.wantArgs(u.install(target, "--read-only"), "mcp --read-only --timeout 1h --json --quiet")
+	if u.uninstall(target); u.entry(target) != nil {
+		t.Error("the entry is left")
 	}
+
+	u.write(target.Path, `{"mcpServers": {"clarkcant": {"command": "clarkcant", "args": ["mcp", "--raed-only"]}}}`)
+	u.refused(target, "an argument that clarkcant mcp does not take")
 }

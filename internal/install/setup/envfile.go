@@ -3,7 +3,6 @@ package setup
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/text/problem"
 )
 
 // fileVariables returns what the entry's envFile sets.
@@ -32,12 +32,12 @@ func (e *Entry) fileVariables(home string) (map[string]string, error) {
 	}
 	file, err := configfile.Read(path)
 	if err != nil || !file.Exists() {
-		return nil, fmt.Errorf("its envFile %s is missing or cannot be read\nPut the file there, or take envFile out of the entry", path)
+		return nil, problem.Newf("its envFile %s is missing or cannot be read", path).Fixf("Put the file there, or take envFile out of the entry")
 	}
 	variables, err := gotenv.StrictParse(bytes.NewReader(file.Data))
 	if err != nil {
 		// The parser's own words quote the line, which may hold a secret.
-		return nil, fmt.Errorf("its envFile %s has a line that is no setting\nWrite each line as NAME=value", path)
+		return nil, problem.Newf("its envFile %s has a line that is no setting", path).Fixf("Write each line as NAME=value")
 	}
 	return variables, nil
 }
@@ -46,7 +46,7 @@ func (e *Entry) fileVariables(home string) (map[string]string, error) {
 func (e *Entry) lastingVariables(home string) (map[string]string, error) {
 	variables, err := e.fileVariables(home)
 	if unknown, ok := errors.AsType[*UnknownValueError](err); ok {
-		return nil, fmt.Errorf("%w\nWrite that path in full, or take envFile out of the entry", unknown)
+		return nil, problem.Newf("%v", unknown).Fixf("Write that path in full, or take envFile out of the entry")
 	} else if err != nil {
 		return nil, err
 	}

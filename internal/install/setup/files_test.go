@@ -116,20 +116,23 @@ func TestBeforeAndAfter(t *testing.T) {
 	}
 }
 
-func TestUTF16StaysUTF16(t *testing.T) {
-	u := newUser(t)
-	target, utf16 := u.target("cursor"), unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
-	before, _ := utf16.NewEncoder().String(`{"é😀": 1}`)
-	u.write(target.Path, before)
-	u.install(target)
-	if text, err := utf16.NewDecoder().String(u.read(target.Path)); err != nil || !strings.HasSuffix(text, `"args": ["mcp"] } }, "é😀": 1}`) {
-		t.Errorf("got %q, %v", text, err)
+func TestUTF16IsSavedAsUTF8(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		u := newUser(t)
+		target := u.target("cursor")
+		before, _ := unicode.UTF16(order, unicode.ExpectBOM).NewEncoder().String(`{"é😀": 1}`)
+		u.write(target.Path, before)
+		change := u.install(target)
+		u.want(target.Path, `{"mcpServers": { "clarkcant": { "type": "stdio", "command": "/opt/bin/clarkcant", "args": ["mcp"] } }, "é😀": 1}`)
+		if u.want(change.Backup, before); !strings.Contains(change.Edits[0], "UTF-16") {
+			t.Errorf("edits: %q", change.Edits)
+		}
+		u.uninstall(target)
+		u.want(target.Path, `{"é😀": 1}`)
+
+		u.write(target.Path, before[:len(before)-1])
+		u.refused(target, "not valid UTF-16")
 	}
-	if len(u.notes) != 1 || !strings.Contains(u.notes[0], "UTF-16") {
-		t.Errorf("notes: %q", u.notes)
-	}
-	u.uninstall(target)
-	u.want(target.Path, before)
 }
 
 func TestLeftAlone(t *testing.T) {
@@ -173,7 +176,7 @@ func TestLeftAlone(t *testing.T) {
 			t.Errorf("%.60q: got %v, want %q", tt.text, err, tt.want)
 		}
 		u.want(target.Path, tt.text)
-		if exists(u.setup().backupsDir()) || exists(u.setup().secretsDir()) {
+		if exists(u.setup().backupsDir()) || u.setup().Env.NodeNames() != nil {
 			t.Errorf("%.60q: something was written", tt.text)
 		}
 	}

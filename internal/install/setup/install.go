@@ -10,7 +10,7 @@ import (
 )
 
 // Install adds the entry for this run's node to the target, or brings the one
-// there up to date. After an error every file is as it was.
+// there up to date. After an error the target is as it was.
 func (s *Setup) Install(t Target) (*Change, error) {
 	if err := cmp.Or(s.refuseSudo(&t), s.checkFlatpak(t)); err != nil {
 		return nil, err
@@ -31,6 +31,8 @@ func (s *Setup) Install(t Target) (*Change, error) {
 		return nil, err
 	} else if old != nil && old.Form == Foreign {
 		return nil, at.foreign()
+	} else if old != nil && old.badArgs {
+		return nil, errBadArgs
 	}
 	p, err := s.plan(t, old)
 	if err != nil {
@@ -38,9 +40,7 @@ func (s *Setup) Install(t Target) (*Change, error) {
 	}
 
 	edit := &editor{doc: doc, at: at}
-	if t.Client.RejectsMark && doc.Marked() {
-		edit.dropMark()
-	}
+	edit.makeReadable()
 	others, _ := t.entries(doc)
 	original := doc.Bytes()
 	change := &Change{Action: Added, Names: []string{at.Name}}
@@ -56,16 +56,15 @@ func (s *Setup) Install(t Target) (*Change, error) {
 
 	if change.Edits = edit.log; len(change.Edits) == 0 {
 		change.Action = Unchanged
-		change.Wrote, err = s.writeFiles(p.files)
+		change.Wrote, err = s.store(p)
 	} else {
 		err = s.save(doc, p, change, original, len(others) == 0)
 	}
 	if err != nil {
 		return nil, err
 	}
-	// The secrets of a node that the entry has left stay, for the backup's sake.
-	if old != nil && p.was == nodeOf(p.settings) {
-		change.Deleted = s.deleteUnused(s.secretsOf(old.given))
+	if old != nil {
+		s.noteOldSecrets(old)
 	}
 	s.warn(doc, change.Entry)
 	return change, nil
@@ -82,20 +81,14 @@ func (s *Setup) save(doc *document, p *plan, change *Change, original []byte, fi
 			return fmt.Errorf("it cannot be backed up: %w", err)
 		}
 	}
-	defer s.markUnnamed(p.files)()
-	if change.Wrote, err = s.writeFiles(p.files); err != nil {
+	if change.Wrote, err = s.store(p); err != nil {
 		return err
 	}
-	if change.Backup, err = s.replace(doc.file, doc.Bytes()); err != nil {
-		s.restoreFiles(p.files)
-	}
+	change.Backup, err = s.replace(doc.file, doc.Bytes())
 	return err
 }
 
 func (s *Setup) warn(doc *document, entry *Entry) {
-	if doc.UTF16() {
-		s.Note("%s is saved as UTF-16, which %s may not read\nSave it as UTF-8", entry.Path, entry.Client.Title)
-	}
 	for _, other := range entry.folderEntries(doc) {
 		if other.Name == entry.Name && other.isFolder(s.Dir) {
 			s.Note("%s has another %s entry for this folder, which wins here\n%s", entry.Path, other.Name, other.RemoveByHand())

@@ -1,12 +1,11 @@
 package setup
 
 import (
-	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 
 	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/text/problem"
 )
 
 // refuseSudo keeps root's files out of a user's folders, and an entry meant for
@@ -22,7 +21,7 @@ func (s *Setup) refuseSudo(t *Target) error {
 	if forRoot {
 		return nil
 	}
-	return fmt.Errorf("this is running as root, so %s's client could not use what it wrote\nRun it again without sudo", s.SudoUser)
+	return problem.Newf("this is running as root, so %s's client could not use what it wrote", s.SudoUser).Fixf("Run it again without sudo")
 }
 
 // checkFlatpak refuses a binary that a Flatpak cannot see: it has a /usr and a /tmp of its own.
@@ -35,8 +34,8 @@ func (s *Setup) checkFlatpak(t Target) error {
 	if err == nil && isInside(binary, home) && isInside(s.Command, s.Env.Home) {
 		return nil
 	}
-	return errors.New("a Flatpak cannot be relied on to see " + s.Command + ", which is outside your home folder\n" +
-		"Copy it to ~/.local/bin, then run: ~/.local/bin/clarkcant install " + t.Client.Name)
+	return problem.Newf("a Flatpak cannot be relied on to see %s, which is outside your home folder", s.Command).
+		Fixf("Copy it to ~/.local/bin, then run: ~/.local/bin/clarkcant install %s", t.Client.Name)
 }
 
 func isInside(path, dir string) bool {

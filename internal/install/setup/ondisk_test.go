@@ -44,19 +44,14 @@ func TestFileThatAClientHasOpen(t *testing.T) {
 	}
 }
 
-func TestAFailedWriteLeavesTheSecretsAsTheyWere(t *testing.T) {
+func TestAFileThatItsClientSavesMeanwhile(t *testing.T) {
 	u := newUser(t)
-	stored := u.install(u.target("zed"), "--token", "old").Wrote[0]
-	target, s := u.target("cursor"), u.setup("--token", "new", "--header", "A: b")
-	// The client saves its file after install has read it.
+	target, s := u.target("cursor"), u.setup()
 	s.Check = func(*discovery.Settings) error { u.write(target.Path, "{}"); return nil }
 	if _, err := s.Install(target); !errors.Is(err, configfile.ErrChanged) {
 		t.Fatalf("got %v", err)
 	}
-	u.want(stored, "old\n")
-	if left, _ := os.ReadDir(filepath.Dir(stored)); len(left) != 1 {
-		t.Errorf("left %v", left)
-	}
+	u.want(target.Path, "{}")
 }
 
 func TestInstallsAtOnceLoseNothing(t *testing.T) {
@@ -78,15 +73,9 @@ func TestInstallsAtOnceLoseNothing(t *testing.T) {
 
 func TestLeftoversOfAKilledRun(t *testing.T) {
 	u := newUser(t)
-	target, state := u.target("claude-code"), filepath.Join(u.home, "state", "clarkcant")
-	leftovers := []string{
-		filepath.Join(u.home, ".clarkcant-1234567890"),
-		filepath.Join(state, "backups", "mcp.json-0123456789ab", ".original.ABCDEFGH.tmp"),
-		filepath.Join(state, "nodes", ".localhost_9-0123456789ab.token.ABCDEFGH.tmp"),
-		filepath.Join(state, "nodes", "localhost_9-0123456789ab.token"),
-		filepath.Join(state, "nodes", "localhost_9-0123456789ab.token.unnamed"),
-	}
-	own := []string{filepath.Join(u.home, ".clarkcant-notes"), filepath.Join(u.home, ".clarkcant-2026"), filepath.Join(state, "nodes", "moved_project-0123456789ab.token")}
+	target := u.target("claude-code")
+	leftovers := []string{filepath.Join(u.home, ".clarkcant-1234567890"), u.setup().record(target.Path, ".clarkcant-0000012345")}
+	own := []string{filepath.Join(u.home, ".clarkcant-notes"), filepath.Join(u.home, ".clarkcant-2026")}
 	for _, path := range append(own, leftovers...) {
 		u.write(path, "text")
 	}
@@ -113,10 +102,10 @@ func TestClaudeDesktopLosesItsByteOrderMark(t *testing.T) {
 		u.install(target)
 		clean := u.read(target.Path)
 		u.write(target.Path, mark(clean))
-		if contents, _ := target.Read(); !contents.Unreadable {
+		if contents, _ := target.Read(); contents.Unreadable == "" {
 			t.Error("the mark is not reported")
 		}
-		if change := u.install(target); len(change.Edits) != 1 || !strings.Contains(change.Edits[0], "byte-order mark") {
+		if change := u.install(target); len(change.Edits) != 1 || !strings.Contains(change.Edits[0], "cannot read") {
 			t.Errorf("edits: %q", change.Edits)
 		}
 		u.want(target.Path, clean)

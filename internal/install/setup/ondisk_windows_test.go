@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"os"
 	"testing"
 
 	"golang.org/x/sys/windows"
@@ -19,9 +18,6 @@ func TestFileThatAClientHasLocked(t *testing.T) {
 
 	u.refused(target, "Quit the client", "--token", "one")
 	u.want(target.Path, "{}")
-	if left, _ := os.ReadDir(u.setup().secretsDir()); len(left) != 0 {
-		t.Errorf("left %v", left)
-	}
 }
 
 func TestAccessListStays(t *testing.T) {

@@ -1,94 +1,95 @@
 package setup
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/text/problem"
 )
 
-// plan is an entry's arguments and new variables, and the files that must be there for it to work.
+// plan is an entry to be written, and the node's file that it needs.
 type plan struct {
-	choice
+	// values become its arguments, and variables are added to its own.
+	values    discovery.Values
+	variables map[string]string
+	args      []string
+
 	// env is what the entry runs in, and settings what it gets there.
 	env      discovery.Environment
 	settings *discovery.Settings
-
-	given     given
-	args      []string
-	variables map[string]string
-	files     []pending
+	// before is what the old entry got, if that can be told.
+	before *discovery.Settings
+	// node is nil unless there is something new to store, and dataDir "" unless the search found one.
+	node    *discovery.NewNode
+	dataDir string
 }
 
-// plan works out the entry that replaces old, which may be nil.
+// plan works out the entry that replaces old, which may be nil. It writes nothing.
 func (s *Setup) plan(t Target, old *Entry) (*plan, error) {
-	p := &plan{}
-	if err := s.planSettings(p, t, old); err != nil {
+	p, err := s.start(t, old)
+	if err != nil {
 		return nil, err
 	}
-	if err := s.planDataDir(p); err != nil {
-		return nil, err
-	}
-	p.given = givenBy(p.settings, discovery.Flag)
-	if p.given[discovery.KeyURL] != nil {
-		p.given[discovery.KeyURL] = []string{p.settings.Address.String()}
-	}
-	s.leaveToConfig(p)
-	for _, planSecret := range []func(*plan) error{s.planToken, s.planHeaders, s.planProxy} {
-		if err := planSecret(p); err != nil {
+	answerBefore := func(p *plan) error { return s.answerBefore(timeoutAfterInstall(t, old), p) }
+	for _, step := range []func(*plan) error{answerBefore, s.refuseSandbox, s.addShellNeeds, s.findDataDir, s.moveSecrets, s.checkCredentials} {
+		if err := step(p); err != nil {
 			return nil, err
 		}
 	}
-	p.args = p.given.args()
+	p.args = commandLine(p.values)
+	if old != nil {
+		p.args = append(p.args, old.otherArgs...)
+	}
 	for _, word := range slices.Concat([]string{s.Command}, p.args, slices.Collect(maps.Values(p.variables))) {
 		if t.Client.Expands(word) {
-			return nil, fmt.Errorf("the client would read part of %s as a variable\nUse a path without $ or {", word)
+			return nil, problem.Newf("the client would read part of %s as a variable", word).Fixf("Use a path without $ or {")
 		}
 	}
 	return p, nil
 }
 
-// planSettings chooses the entry's settings, and resolves them as the client will.
-func (s *Setup) planSettings(p *plan, t Target, old *Entry) (err error) {
+// start chooses the entry's settings, and the environment in which it will read them.
+func (s *Setup) start(t Target, old *Entry) (p *plan, err error) {
+	p = &plan{}
 	own, was := map[string]string{}, ""
-	if old != nil {
+	if old != nil && !old.Sandbox {
 		if own, err = old.lastingVariables(s.Env.Home); err != nil {
-			return err
+			return nil, err
 		}
-		was = old.given.nodeIn(s.Env.WithoutShell(own))
+		was = addressIn(old.given, s.Env.WithoutShell(own))
+		p.before, _ = old.Settings(s.Env)
 	}
-	if p.choice, err = s.choose(old, was); err != nil {
-		return err
+	if p.values, err = s.choose(old, was); err != nil {
+		return nil, err
 	}
-	if unknown, ok := errors.AsType[*UnknownValueError](p.kept.checkLiteral(t.Client)); ok {
-		return fmt.Errorf("%w\nRun install again with --%s, or remove that from the entry", unknown, unknown.Setting)
-	}
-	if p.moves && was != nodeOf(s.Shell) && givenByVariables(own).namesNode() {
-		return errors.New("its envFile has settings of another node, which would follow the entry\nChange the node in that file, or take envFile out of the entry")
+	if unknown := checkLiteral(p.values, t.Client); unknown != nil && old != nil && slices.Equal(p.values[unknown.Setting], old.given[unknown.Setting]) {
+		return nil, problem.Newf("%v", unknown).Fixf("Run install again with --%s, or remove that from the entry", unknown.Setting)
 	}
 	p.variables = s.folderVariables(t, old, own)
 	maps.Copy(own, p.variables)
 	p.env = s.Env.WithoutShell(own)
 
-	// The config.toml that the entry now reads may be for another node.
-	if all := p.all(); old != nil && !old.Sandbox && !p.moves && all.nodeIn(p.env) != was && addressOf(was) != "" {
-		p.kept[discovery.KeyURL] = []string{was}
+	switch moved := was != "" && addressIn(p.values, p.env) != was; {
+	case moved && !s.namesNode(): // by the config.toml that it now reads
+		p.values[discovery.KeyURL] = []string{was}
+	case moved && namesNode(discovery.VariableValues(p.env.Getenv)):
+		return nil, problem.Newf("its envFile has settings of another node, which would follow the entry").Fixf("Change the node in that file, or take envFile out of the entry")
 	}
-	if err := s.answerBefore(timeoutAfterInstall(t, old), p); err != nil {
-		return err
-	}
-	if err := p.refuseSandbox(p.settings, old); err != nil {
-		return err
-	}
-	return s.addShellNeeds(p)
+	return p, nil
 }
 
+// resolve reads the entry's settings as the bridge will, and keeps them in their clean form.
 func (s *Setup) resolve(p *plan) (err error) {
-	if p.settings, err = p.all().resolve(p.env); err != nil {
+	if p.settings, err = resolve(p.values, p.env); err != nil {
 		return err
+	}
+	p.values = p.settings.From(discovery.Flag)
+	// With its address beside it, no inherited variable can send a credential elsewhere.
+	if p.settings.Node == "" && p.values.Get(discovery.KeyURL)+p.values.Get(discovery.KeyTokenFile)+p.values.Get(discovery.KeyHeaderFile) != "" {
+		p.values[discovery.KeyURL] = []string{p.settings.Address.String()}
 	}
 	return plainly(s.Check(p.settings))
 }
@@ -109,21 +110,28 @@ func (s *Setup) folderVariables(t Target, old *Entry, own map[string]string) map
 // addShellNeeds gives the entry the proxy and the certificate authorities that
 // the shell's usual variables name for its node, unless it has its own.
 func (s *Setup) addShellNeeds(p *plan) error {
-	withShell := p.env
+	own, withShell := p.env.Getenv, p.env
 	withShell.Getenv = func(name string) string {
-		if own := p.env.Getenv(name); own != "" || strings.HasPrefix(name, discovery.VariableName("")) || strings.HasPrefix(name, "XDG_") {
-			return own
+		if strings.HasPrefix(name, discovery.VariableName("")) {
+			return own(name)
 		}
-		return s.Env.Getenv(name)
+		return cmp.Or(own(name), s.Env.Getenv(name))
 	}
-	settings, err := p.all().resolve(withShell)
+	settings, err := resolve(p.values, withShell)
 	if err != nil {
 		return err
 	}
-	for name, values := range givenBy(settings, discovery.Machine) {
+	for name, values := range settings.From(discovery.Machine) {
 		if p.settings.Get(name).Source == discovery.Default {
-			p.asked[name] = values
+			p.values[name] = values
 		}
 	}
+	for name, variable := range discovery.RootVariables {
+		if p.values[name] != nil {
+			p.variables[variable] = p.values.Get(name)
+			delete(p.values, name)
+		}
+	}
+	p.env.Getenv = func(name string) string { return cmp.Or(p.variables[name], own(name)) }
 	return s.resolve(p)
 }

@@ -1,14 +1,14 @@
 package setup
 
 import (
-	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/configfile"
-	"clarkcant/internal/sys/private"
+	"clarkcant/internal/text/problem"
 )
 
 // Print returns a file's worth of text with only our entry, to be pasted.
@@ -21,37 +21,20 @@ func (s *Setup) Print(client clients.Client) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !s.DryRun && len(p.files)+len(s.secretsOf(p.given)) > 0 {
-		if err := s.writeForPrinted(p); err != nil {
-			return nil, err
-		}
+	wrote, err := s.store(p)
+	if err != nil {
+		return nil, err
+	}
+	if len(wrote) > 0 && !s.DryRun {
+		s.Note("wrote %s", strings.Join(wrote, " and "))
 	}
 	return snippet(at, withVariables(s.fields(at, p), client.Shape.Env(), p.variables))
-}
-
-func (s *Setup) writeForPrinted(p *plan) error {
-	unlock, err := s.lock()
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	// We cannot see where the entry goes, so its secrets must outlive uninstall.
-	for _, path := range s.secretsOf(p.given) {
-		if err := private.Write(path+printedSuffix, nil); err != nil {
-			return err
-		}
-	}
-	wrote, err := s.writeFiles(p.files)
-	for _, path := range wrote {
-		s.Note("wrote %s", path)
-	}
-	return err
 }
 
 // PrintHTTP is Print for a client that calls the node itself. Secrets are placeholders.
 func PrintHTTP(settings *discovery.Settings) ([]byte, error) {
 	if settings.Address.Socket != "" {
-		return nil, fmt.Errorf("a client cannot call the socket %s itself\nLeave out --http", settings.Address.Socket)
+		return nil, problem.Newf("a client cannot call the socket %s itself", settings.Address.Socket).Fixf("Leave out --http")
 	}
 	headers := configfile.Object{{Name: "Authorization", Value: configfile.String("Bearer <token>")}}
 	for _, name := range slices.Sorted(maps.Keys(settings.Header)) {

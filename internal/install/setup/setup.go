@@ -4,7 +4,6 @@ package setup
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 
 	"clarkcant/discovery"
@@ -26,7 +25,7 @@ type Setup struct {
 	SudoUser string
 	// Note tells the user something in passing.
 	Note func(format string, args ...any)
-	// Interrupted is closed on Ctrl-C, which ends a wait, a question or a probe without an answer.
+	// Interrupted is closed on Ctrl-C, which ends a wait or a probe.
 	Interrupted <-chan struct{}
 
 	// The rest is for installing only.
@@ -35,21 +34,17 @@ type Setup struct {
 	Command string
 	Shell   *discovery.Settings
 	// Check refuses settings that the bridge would not start with.
-	Check   func(*discovery.Settings) error
-	Probe   Probe
-	Confirm func(question string) bool
-
-	// dataDirs remembers the search for each address, so that it asks only once.
-	dataDirs map[string]string
-	// planned is what a dry run would have left in each file.
-	planned map[string][]byte
+	Check func(*discovery.Settings) error
+	Probe Probe
 }
 
-func (s *Setup) expect(path string, data []byte) {
-	if s.planned == nil {
-		s.planned = map[string][]byte{}
+func (s *Setup) interruption() error {
+	select {
+	case <-s.Interrupted:
+		return errInterrupted
+	default:
+		return nil
 	}
-	s.planned[path] = data
 }
 
 // Action is what happened to an entry.
@@ -73,9 +68,8 @@ type Change struct {
 	// Edits are lines such as `+ args = ["mcp"]` and `- headers`.
 	Edits  []string `json:"edits,omitempty"`
 	Backup string   `json:"backup,omitempty"`
-	// Wrote and Deleted list other files than the target.
-	Wrote   []string `json:"wrote,omitempty"`
-	Deleted []string `json:"deleted,omitempty"`
+	// Wrote lists other files than the target.
+	Wrote []string `json:"wrote,omitempty"`
 	// Entry is the entry after an install.
 	Entry *Entry `json:"-"`
 }
@@ -95,19 +89,21 @@ func open(path string, syntax configfile.Syntax) (*document, error) {
 	return &document{parsed, file}, err
 }
 
+// unreadable says what the file has that its client cannot read, or "".
+func (t Target) unreadable(doc *document) string {
+	switch {
+	case doc.UTF16():
+		return "UTF-16 encoding"
+	case t.Client.RejectsMark && doc.Marked():
+		return "byte-order mark"
+	}
+	return ""
+}
+
 // explain words a system's error for showing after the file's path.
 func explain(err error) error {
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {
 		return configfile.Obstacle(fault.Path, fault.Err)
-	}
-	return err
-}
-
-// plainly drops the origin from a setting's error: an entry's settings are all
-// resolved as flags, wherever in the entry they stood.
-func plainly(err error) error {
-	if fault, ok := errors.AsType[*discovery.Error](err); ok && fault.Origin == "--"+fault.Setting {
-		return fmt.Errorf("%s: %s", fault.Setting, fault.Problem)
 	}
 	return err
 }

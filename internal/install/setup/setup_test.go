@@ -10,6 +10,7 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
+	"clarkcant/internal/wire/rpc"
 )
 
 const testCommand = "/opt/bin/clarkcant"
@@ -20,10 +21,23 @@ type user struct {
 	home, os  string
 	variables map[string]string
 	notes     []string
+	// node answers each probe. At first it accepts everything.
+	node Probe
 }
 
 func newUser(t *testing.T) *user {
-	return &user{T: t, home: t.TempDir(), os: "linux", variables: map[string]string{}}
+	return &user{T: t, home: t.TempDir(), os: "linux", variables: map[string]string{}, node: func(*discovery.Settings) error { return nil }}
+}
+
+func nodeOff(*discovery.Settings) error { return &rpc.Fault{Code: rpc.NotSent, Cause: "it is off"} }
+
+func nodeAccepting(token string) Probe {
+	return func(settings *discovery.Settings) error {
+		if tokenOf(settings) != token {
+			return &rpc.Fault{Code: rpc.BadToken, Cause: "refused the token from " + settings.Token.Origin}
+		}
+		return nil
+	}
 }
 
 func (u *user) setup(args ...string) *Setup {
@@ -36,7 +50,7 @@ func (u *user) setup(args ...string) *Setup {
 	u.must(err)
 	return &Setup{
 		Env: env, Machine: clients.Machine{OS: u.os, Home: u.home, Getenv: getenv}, Dir: filepath.Join(u.home, "work"),
-		Command: testCommand, Shell: shell,
+		Command: testCommand, Shell: shell, Probe: u.node,
 		Check: func(*discovery.Settings) error { return nil },
 		Note:  func(format string, args ...any) { u.notes = append(u.notes, fmt.Sprintf(format, args...)) },
 	}
@@ -62,16 +76,30 @@ func (u *user) refused(t Target, part string, args ...string) {
 	}
 }
 
-// wantArgs compares with OURS in place of a secret file's name, and HOME in place of the home.
+// wantArgs compares with HOME in place of the home, and without the limit that fits the client's time-out.
 func (u *user) wantArgs(change *Change, want string) {
 	u.Helper()
-	got := strings.NewReplacer(" --answer-within 3570s", "", " --answer-within 570s", "").Replace(strings.Join(change.Entry.given.args(), " "))
-	for _, secret := range u.setup().secretsOf(change.Entry.given) {
-		got = strings.ReplaceAll(got, secret, "OURS"+filepath.Ext(secret))
-	}
+	got := strings.Join(append(commandLine(change.Entry.flags), change.Entry.otherArgs...), " ")
+	got = strings.NewReplacer(" --answer-within 3570s", "", " --answer-within 570s", "").Replace(got)
 	if got = filepath.ToSlash(strings.ReplaceAll(got, u.home, "HOME")); got != want {
 		u.Errorf("args are %q, want %q", got, want)
 	}
+}
+
+// wantGets compares the address, token and X-Key header that the client's entry would start the bridge with.
+func (u *user) wantGets(client, want string) {
+	u.Helper()
+	s := u.settingsOf(client)
+	if got := fmt.Sprint(s.Address, " ", tokenOf(s), " ", s.Header["X-Key"]); got != want {
+		u.Errorf("%s gets %q, want %q", client, got, want)
+	}
+}
+
+func (u *user) settingsOf(client string) *discovery.Settings {
+	u.Helper()
+	settings, err := u.entry(u.target(client)).Settings(u.setup().Env)
+	u.must(err)
+	return settings
 }
 
 func (u *user) wantNote(part string) {

@@ -89,8 +89,8 @@ func (l Location) path(field ...string) []string {
 // Contents is what a target holds of ours.
 type Contents struct {
 	Entries []*Entry
-	// Unreadable is set when the client would reject the file for its byte-order mark.
-	Unreadable bool
+	// Unreadable says what the file has that its client cannot read, if anything.
+	Unreadable string
 }
 
 // Read returns the target's entries named clarkcant or clarkcant-NAME, those for one folder included.
@@ -106,7 +106,7 @@ func (t Target) Read() (Contents, error) {
 			entries = append(entries, entry)
 		}
 	}
-	return Contents{entries, t.Client.RejectsMark && doc.Marked()}, err
+	return Contents{entries, t.unreadable(doc)}, err
 }
 
 // entries returns the entries that apply to every folder, the unnamed node's first.

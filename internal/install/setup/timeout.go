@@ -29,19 +29,19 @@ func timeoutAfterInstall(t Target, old *Entry) time.Duration {
 // cancellation is always a person's. A shorter limit of the user's stays, as does one just typed.
 func (s *Setup) answerBefore(timeout time.Duration, p *plan) error {
 	const key = discovery.KeyAnswerWithin
-	if p.flags[key] != nil {
+	if s.Shell.Get(key).Source == discovery.Flag {
 		return s.resolve(p)
 	}
 	ours := timeout - min(timeout/10, 30*time.Second)
-	kept, _ := length.Parse(strings.Join(p.kept[key], ""))
-	if timeout > 0 && kept >= ours || strings.EqualFold(strings.Join(p.asked[discovery.KeyAssist], ""), discovery.AssistOff) {
-		delete(p.kept, key)
+	kept, _ := length.Parse(p.values.Get(key))
+	if timeout > 0 && kept >= ours || strings.EqualFold(p.values.Get(discovery.KeyAssist), discovery.AssistOff) {
+		delete(p.values, key)
 	}
 	if err := s.resolve(p); err != nil {
 		return err
 	}
 	if within := p.settings.AnswerWithin; timeout > 0 && p.settings.Assist != discovery.AssistOff && (within == 0 || within > ours) {
-		p.asked[key] = []string{strconv.FormatFloat(ours.Seconds(), 'f', -1, 64) + "s"}
+		p.values[key] = []string{strconv.FormatFloat(ours.Seconds(), 'f', -1, 64) + "s"}
 	}
 	return s.resolve(p)
 }

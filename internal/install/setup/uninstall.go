@@ -10,7 +10,7 @@ import (
 
 // Selection says which of a target's entries to remove.
 type Selection struct {
-	// One limits it to the entry of Node, which is "" for the unnamed node.
+	// One limits it to the entries of Node, which is "" for the unnamed node.
 	One  bool
 	Node string
 }
@@ -18,11 +18,11 @@ type Selection struct {
 // Of returns the selected ones among entries.
 func (sel Selection) Of(entries []*Entry) []*Entry {
 	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
-		return !e.Managed() || sel.One && e.Name != EntryNameOf(sel.Node)
+		return !e.Managed() || sel.One && e.Name != EntryNameOf(sel.Node) && (sel.Node == "" || e.Node() != sel.Node)
 	})
 }
 
-// Uninstall takes entries out of the target, and deletes the secrets of ours that only they used.
+// Uninstall takes entries out of the target. Their nodes stay stored, since other entries may use them.
 func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 	if err := s.refuseSudo(&t); err != nil {
 		return nil, err
@@ -42,7 +42,6 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 		return nil, err
 	}
 	change := &Change{Action: Absent}
-	var secrets []string
 	selected := selection.Of(entries)
 	for _, entry := range selected {
 		if entry.Form == Foreign && len(selected) == 1 {
@@ -55,7 +54,6 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 			return nil, err
 		}
 		change.Action, change.Names = Removed, append(change.Names, entry.Name)
-		secrets = append(secrets, s.secretsOf(entry.given)...)
 	}
 	if change.Action == Removed {
 		if change.Backup, err = s.saveWithout(t, doc, len(change.Names) == len(entries)); err != nil {
@@ -65,7 +63,12 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 	for _, left := range t.folderEntries(doc) {
 		s.Note("%s still has a %s entry for one folder\n%s", t.Path, left.Name, left.RemoveByHand())
 	}
-	change.Deleted = s.deleteUnused(secrets)
+	for _, entry := range selected {
+		s.noteOldSecrets(entry)
+		if node := entry.Node(); entry.Name == EntryName && slices.Contains(s.Env.NodeNames(), node) {
+			s.Note("its token stays in the node %s\nIf no other entry needs it, run: clarkcant node remove %[1]s", node)
+		}
+	}
 	return change, nil
 }
 
@@ -86,7 +89,7 @@ func (s *Setup) saveWithout(t Target, doc *document, last bool) (backup string, 
 	case !untouched:
 		backup, err = s.replace(doc.file, doc.Bytes())
 	case exists(s.record(t.Path, createdRecord)):
-		backup, err = s.change(doc.file, nil, func() error {
+		backup, err = s.change(doc.file, func() error {
 			if doc.file.Delete() == nil {
 				return nil
 			}

@@ -1,28 +1,60 @@
-// Package private writes files that only their owner can read, on every system.
+// Package private writes files whole, and so that only their owner can read them, on every system.
 package private
 
 import (
-	"crypto/rand"
+	"cmp"
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+// tempPrefix and a number name the new version of a file until it takes the old one's place.
+const tempPrefix = ".clarkcant-"
+
+// Refused is a failure to make the new file or to rename it, as opposed to a failure to write, such as a full disk.
+type Refused struct{ error }
+
+func (e Refused) Unwrap() error { return e.error }
 
 // Write replaces path with an owner-only file, and makes its folder if need be.
 // A reader sees the old contents or the new, and others never see either.
 func Write(path string, data []byte) error {
-	folder, name := filepath.Dir(path), filepath.Base(path)
-	if err := os.MkdirAll(folder, 0o700); err != nil {
+	return Swap(path, data, func(*os.File) error { return nil })
+}
+
+// Swap is Write with a last step, which may change who can use the new file or call the swap off.
+func Swap(path string, data []byte, lastStep func(*os.File) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := Create(filepath.Join(folder, "."+name+"."+rand.Text()[:8]+".tmp"))
+	file, err := create(filepath.Join(filepath.Dir(path), fmt.Sprintf("%s%010d", tempPrefix, rand.Uint32())))
 	if err != nil {
-		return err
+		return Refused{err}
 	}
 	defer os.Remove(file.Name())
 	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+	if err = errors.Join(err, file.Sync()); err == nil {
+		err = lastStep(file)
+	}
+	if err := cmp.Or(err, file.Close()); err != nil {
 		return err
 	}
-	return rename(file.Name(), path)
+	if err := rename(file.Name(), path); err != nil {
+		return Refused{err}
+	}
+	return nil
+}
+
+// RemoveLeftovers deletes the half-written files that a killed run left in folder. No other run may be writing there.
+func RemoveLeftovers(folder string) {
+	files, _ := os.ReadDir(folder)
+	for _, file := range files {
+		number, ours := strings.CutPrefix(file.Name(), tempPrefix)
+		if ours && len(number) > 4 && strings.Trim(number, "0123456789") == "" && file.Type().IsRegular() {
+			_ = os.Remove(filepath.Join(folder, file.Name()))
+		}
+	}
 }

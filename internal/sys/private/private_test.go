@@ -27,7 +27,7 @@ func TestWriteReplacesAFileThatOthersCouldRead(t *testing.T) {
 			t.Errorf("a shared file counts as private: %v", err)
 		}
 	}
-	if _, err := Create(path); !errors.Is(err, fs.ErrExist) {
+	if _, err := create(path); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("creating it again gave %v", err)
 	}
 }

@@ -4,8 +4,8 @@ package private
 
 import "os"
 
-// Create makes an owner-only file for writing. It fails if path exists.
-func Create(path string) (*os.File, error) {
+// create makes an owner-only file for writing. It fails if path exists.
+func create(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }
 

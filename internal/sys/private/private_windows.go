@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// Create makes an owner-only file for writing. It fails if path exists.
-func Create(path string) (*os.File, error) {
+// create makes an owner-only file for writing. It fails if path exists.
+func create(path string) (*os.File, error) {
 	handle, err := createHandle(path)
 	if err != nil {
 		return nil, &fs.PathError{Op: "create", Path: path, Err: err}

@@ -1,0 +1,130 @@
+package discovery
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// Values holds settings by name, as one source writes them.
+type Values map[string][]string
+
+// FlagValues returns the flags that were given.
+func FlagValues(flags *pflag.FlagSet) Values {
+	values := Values{}
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if list, isList := flag.Value.(pflag.SliceValue); flag.Changed && isList {
+			values[flag.Name] = list.GetSlice()
+		} else if flag.Changed {
+			values[flag.Name] = []string{flag.Value.String()}
+		}
+	})
+	return values
+}
+
+// VariableValues returns what the CLARKCANT_ variables say. A list has one item a line.
+func VariableValues(getenv func(string) string) Values {
+	values := Values{}
+	for _, o := range allOptions {
+		switch text := strings.TrimSpace(getenv(VariableName(o.name))); {
+		case text == "":
+		case o.kind == List:
+			values[o.name] = strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+		default:
+			values[o.name] = []string{text}
+		}
+	}
+	return values
+}
+
+// From returns the cleaned values that one source gave and that count.
+func (s *Settings) From(source Source) Values {
+	values := Values{}
+	for _, setting := range s.All {
+		if given := setting.From(source); given != nil {
+			values[setting.Name] = given
+		}
+	}
+	return values
+}
+
+// Get returns the named setting's first value, or "".
+func (v Values) Get(name string) string { return Setting{Values: v[name]}.Value() }
+
+// Without returns a copy that lacks the settings for which drop is true.
+func (v Values) Without(drop func(name string) bool) Values {
+	rest := Values{}
+	for name, values := range v {
+		if !drop(name) {
+			rest[name] = values
+		}
+	}
+	return rest
+}
+
+// replaces lists what each setting makes void in a lower layer, being another way to say the same.
+var replaces = map[string][]string{
+	KeyToken: {KeyTokenFile}, KeyTokenFile: {KeyToken}, KeyProxy: {KeyProxyFile}, KeyProxyFile: {KeyProxy},
+}
+
+// With returns stored values with newer ones on top. Denials add up, as do headers of different names.
+func (v Values) With(top Values) Values {
+	all := Values{}
+	maps.Copy(all, v)
+	for name := range top {
+		for _, void := range replaces[name] {
+			delete(all, void)
+		}
+	}
+	maps.Copy(all, top)
+	if top[KeyDenyTool] != nil {
+		all[KeyDenyTool] = splitAtCommas(slices.Concat(v[KeyDenyTool], top[KeyDenyTool]))
+	}
+	for _, line := range slices.Backward(v[KeyHeader]) {
+		if top[KeyHeader] != nil && !slices.ContainsFunc(top[KeyHeader], func(newer string) bool { return headerName(newer) == headerName(line) }) {
+			all[KeyHeader] = append([]string{line}, all[KeyHeader]...)
+		}
+	}
+	return all
+}
+
+// WithTyped is With for flags just typed, where a data folder also stands in for a stored token.
+func (v Values) WithTyped(top Values) Values {
+	if top[KeyDataDir] != nil {
+		v = v.Without(IsToken)
+	}
+	return v.With(top)
+}
+
+// IsToken reports whether the named setting gives the token itself.
+func IsToken(name string) bool { return name == KeyToken || name == KeyTokenFile }
+
+func headerName(line string) string {
+	name, _, _ := strings.Cut(line, ":")
+	return http.CanonicalHeaderKey(strings.TrimSpace(name))
+}
+
+// WithFilesRead returns a copy in which each chosen token, header or proxy file is replaced by what it holds.
+func (v Values) WithFilesRead(chosen func(path string) bool) (Values, error) {
+	all := maps.Clone(v)
+	for _, name := range []string{KeyToken, KeyHeader, KeyProxy} {
+		file := Setting{Name: name + "-file", Values: v[name+"-file"], Origin: "--" + name + "-file"}
+		if file.Values == nil || !chosen(file.Value()) {
+			continue
+		}
+		text, err := readFileOf(file)
+		if err != nil {
+			return nil, err
+		}
+		held := Values{name: {strings.TrimSpace(text)}}
+		if name == KeyHeader {
+			held[name] = slices.DeleteFunc(strings.Split(text, "\n"), isBlankOrComment)
+		}
+		delete(all, file.Name)
+		all = held.With(all)
+	}
+	return all, nil
+}
