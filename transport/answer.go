@@ -164,7 +164,7 @@ type cutOffError struct{ error }
 func (c cutOffError) Unwrap() error { return c.error }
 
 func (r *answerReader) unusable(problem string) *rpc.Fault {
-	return &rpc.Fault{Code: rpc.Unusable, Status: r.response.StatusCode, Next: nextAfter(r.reads, checkURL),
+	return &rpc.Fault{Code: rpc.Unusable, Status: r.response.StatusCode, Next: nextAfter(r.reads, checkURL), Also: doctorHelps,
 		Cause: fmt.Sprintf("the answer from %s is unusable: %s", r.client.Address(), problem)}
 }
 

@@ -17,12 +17,13 @@ import (
 )
 
 const (
-	mayHaveRun = "It may have run, so read the conversation (or list the conversations) before sending it again"
-	checkURL   = "Check that the url is a ClarkCant node's; `clarkcant doctor` tests it"
+	mayHaveRun  = "It may have run, so read the conversation (or list the conversations) before sending it again"
+	checkURL    = "Check that the url is a ClarkCant node's"
+	doctorHelps = "`clarkcant doctor` checks your settings"
 
 	startLocal  = "Start the node in its checkout: `node apps/runtime/src/main.ts --data-dir ./.data` or `docker compose up -d`"
 	startRemote = "Check the url and the network. Start the node on its server with `docker compose up -d`"
-	otherWays   = "\n`clarkcant doctor` checks your settings, and `clarkcant chat --sandbox` works without a node"
+	otherWays   = doctorHelps + ", and `clarkcant chat --sandbox` works without a node"
 )
 
 // nextAfter is the advice for a request that reached the node and got no usable answer.
@@ -42,9 +43,9 @@ func (c *Client) Address() string {
 }
 
 func (c *Client) unreachable(failure *dialError) *rpc.Fault {
-	next := startRemote + otherWays
+	next := startRemote
 	if c.onThisMachine() {
-		next = startLocal + otherWays
+		next = startLocal
 	}
 	if c.remote.lacksCertificate.Load() {
 		next = certificateFix
@@ -53,8 +54,8 @@ func (c *Client) unreachable(failure *dialError) *rpc.Fault {
 	if proxy, _ := c.proxyFor(nil); proxy != nil && failedAtProxy(failure.cause) {
 		words, next = "the proxy at "+proxy.Host+": "+words, proxyFix
 	}
-	return &rpc.Fault{Code: rpc.NotSent, Lasting: failure.fix != "", Next: cmp.Or(failure.fix, next),
-		Cause: fmt.Sprintf("not sent: cannot reach the node at %s (%s)", c.Address(), c.quote(words))}
+	reason := fmt.Sprintf("cannot reach the node at %s (%s)", c.Address(), c.quote(words))
+	return &rpc.Fault{Code: rpc.NotSent, Lasting: failure.fix != "", Cause: "not sent: " + reason, Reason: reason, Next: cmp.Or(failure.fix, next), Also: otherWays}
 }
 
 func failedAtProxy(err error) bool {
@@ -87,7 +88,8 @@ func (c *Client) tokenFix() string {
 }
 
 func (c *Client) noToken(why error) *rpc.Fault {
-	return &rpc.Fault{Code: rpc.BadToken, Cause: fmt.Sprintf("not sent: no token (%v)", why), Next: c.tokenFix()}
+	reason := fmt.Sprintf("no token (%v)", why)
+	return &rpc.Fault{Code: rpc.BadToken, Cause: "not sent: " + reason, Reason: reason, Next: c.tokenFix(), Also: doctorHelps}
 }
 
 // lost is the error of a request that was written and got no response.
@@ -133,7 +135,7 @@ func (c *Client) refusal(response *http.Response, body []byte, reads bool) *rpc.
 	fault.Cause = "the node refused the request (" + said + ")"
 	switch {
 	case status == http.StatusUnauthorized:
-		fault.Cause, fault.Next = "the node refused the token from "+c.TokenOrigin, c.tokenFix()
+		fault.Cause, fault.Next, fault.Also = "the node refused the token from "+c.TokenOrigin, c.tokenFix(), doctorHelps
 	case status >= http.StatusInternalServerError:
 		fault.Cause, fault.Next = "the node failed ("+said+")", nextAfter(reads, "Look at the node's log, then try again")
 	case status == http.StatusTooManyRequests:
@@ -141,7 +143,7 @@ func (c *Client) refusal(response *http.Response, body []byte, reads bool) *rpc.
 	case refusal.code == "PERSON_ONLY":
 		fault.Next = "That decision is the person's, in ClarkCant's own app"
 	case refusal.code == "" || refusal.code == "NOT_FOUND" || refusal.code == "METHOD_NOT_ALLOWED":
-		fault.Next = checkURL
+		fault.Next, fault.Also = checkURL, doctorHelps
 	default:
 		fault.Next = "Nothing was changed; correct the request and try again"
 	}

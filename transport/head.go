@@ -38,7 +38,7 @@ func (c *Client) headFor(x *exchange) (_ *head, err error) {
 	request := &http.Request{Method: x.method, URL: x.target, Host: c.Header.Get("Host"), Header: header}
 	var written bytes.Buffer
 	if err := request.Write(&written); err != nil {
-		return nil, &rpc.Fault{Code: rpc.NotSent, Lasting: true, Cause: "not sent: " + c.quote(err.Error()), Next: checkURL}
+		return nil, &rpc.Fault{Code: rpc.NotSent, Lasting: true, Cause: "not sent: " + c.quote(err.Error()), Next: checkURL, Also: doctorHelps}
 	}
 	open := bytes.Replace(bytes.TrimSuffix(written.Bytes(), []byte("\r\n")), []byte("\r\nContent-Length: 0\r\n"), []byte("\r\n"), 1)
 	fresh := &head{credential, request, open}

@@ -1,8 +1,10 @@
 package rpc
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/sourcegraph/jsonrpc2"
 )
@@ -24,6 +26,10 @@ type Fault struct {
 	NodeCode string // the node's own code, if it gave one
 	Cause    string // a short line that names the thing
 	Next     string // what to do about it
+	// Reason is Cause without the words about the message, such as "not sent", where it has any.
+	Reason string
+	// Also points to other commands that help, such as doctor.
+	Also string
 	// Gateway marks an answer that is not the node's own: a reverse proxy, a rate limit,
 	// a sign-in page or another server gave it. It says nothing about the node's token.
 	Gateway bool
@@ -35,12 +41,13 @@ type Fault struct {
 	Withdrawn bool
 }
 
-func (f *Fault) Error() string {
-	if f.Next == "" {
-		return f.Cause
-	}
-	return f.Cause + "\n" + f.Next
-}
+func (f *Fault) Error() string { return strings.TrimSpace(f.Cause + "\n" + f.Advice()) }
+
+// Advice is Next and Also together.
+func (f *Fault) Advice() string { return strings.TrimSpace(f.Next + "\n" + f.Also) }
+
+// Explain words the fault for a command that only tests the connection.
+func (f *Fault) Explain() (cause, fix string) { return cmp.Or(f.Reason, f.Cause), f.Next }
 
 // FaultData is the data of the JSON-RPC error that a Fault becomes.
 type FaultData struct {
