@@ -30,7 +30,7 @@ func (a *app) settings(cmd *cobra.Command) (*discovery.Settings, error) {
 // client returns a client that does not wait for a node that is down. The caller closes it.
 func (a *app) client(settings *discovery.Settings) *transport.Client {
 	return &transport.Client{
-		URL: settings.Address.URL, Socket: settings.Address.Socket, Local: settings.Address.Local,
+		URL: settings.Address.URL, Socket: settings.Address.Socket, Local: settings.Address.Local, NodeIsLocal: settings.Token.FromIdentity(),
 		TLS: settings.TLS, Proxy: http.ProxyURL(settings.ProxyURL), Header: settings.Header, UserAgent: "clarkcant/" + currentVersion(),
 		Token: settings.Token.Get, TokenOrigin: settings.Token.Origin, TokenFix: settings.TokenFix(),
 	}
