@@ -54,7 +54,7 @@ func (n *Node) runCommandLocked(c *conversation, command, argument string) []tim
 		card.Title, card.Detail = "Models", "The sandbox has only its script."
 		card.Rows = []timeline.Row{
 			{Label: "sandbox/scripted", Note: "Quotes what you say", Current: true},
-			{Label: "sandbox/imaginary", Note: "Not signed in", Tag: timeline.Badge{Text: "unavailable", Tone: "warning"}},
+			{Label: "sandbox/imaginary", Note: "Not signed in", Badge: timeline.Badge{Text: "unavailable", Tone: "warning"}},
 		}
 		return []timeline.Block{textBlock("Clark is using sandbox/scripted."), card}
 	case "/develop":

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"encoding/base64"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -11,7 +12,7 @@ import (
 
 // streamAs sends text by the stream route, marked with a surface.
 func (t trial) streamAs(surface, text string) answer {
-	r := httptest.NewRequest("POST", "/conversations/"+t.id+"/messages/stream", strings.NewReader(`{"text":"`+text+`"}`))
+	r := httptest.NewRequest(http.MethodPost, "/conversations/"+t.id+"/messages/stream", strings.NewReader(`{"text":"`+text+`"}`))
 	r.Header.Set("Authorization", "Bearer "+t.node.Token())
 	r.Header.Set("X-Clarkcant-Surface", surface)
 	w := httptest.NewRecorder()

@@ -156,7 +156,7 @@ func (t *turn) write() {
 		t.emit("reasoning", delta{reasoning})
 		t.say(t.replyText())
 	case s.act == actTool:
-		t.emit("tool-start", toolStart{ToolCallID: toolCallID, Name: toolName, Label: toolLabel})
+		t.emit("tool-start", toolStart{ToolCallID: toolCallID, Name: toolName, Label: toolLabel, Args: map[string]string{"command": "ls -la"}})
 		t.emit("tool-end", toolEnd{ToolCallID: toolCallID, Status: s.toolStatus(), Result: "nothing"})
 		fallthrough
 	default:

@@ -121,11 +121,8 @@ type Field struct {
 type Row struct {
 	Label   string `json:"label"`
 	Note    string `json:"note,omitempty"`
-	Tag     Badge  `json:"badge,omitzero"`
+	Badge   Badge  `json:"badge,omitzero"`
 	Current bool   `json:"current,omitempty"`
-
-	// Badge is never set. Tag replaces it.
-	Badge string `json:"-"`
 }
 
 // Badge is a row's state in a word or two.

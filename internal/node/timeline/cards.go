@@ -35,7 +35,7 @@ func (b Block) Cause() string {
 
 // withheldWords show, in the node's two languages, that a closing card names context
 // that was kept from the model. The card has no mark for that.
-var withheldWords = []string{"withh", "kept from", "not sent", "giữ lại", "không gửi", "không được gửi"}
+var withheldWords = []string{"withheld", "withhold", "kept from", "not sent", "giữ lại", "không gửi", "không được gửi"}
 
 // Caveat returns the detail of a reply's closing card when it matters: a fallback model
 // answered, or context was kept from the model. Otherwise it returns "".

@@ -81,7 +81,7 @@ func (b Block) details() []string {
 		if row.Current {
 			mark = "* "
 		}
-		details = append(details, mark+oneLine(labelled(row.Label+inBrackets(row.Tag.Text), row.Note)))
+		details = append(details, mark+oneLine(labelled(row.Label+inBrackets(row.Badge.Text), row.Note)))
 	}
 	if len(b.Rows) == 0 {
 		details = append(details, b.Empty)
