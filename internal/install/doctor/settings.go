@@ -45,13 +45,13 @@ func shownValue(settings *discovery.Settings, setting discovery.Setting) string 
 	return strings.Join(setting.Values, ", ")
 }
 
-// describeSettings puts an entry's settings on one line, and names the file of each that is not the entry's own.
+// describeSettings puts an entry's settings on one line, and names the file of each that is neither the entry's own nor its node's.
 func describeSettings(settings *discovery.Settings) string {
 	var list []string
 	for _, setting := range listSettings(settings) {
 		switch text := setting.name + " " + setting.value; {
 		case discovery.IsToken(setting.name):
-		case setting.origin == "--"+setting.name:
+		case setting.origin == "--"+setting.name, settings.Node != "" && setting.origin == settings.Get(discovery.KeyURL).Origin:
 			list = append(list, text)
 		default:
 			list = append(list, text+" (from "+filepath.Base(setting.origin)+")")

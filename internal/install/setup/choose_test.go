@@ -129,7 +129,7 @@ func TestAnEntryGetsTheShellsProxyAndAuthorities(t *testing.T) {
 	target := u.target("zed")
 	u.variables = map[string]string{"HTTPS_PROXY": "http://me:p%40ss@proxy.example.com:3128"}
 	change = u.install(target, remote...)
-	if u.wantArgs(change, "mcp --node node-example-com"); u.settingsOf("zed").ProxyURL.String() != u.variables["HTTPS_PROXY"] {
+	if u.wantArgs(change, "mcp --node node-example-com --token-file HOME/token"); u.settingsOf("zed").ProxyURL.String() != u.variables["HTTPS_PROXY"] {
 		t.Errorf("its proxy is %v", u.settingsOf("zed").ProxyURL)
 	}
 	open, _ := private.ReadableByOthers(change.Wrote[0])
@@ -141,7 +141,7 @@ func TestAnEntryGetsTheShellsProxyAndAuthorities(t *testing.T) {
 	u.wantGets("zed", "https://node.example.com rotated []")
 
 	u.install(target, "--proxy", "none")
-	u.wantArgs(u.install(target), "mcp --node node-example-com --proxy none")
+	u.wantArgs(u.install(target), "mcp --node node-example-com --token-file HOME/token --proxy none")
 }
 
 func TestEnvFile(t *testing.T) {

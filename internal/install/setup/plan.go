@@ -34,7 +34,7 @@ func (s *Setup) plan(t Target, old *Entry) (*plan, error) {
 		return nil, err
 	}
 	answerBefore := func(p *plan) error { return s.answerBefore(timeoutAfterInstall(t, old), p) }
-	for _, step := range []func(*plan) error{answerBefore, s.refuseSandbox, s.addShellNeeds, s.findDataDir, s.moveSecrets, s.checkCredentials} {
+	for _, step := range []func(*plan) error{answerBefore, s.refuseSandbox, s.addShellNeeds, s.findDataDir, s.dropCopies, s.moveSecrets, s.checkCredentials} {
 		if err := step(p); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -23,32 +24,47 @@ func (s *Setup) isOldSecret(path string) bool { return filepath.Dir(path) == s.o
 
 func (s *Setup) oldSecretsDir() string { return filepath.Join(s.stateDir(), "nodes") }
 
-// moveSecrets gives an entry that has a secret a named node, which then holds all that it needs to connect.
-func (s *Setup) moveSecrets(p *plan) (err error) {
-	if p.values, err = p.values.WithFilesRead(s.isOldSecret); err != nil {
+// dropCopies reads the secret files of an earlier release, and leaves out a token that is
+// only a copy of this machine's, which would not follow a new identity.
+func (s *Setup) dropCopies(p *plan) (err error) {
+	if p.values, err = p.values.WithFilesRead(s.isOldSecret); err != nil || p.values[discovery.KeyToken] == nil {
 		return plainly(err)
 	}
-	// A copy of this machine's token would not follow a new identity.
-	if plain, err := p.values.Without(discovery.IsToken).Resolve(p.env); err == nil && p.values[discovery.KeyToken] != nil &&
-		plain.Token.FromIdentity() && tokenOf(plain) == tokenOf(p.settings) {
-		p.values, p.settings = p.values.Without(discovery.IsToken), plain
+	without := p.values.Without(discovery.IsToken)
+	if plain, err := without.Resolve(p.env); err == nil && plain.Token.FromIdentity() && tokenOf(plain) == tokenOf(p.settings) {
+		p.values, p.settings = without, plain
 	}
+	return nil
+}
+
+// moveSecrets gives an entry that has a secret a named node, which all entries for that address share.
+func (s *Setup) moveSecrets(p *plan) error {
 	if !holdsSecret(p.values) {
 		return nil
 	}
-
 	name, connection := p.values.Get(discovery.KeyNode), p.values.Without(ofSession)
 	if p.settings.Node == "" {
 		// A named node takes nothing from config.toml or an envFile, so it gets a copy of what counted there.
 		name = s.Env.NodeArgument(s.Env.NameFor(p.settings.Address))
 		connection = p.settings.From(discovery.File).With(p.settings.From(discovery.Variable)).Without(ofSession).With(connection)
-		delete(connection, discovery.KeyDataDir)
-		isNew := !slices.Contains(s.Env.NodeNames(), discovery.NodeName(name))
-		if p.settings.Token.FromIdentity() && (isNew || tokenOf(p.settings) != "") {
-			connection[discovery.KeyDataDir] = []string{filepath.Dir(p.settings.Token.File)}
-		}
 	}
-	delete(connection, discovery.KeyNode)
+	p.values = p.values.Without(discovery.OfNode).With(discovery.Values{discovery.KeyNode: {name}})
+
+	// The user's own token file or data folder stays an argument, where no other entry's token can replace it.
+	token := p.settings.Token
+	switch {
+	case connection[discovery.KeyToken] != nil:
+		token = discovery.FixedToken(tokenOf(p.settings), s.originOf(tokenOf(p.settings)))
+	case token.FromIdentity() && (p.settings.Node == "" || connection[discovery.KeyDataDir] != nil):
+		p.values[discovery.KeyDataDir] = []string{filepath.Dir(token.File)}
+	case connection[discovery.KeyTokenFile] != nil:
+		p.values[discovery.KeyTokenFile] = connection[discovery.KeyTokenFile]
+	case p.settings.Node == "":
+		token = nil // the stored node may have one
+	}
+	for _, key := range []string{discovery.KeyNode, discovery.KeyTokenFile, discovery.KeyDataDir} {
+		delete(connection, key)
+	}
 	connection[discovery.KeyURL] = []string{p.settings.Address.String()}
 	node, err := p.env.PrepareNode(name, connection, false)
 	if err != nil {
@@ -57,17 +73,17 @@ func (s *Setup) moveSecrets(p *plan) (err error) {
 	if node.Changed() {
 		p.node = node
 	}
-	p.values = p.values.Without(discovery.OfNode).With(discovery.Values{discovery.KeyNode: {name}})
-
-	// A refusal of the token should name where the user gave it, and not the file that it has yet to reach.
-	if p.settings = node.Settings; connection[discovery.KeyToken] != nil {
-		origin := "the entry"
-		if tokenOf(s.Shell) == tokenOf(node.Settings) {
-			origin = s.Shell.Token.Origin
-		}
-		p.settings.Node, p.settings.Token = "", discovery.FixedToken(tokenOf(node.Settings), origin)
-	}
+	// Errors speak of these settings as the user gave them, since the node is not stored yet.
+	p.settings = node.Settings
+	p.settings.Node, p.settings.Token = "", cmp.Or(token, node.Token)
 	return nil
+}
+
+func (s *Setup) originOf(token string) string {
+	if token == tokenOf(s.Shell) {
+		return s.Shell.Token.Origin
+	}
+	return "the entry"
 }
 
 func holdsSecret(values discovery.Values) bool {

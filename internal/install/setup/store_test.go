@@ -70,8 +70,9 @@ func TestALocalEntryKeepsReadingTheIdentityFile(t *testing.T) {
 	u.write(identity, `{"localToken": "first"}`)
 	u.variables["CLARKCANT_TOKEN"] = "first"
 	u.wantArgs(u.install(u.target("cursor")), "mcp")
-	u.wantArgs(u.install(u.target("zed"), "--header", "X-Key: k"), "mcp --node 127-0-0-1-8765")
-	u.wantArgs(u.install(u.target("zed")), "mcp --node 127-0-0-1-8765")
+	u.wantArgs(u.install(u.target("zed"), "--header", "X-Key: k"), "mcp --node 127-0-0-1-8765 --data-dir HOME/.clarkcant")
+	u.wantArgs(u.install(u.target("zed")), "mcp --node 127-0-0-1-8765 --data-dir HOME/.clarkcant")
+	u.install(u.target("codex"), "--token", "another")
 	u.write(identity, `{"localToken": "second"}`)
 	u.wantGets("cursor", "http://127.0.0.1:8765 second []")
 	u.wantGets("zed", "http://127.0.0.1:8765 second [k]")
