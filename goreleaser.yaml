@@ -9,6 +9,9 @@ before:
     - >-
       sh -ec 'for shell in bash zsh fish powershell;
       do CGO_ENABLED=0 go run -trimpath ./cmd/clarkcant completion $shell > .completions/$shell; done'
+    - >-
+      sh -ec 'rm -rf .man; CGO_ENABLED=0 go build -trimpath -o .man/clarkcant ./cmd/clarkcant;
+      go run -trimpath ./internal/dev/manpages .man/clarkcant .man'
 
 builds:
   - main: ./cmd/clarkcant
@@ -45,6 +48,8 @@ nfpms:
     description: Bridge from MCP over stdio to a ClarkCant node
     maintainer: The clarkcant project
     section: utils
+    # For pdftotext, with which `ask -f` reads a PDF.
+    recommends: [poppler-utils]
     contents:
       # rpm removes only the folders that a package names.
       - { dst: /usr/share/doc/clarkcant, type: dir }
@@ -52,6 +57,7 @@ nfpms:
       - { src: CHANGELOG.md, dst: /usr/share/doc/clarkcant/CHANGELOG.md }
       - { src: docs, dst: /usr/share/doc/clarkcant/docs, type: tree }
       - { src: examples, dst: /usr/share/doc/clarkcant/examples, type: tree }
+      - { src: .man/*.1.gz, dst: /usr/share/man/man1/, file_info: { mode: 0644 } }
       - { src: .completions/bash, dst: /usr/share/bash-completion/completions/clarkcant }
       - { src: .completions/fish, dst: /usr/share/fish/vendor_completions.d/clarkcant.fish }
       - { src: .completions/zsh, dst: /usr/share/zsh/vendor-completions/_clarkcant, packager: deb }

@@ -4,6 +4,7 @@ import { chmodSync, existsSync, openSync, readdirSync, readFileSync, writeFileSy
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { gunzipSync } from "node:zlib";
 import { getMcpConfigForManifest } from "@anthropic-ai/mcpb";
 import { bare, checkout, run, scratch, withSandbox } from "./support.js";
 
@@ -79,6 +80,20 @@ function assertStaticBuild(binary, { os, arch }) {
   }
 }
 
+// assertManPages wants a page for each command, with every flag that its help lists.
+function assertManPages(root) {
+  const command = join(root, "usr/bin/clarkcant");
+  const names = [...run(command, ["__complete", ""], bare()).matchAll(/^(\S+)\t/gm)].map(([, name]) => name);
+  assert.ok(names.includes("ask"), `the commands are ${names}`);
+  for (const words of [[], ["connection"], ["node", "add"], ...names.filter((name) => name !== "help").map((name) => [name])]) {
+    const file = join(root, "usr/share/man/man1", `${["clarkcant", ...words].join("-")}.1.gz`);
+    const page = gunzipSync(readFileSync(file)).toString().replaceAll("\\-", "-");
+    for (const [, flag] of run(command, ["help", ...words], bare()).matchAll(/^ +(?:-\w, )?(--[a-z-]+)/gm)) {
+      assert.match(page, new RegExp(`^\\\\fB(-\\w, )?${flag}\\b`, "m"), file);
+    }
+  }
+}
+
 test("the main job runs from the archive", () => {
   const folder = unpackArchive(here);
   const command = join(folder, "clarkcant");
@@ -97,6 +112,8 @@ test("the main job runs from the deb's contents", () => {
   assertMainJob({ command, example: join(root, "usr/share/doc/clarkcant/examples/session.jsonl") });
   assertVersion(command, version);
   assert.ok(existsSync(join(root, "usr/share/bash-completion/completions/clarkcant")));
+  assertManPages(root);
+  assert.equal(run("dpkg-deb", ["--field", packagePath(here, "deb"), "Recommends"]).trim(), "poppler-utils");
 });
 
 test("the rpm installs, runs the main job, and leaves nothing of its own when erased", () => {
@@ -106,6 +123,8 @@ test("the rpm installs, runs the main job, and leaves nothing of its own when er
   rpm("--initdb");
   rpm("--install", "--force-debian", "--badreloc", "--relocate", `/usr=${join(root, "usr")}`, packagePath(here, "rpm"));
   assertMainJob({ command: join(root, "usr/bin/clarkcant"), example: join(root, "usr/share/doc/clarkcant/examples/session.jsonl") });
+  assertManPages(root);
+  assert.equal(rpm("--query", "--recommends", "clarkcant").trim(), "poppler-utils");
   rpm("--erase", "--force-debian", "clarkcant");
   assert.deepEqual(readdirSync(root, { recursive: true }).filter((path) => path.includes("clarkcant")), []);
 });
