@@ -40,6 +40,7 @@ func (s Screen) parseInline(markdown string, style Style) inline {
 	if !strings.ContainsAny(markdown, "*_~`[<&\\") {
 		return inline{spans: []span{{text: markdown, style: style}}}
 	}
+	markdown = EscapeControls(markdown) // goldmark would take some of them for spaces
 	words := strings.TrimLeft(markdown, " \t")
 	in := inline{spans: []span{{text: markdown[:len(markdown)-len(words)]}}, source: []byte(words), styles: s.colour}
 	if paragraph := inlineParser().Parse(text.NewReader(in.source)).FirstChild(); paragraph != nil {

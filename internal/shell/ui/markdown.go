@@ -40,6 +40,7 @@ type markdown struct {
 	*wrapper
 	pending string // what is not yet rendered of the current line
 	preview string // the start of pending, as it stands on the screen
+	retryAt int    // how long pending must be before it is parsed again, so that an open mark costs little
 	kind    lineKind
 	style   Style // of the current line's prose
 
@@ -75,13 +76,13 @@ func (m *markdown) midRow() bool { return m.column > 0 || m.preview != "" }
 
 // update returns the new output and preview. It erases the old preview only if they do not begin with it.
 func (m *markdown) update() string {
-	old := m.preview
-	m.preview = m.gap + m.pending[:min(len(m.pending), longestOpenSpan)]
+	old, room := m.preview, min(max(m.width-m.column-1, 0), longestOpenSpan)
+	m.preview = m.gap + m.pending[:min(len(m.pending), room*utf8.UTFMax)]
 	// Terminals disagree on the width of emoji and combining marks, so those could not be erased exactly.
 	if end := strings.IndexFunc(m.preview, hasUncertainWidth); end >= 0 {
 		m.preview = m.preview[:end]
 	}
-	m.preview = strings.TrimRight(ansi.Truncate(m.preview, max(m.width-m.column-1, 0), ""), " ")
+	m.preview = strings.TrimRight(ansi.Truncate(m.preview, room, ""), " ")
 	out := m.take() + m.preview
 	if added, continues := strings.CutPrefix(out, old); continues {
 		return added
@@ -107,7 +108,10 @@ func (m *markdown) advance(lineEnded bool) {
 	case prose:
 		m.writeProse(lineEnded)
 	case code:
-		text := strings.TrimSuffix(m.pending, "\r") // it may be half of a line end
+		text := m.pending
+		if !lineEnded {
+			text = strings.TrimSuffix(text, "\r") // it may be half of a line end
+		}
 		m.put(EscapeControls(text))
 		m.pending = m.pending[len(text):]
 	}
@@ -194,7 +198,7 @@ func (m *markdown) startProse(marks, body string) {
 
 // writeProse renders pending up to its last word, or to the end of a line that has ended.
 func (m *markdown) writeProse(lineEnded bool) {
-	for m.pending != "" {
+	for m.pending != "" && (lineEnded || len(m.pending) >= m.retryAt) {
 		end, overdue := len(m.pending), len(m.pending) > longestOpenSpan
 		if !lineEnded || end > longestHeldLine {
 			end = strings.LastIndexFunc(m.pending[:min(end, longestHeldLine)], breaksBefore)
@@ -209,10 +213,11 @@ func (m *markdown) writeProse(lineEnded bool) {
 		}
 		words := m.screen.parseInline(m.pending[:end], m.style)
 		if !lineEnded && !overdue && words.open() {
+			m.retryAt = len(m.pending) + len(m.pending)/8
 			return
 		}
 		m.write(words.spans...)
-		m.pending = m.pending[end:]
+		m.pending, m.retryAt = m.pending[end:], 0
 	}
 }
 

@@ -61,3 +61,34 @@ func TestMarkdownKeepsEachMessageInItsPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestNotesAboutAReplyStayOutOfItsText(t *testing.T) {
+	var out, notes strings.Builder
+	reply := Reply{Out: Screen{Out: &out}, Notes: Screen{Out: &notes}, Suggest: func(words ...string) string { return strings.Join(words, " ") }}
+	reply.ToolStarted("1", "bash", "Running", []byte(`{"why":"to see","command":"go test\n./..."}`))
+	reply.ToolStarted("2", "note", "", []byte(`{"count":1,"text":"`+strings.Repeat("x", 500)+`"}`))
+	reply.ToolEnded("2", false, "saved")
+	reply.ToolEnded("1", true, "exit 1\n")
+	_ = reply.Text("**Done**")
+	_ = reply.End([]timeline.Message{messageOf(t, "assistant", `{"type":"text","format":"markdown","content":"**Done**"},
+		{"type":"artifact","artifactId":"a/1","label":"../$(x) báo cáo.csv"},
+		{"type":"system-card","subject":"connection","detail":"Another model answered.","modelNote":{"fallback":true}}`)})
+	want := "[Running] go test ./...\n[note] " + strings.Repeat("x", 190) + "...\n[Running] failed: exit 1\n" +
+		"to save it: api GET artifacts/a%2F1/content > a-1-..-x-báo-cáo.csv\n[note] Another model answered.\n"
+	if notes.String() != want || !strings.HasPrefix(out.String(), "**Done**\n[artifact]") || strings.Contains(out.String(), "Another") {
+		t.Errorf("stdout:\n%s\nstderr:\n%s", &out, &notes)
+	}
+}
+
+func TestATranscriptRendersOnlyClarksMarkdown(t *testing.T) {
+	var out strings.Builder
+	screen, transcript := window(24), Transcript{}
+	screen.Out = &out
+	transcript.Print(screen, messageOf(t, "user", `{"type":"text","format":"markdown","content":"**one** two three four\n- five six seven eight nine"}`))
+	transcript.Print(screen, messageOf(t, "assistant", `{"type":"text","format":"markdown","content":"**one** two three four five"}`))
+	transcript.Print(screen, messageOf(t, "assistant", `{"type":"text","format":"markdown","content":"- one"},{"type":"approval-card","approvalId":"a","operationDescription":"rm **x**"}`))
+	const want = "you: **one** two three\nfour\n- five six seven eight\n  nine\n\nclark: one two three\nfour five\n\nclark:\n• one\n[approval a] rm **x**\n"
+	if out.String() != want {
+		t.Errorf("got\n%s", &out)
+	}
+}
