@@ -31,7 +31,7 @@ func isMarkdown(block timeline.Block) bool {
 func (w *wrapper) writeBlock(block timeline.Block, numbered bool) {
 	switch text := strings.Trim(blockText(block, numbered), "\n"); {
 	case text == "":
-	case isMarkdown(block) && w.screen.animate:
+	case isMarkdown(block):
 		document := markdown{wrapper: w}
 		// The renderer takes all that w holds, so that goes back in.
 		w.out.WriteString(document.add(text+"\n") + document.flush())

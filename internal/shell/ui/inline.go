@@ -23,13 +23,19 @@ var inlineParser = sync.OnceValue(func() parser.Parser {
 	)
 })
 
-// opener matches a mark that later text may close: a code span's, emphasis, or a link's text or address.
-var opener = lazyRegexp("`" + `|(\*|~~|(^|[^\pL\pN_])_+)([^\s*_.,/)]|$)|\[[^\]]*$|\]\(`)
+// opener matches a mark that later text may close. The star of *.go is not worth waiting for.
+var opener = lazyRegexp(strings.Join([]string{
+	"`",
+	`(^|[^/*])\*([^\s.]|$)`,
+	`(^|[^/_\pL\pN])_(\S|$)`,
+	`~~(\S|$)`,
+	`\[[^\]]*$|\]\(`,
+}, "|"))
 
 // inline is the Markdown within a line or a table's cell, as spans.
 type inline struct {
 	spans []span
-	// unparsed is the text outside code, links and emphasis, with a letter in the place of each of those.
+	// unparsed is the text outside code, links and emphasis, with "!" in the place of each of those.
 	unparsed string
 
 	source []byte
@@ -55,7 +61,7 @@ func (in *inline) open() bool { return in.unparsed != "" && opener().MatchString
 
 func (in *inline) addChildren(parent ast.Node, style Style) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		unparsed := "x"
+		unparsed := "!"
 		switch node := node.(type) {
 		case *ast.Text:
 			unparsed = string(node.Value(in.source))

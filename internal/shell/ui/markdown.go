@@ -76,6 +76,9 @@ func (m *markdown) midRow() bool { return m.column > 0 || m.preview != "" }
 
 // update returns the new output and preview. It erases the old preview only if they do not begin with it.
 func (m *markdown) update() string {
+	if !m.screen.animate {
+		return m.take()
+	}
 	old, room := m.preview, min(max(m.width-m.column-1, 0), longestOpenSpan)
 	m.preview = m.gap + m.pending[:min(len(m.pending), room*utf8.UTFMax)]
 	// Terminals disagree on the width of emoji and combining marks, so those could not be erased exactly.

@@ -67,7 +67,7 @@ func TestMarkdownOnATerminal(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"words":            {"Việc sao lưu mất 47 phút, và gần như toàn bộ", "Việc sao lưu mất 47\nphút, và gần như toàn bộ\n"},
 		"no spaces":        {"今日は天気がとても良いので、公園へ行きます。", "今日は天気がとても良いの\nで、公園へ行きます。\n"},
-		"a long word":      {"see https://example.com/a/very/long/path now", "see\nhttps://example.com/a/very/long/path\nnow\n"},
+		"a long word":      {"see https://example.com/a/very/long/path now", "see\nhttps://example.com/a/very/long/path now\n"},
 		"blank lines":      {"\n\none\r\n\r\n\n\ntwo\n\n", "one\n\ntwo\n"},
 		"emphasis":         {"**a b**, *c*, _d_ ~~e~~", "a b, *c*, *d* ~~e~~\n"},
 		"not emphasis":     {"2 * 3, a_b_c, ~5 or ~6\nx/__init__.py src/**/*.go\n\\*a\\* &lt; **open", "2 * 3, a_b_c, ~5 or ~6\nx/__init__.py\nsrc/**/*.go\n*a* < **open\n"},
@@ -120,6 +120,14 @@ func TestTextIsOnTheScreenBeforeItsLineEnds(t *testing.T) {
 		if got := onScreen(t, out.String()); !strings.HasPrefix(got, want) {
 			t.Errorf("after %q: got %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestADumbTerminalGetsNoSequences(t *testing.T) {
+	var out strings.Builder
+	stream(Screen{Terminal: true}, &out, "- **one two** \x1b", func() int { return 1 })
+	if want := "• one two \\u001b\n"; out.String() != want {
+		t.Errorf("got %q, want %q", &out, want)
 	}
 }
 

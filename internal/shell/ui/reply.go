@@ -50,27 +50,19 @@ func (r *Reply) Text(piece string) error {
 }
 
 func (r *Reply) writeText(piece string) {
-	if !r.Out.animate {
+	if !r.Out.Terminal {
 		r.write(piece)
 		return
 	}
 	if r.markdown == nil {
 		r.markdown = &markdown{wrapper: r.Out.newWrapper()}
 	}
-	r.draw(r.markdown.add(piece))
+	r.write(r.markdown.add(piece))
 	r.midLine = r.markdown.midRow()
 }
 
-// write writes text as it is, except for control characters on a terminal.
-func (r *Reply) write(text string) {
-	if r.Out.Terminal {
-		text = EscapeControls(text)
-	}
-	r.draw(text)
-}
-
-// draw writes output that is ready for Out.
-func (r *Reply) draw(output string) {
+// write writes output that is ready for Out: rendered, if that is a terminal.
+func (r *Reply) write(output string) {
 	if output != "" && r.err == nil {
 		r.working.Stop()
 		r.midLine, r.broken = !strings.HasSuffix(output, "\n"), false
@@ -80,7 +72,7 @@ func (r *Reply) draw(output string) {
 
 func (r *Reply) endLine() {
 	if r.markdown != nil {
-		r.draw(r.markdown.flush())
+		r.write(r.markdown.flush())
 	} else if r.midLine {
 		r.write("\n")
 	}
@@ -139,7 +131,7 @@ func (r *Reply) writeBlock(block timeline.Block) {
 	}
 	rows := r.Out.newWrapper()
 	rows.writeBlock(block, r.Numbered)
-	r.draw(rows.take())
+	r.write(rows.take())
 }
 
 // noteExtras says what a person should know of a reply, and a script does not want in its text.

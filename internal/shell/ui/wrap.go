@@ -88,6 +88,9 @@ func (w *wrapper) place(word string, mayBreak bool) {
 	}
 	w.put(w.gap + word)
 	w.gap = ""
+	if w.width > 0 && w.column > w.width { // the terminal has wrapped it
+		w.column = (w.column-1)%w.width + 1
+	}
 }
 
 // put adds text that is safe for a terminal, as it is.

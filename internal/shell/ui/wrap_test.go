@@ -11,7 +11,7 @@ func TestANoteWrapsAtWordsAndKeepsItsCommandsWhole(t *testing.T) {
 		screen Screen
 		want   string
 	}{
-		{window(20), "clarkcant: Clark\ngoes on with this\nTo read it:\nclarkcant read conv_1 --follow\nSee\n\"clarkcant work --all\"\ntoo\n  export NAME=a very long value\\u001b\n"},
+		{window(20), "clarkcant: Clark\ngoes on with this\nTo read it:\nclarkcant read conv_1 --follow\nSee\n\"clarkcant work --all\" too\n  export NAME=a very long value\\u001b\n"},
 		{Screen{}, strings.ReplaceAll(note, "\x1b", `\u001b`) + "\n"},
 	} {
 		var out strings.Builder
