@@ -95,7 +95,7 @@ func (c *codex) toolCall(tool, arguments string) string {
 func TestCodexCallsATool(t *testing.T) {
 	c := startCodex(t, greeting)
 	c.logVersion("codex")
-	c.want(c.run("codex", "mcp", "get", "clarkcant"), "tool_timeout_sec: 3600")
+	c.want(c.run("codex", "mcp", "get", "clarkcant"), "tool_timeout_sec: 3600", "--answer-within 3570s")
 	c.want(string(c.call(callTool, c.toolCall("node_status", `{}`))), "nodeId")
 	c.want(c.toNode.String(), `"codex-mcp-client"`, `"tools/list"`, `"node_status"`)
 }

@@ -63,7 +63,18 @@ func claudeCodeAsks(t *testing.T, message string) terminal {
 	r.write(".claude.json", fmt.Sprintf(`{"hasCompletedOnboarding": true, "projects": {%q: {"hasTrustDialogAccepted": true}}}`, r.project))
 	r.install("claude-code")
 	return r.openTerminal("for shortcuts", "ANTHROPIC_BASE_URL="+r.modelURL, "ANTHROPIC_AUTH_TOKEN=none", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-		"claude", "--permission-mode", "default", "--allowedTools", "mcp__clarkcant")
+		"ENABLE_TOOL_SEARCH=true", "claude", "--permission-mode", "default", "--allowedTools", "mcp__clarkcant")
+}
+
+// With tool search on, Claude Code gives its model only the names of the other tools.
+func TestClaudeCodeLoadsAskClarkAndTheInstructions(t *testing.T) {
+	screen := claudeCodeAsks(t, greeting)
+	screen.waitFor(screen, "Done.")
+	shown := screen.toModel.String()
+	screen.want(shown, "You said", "Clark is the person's own AI agent", "mcp__clarkcant__node_status")
+	if strings.Contains(shown, `"name":"mcp__clarkcant__node_status"`) {
+		t.Error("tool search is off, so every tool was loaded")
+	}
 }
 
 func TestEnterAloneDoesNotAgreeInCodex(t *testing.T) {
