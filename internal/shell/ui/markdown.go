@@ -18,6 +18,10 @@ const (
 	longestHeldLine = 8 << 10
 )
 
+// heldLinePreview is how many columns of a table's row are previewed. A window that
+// is made narrower than the preview moves part of it to a row that we cannot erase.
+const heldLinePreview = 30
+
 var (
 	// lineMarks matches the indentation, quote marks and list marks that start a line.
 	lineMarks   = lazyRegexp(`^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t]))*[ \t]*`)
@@ -35,7 +39,7 @@ const (
 
 // markdown renders Markdown for a terminal as it arrives. A line's first characters decide its form,
 // and each word is final once no open mark precedes it. What is not yet final is previewed on the
-// cursor's row. No earlier row is ever drawn again, so neither scrolling nor resizing leaves debris.
+// cursor's row. No earlier row is ever drawn again, so scrollback stays clean.
 type markdown struct {
 	*wrapper
 	pending string // what is not yet rendered of the current line
@@ -80,6 +84,9 @@ func (m *markdown) update() string {
 		return m.take()
 	}
 	old, room := m.preview, min(max(m.width-m.column-1, 0), longestOpenSpan)
+	if m.kind == undecided {
+		room = min(room, heldLinePreview)
+	}
 	m.preview = m.gap + m.pending[:min(len(m.pending), room*utf8.UTFMax)]
 	// Terminals disagree on the width of emoji and combining marks, so those could not be erased exactly.
 	if end := strings.IndexFunc(m.preview, hasUncertainWidth); end >= 0 {
