@@ -52,7 +52,7 @@ func parseSettings(text, path string, options []option) (Values, error) {
 	config := viper.New()
 	config.SetConfigType("toml")
 	if err := config.ReadConfig(strings.NewReader(text)); err != nil {
-		return nil, file.Errorf("%s is not valid TOML", placeOf(err)).Fixf("Write each setting once, as name = \"value\" in straight quotes, and a Windows path in 'single quotes'")
+		return nil, file.Errorf("%s is not valid TOML", placeOf(err)).Fixf("Write each setting once, as name = \"value\" with plain spaces and straight quotes, and a Windows path in 'single quotes'")
 	}
 
 	values := Values{}
