@@ -16,7 +16,7 @@ func (a *app) toolFilter(settings *discovery.Settings) (bridge.Filter, error) {
 	filter := bridge.Filter{ReadOnly: settings.Get(discovery.KeyReadOnly).On(), Allow: allow.Values, Deny: deny.Values}
 	for _, name := range filter.Deny {
 		if err := unknownTool(name); err != nil {
-			return filter, deny.PartWith(name).Errorf("%v", err)
+			return filter, deny.PartWith(name).Wrap(err)
 		}
 		if filter.Allows(name) {
 			a.notef("%v", deny.PartWith(name).Errorf("%s stays open while a tool that starts a reply is", name))
@@ -24,7 +24,7 @@ func (a *app) toolFilter(settings *discovery.Settings) (bridge.Filter, error) {
 	}
 	for _, name := range filter.Allow {
 		if err := unknownTool(name); err != nil {
-			a.notef("%v", allow.Errorf("%v", err))
+			a.notef("%v", allow.Wrap(err))
 		} else if !filter.Allows(name) {
 			a.notef("%v", allow.Errorf("%s stays hidden, because read-only or deny-tool closes it", name))
 		}

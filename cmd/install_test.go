@@ -9,9 +9,14 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
+	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/spf13/pflag"
 
+	"clarkcant/internal/install/clients"
+	"clarkcant/internal/install/setup"
 	"clarkcant/internal/sandbox"
 )
 
@@ -59,4 +64,25 @@ func tunnelTo(address, login string) http.HandlerFunc {
 		go func() { _, _ = io.Copy(client, node) }()
 		_, _ = io.Copy(node, client)
 	}
+}
+
+// An entry may hold any flag that mcp takes, so install must know each.
+func TestInstallKnowsEveryFlagOfMCP(t *testing.T) {
+	mcp, _, err := (&app{}).rootCommand().Find([]string{"mcp"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	cursor, _ := clients.Find("cursor")
+	target := setup.Target{Client: cursor, Path: filepath.Join(t.TempDir(), "mcp.json")}
+	mcp.Flags().AddFlagSet(mcp.InheritedFlags())
+	mcp.Flags().VisitAll(func(flag *pflag.Flag) {
+		entry := `{"mcpServers": {"clarkcant": {"command": "node", "args": ["main.ts", "mcp", "--` + flag.Name + `=1"]}}}`
+		if err := os.WriteFile(target.Path, []byte(entry), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		// A script counts as ours only if all its arguments are understood.
+		if contents, err := target.Read(); err != nil || contents.Entries[0].Form != setup.Script {
+			t.Errorf("--%s is not understood: %v", flag.Name, err)
+		}
+	})
 }

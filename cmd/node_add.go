@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,22 +48,25 @@ identity.json. For a node on this machine, pass --data-dir instead. Flags such a
 // prepareNode takes the node's settings from the flags, and nothing from config.toml or the variables.
 // Secrets are copied, except the token in a data folder, which follows that folder's identity.json.
 func (a *app) prepareNode(cmd *cobra.Command, name, url string, replace bool) (*discovery.NewNode, error) {
+	if filepath.IsAbs(name) {
+		return nil, usagef("node add takes a name, not a file\nWrite up to 32 letters, digits, - and _, such as vps")
+	}
 	given, err := discovery.FlagValues(cmd.Flags()).ForNode(a.env)
 	if err != nil {
 		return nil, err
 	}
 	given[discovery.KeyURL] = []string{url}
+	// The name and the address are checked before anyone is asked for a token.
 	node, err := a.env.PrepareNode(name, given, replace)
-	if err != nil || given.Get(discovery.KeyToken)+given.Get(discovery.KeyDataDir) != "" {
-		return node, err
+	if err == nil && given.Get(discovery.KeyToken)+given.Get(discovery.KeyDataDir) == "" {
+		var token string
+		if token, err = a.askForToken(cmd.Context(), node); token != "" {
+			given[discovery.KeyToken] = []string{token}
+			node, err = a.env.PrepareNode(name, given, replace)
+		}
 	}
-	token, err := a.askForToken(cmd.Context(), node)
-	if err != nil || token == "" {
-		return node, err
-	}
-	given[discovery.KeyToken] = []string{token}
-	if node, err = a.env.PrepareNode(name, given, replace); err == nil {
-		node.Token = discovery.FixedToken(token, "your input")
+	if err == nil && given[discovery.KeyToken] != nil {
+		node.Token.Origin = "your input"
 	}
 	return node, err
 }

@@ -26,7 +26,7 @@ func (s sources) narrowest(o option) (Setting, error) {
 	for i := range setting.Parts {
 		part := &setting.Parts[i]
 		if part.Values = splitAtCommas(part.Values); part.Values == nil {
-			return setting, part.Errorf("it names no tool\nName one, or leave the setting out")
+			return setting, part.Errorf("it names no tool").Fixf("Name one, or leave the setting out")
 		}
 		if o.name == KeyDenyTool || i == 0 {
 			setting.Values = append(setting.Values, without(part.Values, setting.Values)...)
@@ -35,7 +35,7 @@ func (s sources) narrowest(o option) (Setting, error) {
 		closed := without(setting.Values, part.Values)
 		if setting.Values = without(setting.Values, closed); setting.Values == nil {
 			// An empty list would allow everything.
-			return setting, setting.Errorf("it has no tool in common with allow-tool in %s\nA tool must be in both lists; change or remove one of them", part.Origin)
+			return setting, setting.Errorf("it has no tool in common with allow-tool in %s", part.Origin).Fixf("A tool must be in both lists; change or remove one of them")
 		}
 		if closed != nil {
 			s.notef("%s stays hidden, because allow-tool in %s leaves it out", strings.Join(closed, ", "), part.Origin)

@@ -27,11 +27,12 @@ func (s *Setup) Install(t Target) (*Change, error) {
 		return nil, err
 	}
 	old, err := readEntry(doc, at)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if old != nil && old.Form == Foreign {
+	case old != nil && old.Form == Foreign:
 		return nil, at.foreign()
-	} else if old != nil && old.badArgs {
+	case old != nil && old.badArgs:
 		return nil, errBadArgs
 	}
 	p, err := s.plan(t, old)

@@ -17,7 +17,7 @@ import (
 // Fits refuses text that is over one of the node's limits, where the node would cut it.
 func Fits(what, text string, limit int) error {
 	if length := tools.Length(text); length > limit {
-		return fmt.Errorf("%s has %d characters and the node takes %d\nShorten it", what, length, limit)
+		return problem.Newf("%s has %d characters and the node takes %d", what, length, limit).Fixf("Shorten it")
 	}
 	return nil
 }
