@@ -30,8 +30,14 @@ func newDialError(ctx context.Context, err error, began time.Time) *dialError {
 	if known, ok := errors.AsType[*dialError](err); ok {
 		return &dialError{known.cause, known.fix, began}
 	}
+	if forbidden(err) {
+		return &dialError{err, forbiddenFix, began}
+	}
 	return &dialError{err, tlsFix(err), began}
 }
+
+const forbiddenFix = "The system forbids this connection, as a coding agent's sandbox or a firewall does; the node may well be running.\n" +
+	"Allow network access there, or run the command outside it"
 
 // tlsFix returns what cures a failed handshake, or "" if err is none that needs curing.
 func tlsFix(err error) string {

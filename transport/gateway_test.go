@@ -75,7 +75,7 @@ func TestAGatewaysAnswerIsNotBlamedOnTheNode(t *testing.T) {
 				h.Equal(t, "a read's code and Gateway", fmt.Sprint(fault.Code, fault.Gateway), fmt.Sprint(c.read, true))
 				h.Contains(t, fault.Error(), c.says)
 				h.Equal(t, "blames the node", strings.HasPrefix(fault.Cause, "the node"), false)
-				h.Equal(t, "seen to be off", n.client.Unreachable() || !n.client.LastDown().IsZero(), false)
+				h.Equal(t, "seen to be off", n.client.Unreachable() || !refusedAt(n.client).IsZero(), false)
 			})
 		})
 	}

@@ -91,7 +91,7 @@ func TestALocalTokenStaysOnLoopback(t *testing.T) {
 	for _, server := range []*httptest.Server{httptest.NewServer(describe), httptest.NewTLSServer(describe)} {
 		client := clientFor(t, strings.Replace(server.URL, "127.0.0.1", "0.0.0.0", 1))
 		h.Contains(t, post(t, client, "/"), "-31001", "not this machine", "Write 127.0.0.1")
-		h.Equal(t, "seen to be off", client.LastDown().IsZero(), true)
+		h.Equal(t, "seen to be off", refusedAt(client).IsZero(), true)
 		server.Close()
 	}
 }
@@ -101,7 +101,7 @@ func TestAClosedPortShowsThatTheNodeIsOff(t *testing.T) {
 	server.Close()
 	client := clientFor(t, server.URL)
 	h.Contains(t, post(t, client, "/"), "-31001", "Start the node")
-	h.Equal(t, "seen to be off", client.LastDown().IsZero(), false)
+	h.Equal(t, "seen to be off", refusedAt(client).IsZero(), false)
 }
 
 func TestTLS(t *testing.T) {
@@ -266,3 +266,8 @@ func (r *watchedReader) Read(p []byte) (int, error) {
 }
 
 var quietLog = log.New(io.Discard, "", 0)
+
+func refusedAt(client *transport.Client) time.Time {
+	at, _ := client.LastRefused()
+	return at
+}

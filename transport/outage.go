@@ -46,12 +46,12 @@ func (c *Client) Unreachable() bool {
 	return c.outage.failure != nil
 }
 
-// LastDown returns when the node on this machine last refused a connection, or the zero
-// time. A gateway or a remote address that fails is no evidence: the node may be running.
-func (c *Client) LastDown() time.Time {
+// LastRefused returns when a port on this machine last refused a connection, or the zero time,
+// and whether that shows that the node was off. A gateway or a remote address that fails shows nothing.
+func (c *Client) LastRefused() (at time.Time, nodeWasOff bool) {
 	c.outage.mu.Lock()
 	defer c.outage.mu.Unlock()
-	return c.outage.refusedAt
+	return c.outage.refusedAt, c.NodeIsLocal
 }
 
 // noteAnswer looks for the headers that gateways add. The node sends neither.

@@ -65,7 +65,7 @@ func TestNoConnectionMeansNotSent(t *testing.T) {
 		h.Contains(t, o.err.Error(), "cannot reach the node", "docker compose up", "clarkcant doctor", "--sandbox")
 		h.Equal(t, "times Sent", len(o.sent), 0)
 		h.Equal(t, "unreachable", n.client.Unreachable(), true)
-		h.Equal(t, "seen to be off", !n.client.LastDown().IsZero(), n.path == direct)
+		h.Equal(t, "seen to be off", !refusedAt(n.client).IsZero(), n.path == direct)
 
 		n.down.Store(false)
 		n.expect(n.call(write), 0, 1)
@@ -103,12 +103,12 @@ func TestOnlyTheNodesOwnRefusalShowsThatItIsOff(t *testing.T) {
 		n.expect(n.call(write), 0, 1)
 		n.down.Store(true)
 		n.expect(n.call(write), rpc.NotSent, 1)
-		h.Equal(t, "after a local gateway refused", n.client.LastDown().IsZero(), true)
+		h.Equal(t, "after a local gateway refused", refusedAt(n.client).IsZero(), true)
 	})
 	onPaths(t, []path{direct}, func(t *testing.T, n *network) {
 		n.client.Dial = func(context.Context, string, string) (net.Conn, error) { return nil, errors.New("too many open files") }
 		n.expect(n.call(write), rpc.NotSent, 0)
-		h.Equal(t, "after a failure of our own", n.client.LastDown().IsZero(), true)
+		h.Equal(t, "after a failure of our own", refusedAt(n.client).IsZero(), true)
 	})
 }
 

@@ -18,3 +18,6 @@ func nothingToRead(fd uintptr) bool {
 func nothingListens(err error) bool {
 	return errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOENT)
 }
+
+// forbidden reports whether a dial failed because the system does not allow it.
+func forbidden(err error) bool { return errors.Is(err, syscall.EPERM) || errors.Is(err, syscall.EACCES) }

@@ -25,3 +25,6 @@ func nothingToRead(fd uintptr) bool {
 func nothingListens(err error) bool {
 	return errors.Is(err, windows.WSAECONNREFUSED) || errors.Is(err, syscall.ECONNREFUSED)
 }
+
+// forbidden reports whether a dial failed because the system does not allow it.
+func forbidden(err error) bool { return errors.Is(err, windows.WSAEACCES) }

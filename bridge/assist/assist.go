@@ -2,7 +2,7 @@
 // longer than they wait, results that their model can act on, and tools that
 // survive a node that is off at launch.
 //
-// It turns tool calls into messages for internal/node/conversation, and that package's
+// It turns tool calls into messages for internal/node/session, and that package's
 // reports into tool results. It decides nothing about turns. docs/assist.md lists
 // every way in which it changes what a client sees.
 package assist
@@ -13,8 +13,9 @@ import (
 	"time"
 
 	"clarkcant/bridge"
-	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/mcptools"
 	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/session"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
@@ -38,7 +39,7 @@ type Assist struct {
 	link    *transport.Client
 	node    *node
 	rest    rest.Node
-	engine  *conversation.Engine
+	session *session.Session
 	schemas schemas
 	forms   forms
 
@@ -65,9 +66,10 @@ type client struct {
 // link. b's other fields are already set. The caller closes the Assist.
 func Attach(b *bridge.Bridge, link *transport.Client, options Options) *Assist {
 	a := &Assist{options: options, bridge: b, link: link, node: newNode(b.Handler, link)}
-	a.rest = rest.Node{Client: link, Address: link.Address(), Surface: Origin}
-	a.engine = conversation.New(a.node, conversation.Options{
-		Origin: Origin, Interrupts: true, JoinsRepeats: true, OwnOnly: !b.Filter.Allows(tools.ReadConversation),
+	a.rest = rest.Node{Client: link, Address: link.Address(), Surface: mcptools.Origin}
+	turns := rest.Turns{Node: a.rest}
+	a.session = session.New(session.Options{
+		Node: a.node, Stream: turns, Work: workSource{turns, a.node}, OwnOnly: !b.Filter.Allows(tools.ReadConversation),
 		Limited: func() bool { return a.limit.Load() > 0 && !a.link.InputEnded() },
 	})
 	a.recognise(nil)
@@ -77,10 +79,9 @@ func Attach(b *bridge.Bridge, link *transport.Client, options Options) *Assist {
 
 // Close lets go of the turns that are still open, which the node finishes and stores.
 func (a *Assist) Close() {
-	for _, id := range a.engine.Uncollected() {
+	for _, id := range a.session.Close() {
 		a.bridge.Log("a reply was not collected; to see it, run: clarkcant read " + id)
 	}
-	a.engine.Close()
 }
 
 // recognise takes the client's name and capabilities from the parameters of its initialize.

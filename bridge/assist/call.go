@@ -114,7 +114,7 @@ func (c *toolCall) Describe() string {
 	if c.askingPerson.Load() {
 		return "Waiting for the person to answer Clark's question"
 	}
-	if began, running := c.engine.RunningSince(c.Conversation); running {
+	if began, running := c.session.RunningSince(c.Conversation); running {
 		return bridge.Working(began)
 	}
 	return ""

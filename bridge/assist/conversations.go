@@ -26,15 +26,13 @@ func (c *toolCall) listConversations(ctx context.Context) (string, error) {
 // readList calls the node's tool of the same name, and returns the view of its result. A result
 // without the member that holds the list, or of another shape, is given in the node's own words.
 func readList[T any](ctx context.Context, c *toolCall, member string, view func(T) string) (string, error) {
-	listed, err := c.node.callTool(ctx, c.Name, nil)
+	listed, err := c.node.Call(ctx, c.Name, nil)
 	if err != nil {
-		listed.Close()
 		return "", err
 	}
-	defer listed.Close()
 	var list T
-	if listed.structured.Get(member) == nil || json.Unmarshal(listed.structured.JSON(), &list) != nil {
-		return listed.text(), nil
+	if listed.Structured.Get(member) == nil || json.Unmarshal(listed.Structured.JSON(), &list) != nil {
+		return listed.Text(), nil
 	}
 	return view(list), nil
 }

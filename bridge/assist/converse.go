@@ -3,9 +3,10 @@ package assist
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/mcptools"
+	"clarkcant/internal/node/session"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
@@ -13,63 +14,38 @@ import (
 
 // converse handles ask_clark, answer_question and wait_for_reply.
 func (c *toolCall) converse(ctx context.Context) (rpc.Answer, error) {
-	var report conversation.Report
+	var report session.Report
 	if c.Name == tools.WaitForReply {
-		report = c.engine.Collect(ctx, c.Conversation)
+		report = c.session.Collect(ctx, c.Conversation)
 	} else {
-		report = c.engine.Send(ctx, c.Conversation, c.message(c.Name, c.All, rawjson.ObjectOf(c.Arguments)))
+		report = c.session.Send(ctx, c.Conversation, c.message(ctx, c.AllParams()))
 	}
 	c.delivery.onTakeBack(report.TakeBack)
 	rounds := c.putQuestionsToPerson(ctx, &report)
-	c.stopIfPersonCancelled(ctx, &report)
-
-	r := c.describe(&report, rounds)
-	r.node.Status, r.node.FreeRoom = report.Status, report.Close
-	if fault := r.fault; fault != nil {
-		r.node.Status = rpc.AsFault(fault).Status
-	}
-	return r.answer(c.ID)
-}
-
-// message reads a call of ask_clark or answer_question.
-func (c *toolCall) message(tool string, params []byte, arguments rawjson.Object) conversation.Message {
-	m := conversation.Message{
-		Body: params, WrittenAt: c.ReadAt, OnSent: c.origin.Sent, OnJoined: c.origin.Joined,
-		OnEvent: func(event conversation.Event) { c.origin.Emit([]byte(event.Text)) },
-	}
-	if c.Name != tools.WaitForReply {
-		m.MaySend = c.MaySend
-	}
-	if tool == tools.AskClark {
-		m.Text = tools.Trim(rawjson.String(arguments.Get("text")))
-		if m.Title = rawjson.String(arguments.Get("title")); m.Title == "" {
-			m.Title = tools.TitleFor(m.Text)
-		}
-		return m
-	}
-	var answer rawjson.Object
-	for _, key := range []string{"text", "optionIds", "confirmed"} {
-		if value := arguments.Get(key); value != nil {
-			answer = answer.With(key, value)
+	if report.Turn != nil && report.Turn.State == conversation.Running && c.cancelledByPerson(ctx) {
+		if err := c.session.StopOwn(report.Conversation); err != nil {
+			c.bridge.Log(fmt.Sprintf("did not stop the cancelled reply in %s: %v", report.Conversation, err))
 		}
 	}
-	canonical := answer.JSON()
-	_ = canonical.Canonicalize() // as it was, if that fails
-	m.Question, m.Text = rawjson.String(arguments.Get("questionId")), string(canonical)
-	return m
+
+	answer, err := c.describe(&report, rounds).answer(c.ID)
+	if err == nil {
+		answer.Status = c.node.LastStatus()
+	}
+	return answer, err
 }
 
-// stopLimit bounds the stop that follows a person's cancellation.
-const stopLimit = 5 * time.Second
-
-// stopIfPersonCancelled stops Clark if a person cancelled the call that waited for our turn.
-func (c *toolCall) stopIfPersonCancelled(ctx context.Context, report *conversation.Report) {
-	if report.Turn == nil || report.Turn.State != conversation.Running || !c.cancelledByPerson(ctx) {
-		return
+// message reads the parameters of ask_clark or answer_question.
+func (c *toolCall) message(ctx context.Context, params rawjson.Object) session.Message {
+	message, title := mcptools.Message(params)
+	message.MaySend, message.OnSent = c.MaySend, c.origin.Sent
+	if c.Name == tools.WaitForReply {
+		message.MaySend = ctx // a wait has none of its own
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopLimit)
-	defer cancel()
-	if _, err := c.engine.StopOwn(ctx, report.Conversation); err != nil {
-		c.bridge.Log(fmt.Sprintf("did not stop the cancelled reply in %s: %v", report.Conversation, err))
+	message.OnEvent = func(event conversation.Event) {
+		if event.Kind == conversation.Notification {
+			c.origin.Emit([]byte(event.Text))
+		}
 	}
+	return session.Message{Message: message, Title: title, WrittenAt: c.ReadAt, OnJoined: c.origin.Joined}
 }

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"clarkcant/internal/node/mcptools"
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
@@ -41,7 +42,7 @@ func (f *forms) receive(response *rpc.Message) bool {
 	if answered, waits := f.waiting.LoadAndDelete(id); waits {
 		answered.(chan rawjson.Object) <- rawjson.ObjectOf(response.Result)
 	}
-	return strings.HasPrefix(id, ownIDPrefix)
+	return strings.HasPrefix(id, mcptools.IDPrefix)
 }
 
 func (c *toolCall) mayAskPerson(ctx context.Context) bool {
@@ -51,7 +52,7 @@ func (c *toolCall) mayAskPerson(ctx context.Context) bool {
 
 // showForm returns what the person filled in, or nil if they did not.
 func (c *toolCall) showForm(ctx context.Context, question timeline.Block) rawjson.Object {
-	id, answered := c.node.newID(), make(chan rawjson.Object, 1)
+	id, answered := c.node.NewID(), make(chan rawjson.Object, 1)
 	c.forms.waiting.Store(rawjson.String(id), answered)
 	defer c.forms.waiting.Delete(rawjson.String(id))
 	c.askingPerson.Store(true)

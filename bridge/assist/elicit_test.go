@@ -39,7 +39,7 @@ func TestQuestionsGoToThePerson(t *testing.T) {
 			r.respond(request, `"result":{"action":"accept","content":`+c.content+`}`)
 			got := r.result().is("model", false, c.words)
 			stored := r.practice.Messages(got.conversation())
-			h.Equal(t, "all three", got.field("reply")+got.field("answer")+got.field("followUp"), stored[1].Text()+c.words+stored[len(stored)-1].Text())
+			h.Equal(t, "all three", got.field("reply")+got.field("answer")+got.field("followUp"), stored[1].FullText()+c.words+stored[len(stored)-1].FullText())
 			h.Contains(t, r.node.Posts("answer_question")[0].Raw, c.sent)
 			h.Equal(t, "next step", got.field("nextStep"), "")
 		})

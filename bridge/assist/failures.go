@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/mcptools"
+	"clarkcant/internal/node/session"
 	"clarkcant/internal/wire/rpc"
 )
 
@@ -17,17 +18,17 @@ func (l limitPassed) Error() string { return fmt.Sprintf("the node did not answe
 
 // fail makes r report err.
 func (r *result) fail(err error) {
-	refused, isRefusal := errors.AsType[*refusal](err)
+	refused, isRefusal := errors.AsType[*mcptools.Refusal](err)
 	if !isRefusal {
 		fault := rpc.AsFault(err)
-		r.cause, r.next, r.fault = fault.Cause, fault.Next, fault
+		r.cause, r.next, r.fault = fault.Cause, fault.Advice(), fault
 		return
 	}
 	r.cause, r.next = refused.Error(), "Correct the call and try again"
-	switch refused.fault.NodeCode {
+	switch refused.Fault.NodeCode {
 	case "PERSON_ONLY":
 		r.next = "Leave this to the person, in ClarkCant's own app"
-	case "RESOURCE_NOT_FOUND":
+	case rpc.NotFound:
 		r.next = "Check the id; list_conversations and read_inbox show the current ones"
 	}
 }
@@ -38,22 +39,17 @@ func (r *result) notSent(err error) {
 		why  error
 		next string
 	}{
-		{conversation.ErrOwnTurnRunning, "First " + collect + ", or call stop_reply to end that reply"},
-		{conversation.ErrOtherTurnRunning, "Send it again later. If the person wants that reply ended, or nothing is really running, call stop_reply first"},
-		{conversation.ErrAlreadySent, "To get its reply, " + collect},
-		{conversation.ErrTooManyTurns, "Wait for some of those replies, or call stop_all_work"},
+		{session.ErrOwnTurnRunning, "First " + collect + ", or call stop_reply to end that reply"},
+		{session.ErrCannotQueue, "If that message is yours, " + collect + ". Otherwise send this one later. If nothing is really running, or the person wants that reply ended, call stop_reply first"},
+		{session.ErrAlreadySent, "To get its reply, " + collect + ". If nothing is really running, stop_reply shows that"},
+		{session.ErrTooManyTurns, "Wait for some of those replies, or call stop_all_work"},
 	} {
-		if errors.Is(err, held.why) && !isWithdrawal(err) {
+		if errors.Is(err, held.why) {
 			r.cause, r.next = "not sent: "+held.why.Error(), held.next
 			return
 		}
 	}
 	r.fail(beforeSending(err))
-}
-
-func isWithdrawal(err error) bool {
-	fault, ok := errors.AsType[*rpc.Fault](err)
-	return ok && fault.Withdrawn
 }
 
 // beforeSending rewords a failure after which the client's own call had certainly not been sent.
@@ -63,7 +59,7 @@ func beforeSending(err error) error {
 			Cause: fmt.Sprintf("not sent: the node could not be reached, or was busy with earlier calls, for all of %v", limit.after)}
 	}
 	fault, ok := errors.AsType[*rpc.Fault](err)
-	if _, refused := errors.AsType[*refusal](err); !ok || refused || strings.HasPrefix(fault.Cause, "not sent") || fault.Code == rpc.NotSent || fault.Code == rpc.BadToken {
+	if _, refused := errors.AsType[*mcptools.Refusal](err); !ok || refused || strings.HasPrefix(fault.Cause, "not sent") || fault.Code == rpc.NotSent || fault.Code == rpc.BadToken {
 		return err
 	}
 	reworded := *fault

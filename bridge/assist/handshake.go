@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"clarkcant/internal/node/mcptools"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
@@ -85,21 +86,20 @@ type owedHandshake struct {
 
 // makeOwedHandshake makes the real handshake if it is still owed. Whatever goes wrong, the caller's own call was not sent.
 func (n *node) makeOwedHandshake(ctx context.Context) error {
-	release, err := acquire(ctx, n.shakingHands)
-	if err != nil {
+	if err := n.shakingHands.Take(ctx); err != nil {
 		return err
 	}
-	defer release()
+	defer n.shakingHands.Release()
 	owed := n.owed.Load()
 	if owed == nil {
 		return nil
 	}
 	var listed jsontext.Value
-	for _, step := range []rpc.Message{rpc.Request(n.newID(), rpc.Initialize, owed.params), rpc.Notification(rpc.Initialized, nil), rpc.Request(n.newID(), rpc.ToolsList, nil)} {
+	for _, step := range []rpc.Message{rpc.Request(n.NewID(), rpc.Initialize, owed.params), rpc.Notification(rpc.Initialized, nil), rpc.Request(n.NewID(), rpc.ToolsList, nil)} {
 		answer, err := n.transport.Handle(ctx, &rpc.Call{Message: step, MaySend: ctx})
 		response, _ := rpc.Parse(answer.Line)
 		if listed = response.Result.Clone(); err == nil && response.Failed() {
-			err = protocolRefusal(response.Error)
+			err = mcptools.ProtocolRefusal(response.Error)
 		}
 		if answer.Close(); err != nil && step.Method != rpc.ToolsList {
 			return beforeSending(err)

@@ -32,7 +32,7 @@ func TestALostRequestChangesNothing(t *testing.T) {
 		onBoth(t, name+": the call goes on to its reply", func(t *testing.T, r *rig) {
 			cut(r)
 			c := r.practice.Seed("", 450)
-			h.Equal(t, "reply", r.ask(c, "slow 3s pay").is("model", false).field("reply"), r.last(c).Text())
+			h.Equal(t, "reply", r.ask(c, "slow 3s pay").is("model", false).field("reply"), r.last(c).FullText())
 			r.ask(c, "next").is("model", false, `"next"`)
 			_, err := r.Finish()
 			h.Equal(t, "fault", err, nil)
@@ -43,20 +43,25 @@ func TestALostRequestChangesNothing(t *testing.T) {
 			r.ask(c, "slow 55s pay").is("model", false, "You said", "only once")
 			h.Equal(t, "said", r.said(c), "slow 55s pay")
 		})
-		onBoth(t, name+": another message is held back", func(t *testing.T, r *rig) {
+		onBoth(t, name+": another message cuts nothing off", func(t *testing.T, r *rig) {
 			cut(r)
 			c := r.ask("", "slow 100s pay").conversation()
-			r.ask(c, "any news?").is("", true, "not sent", "wait_for_reply")
+			// A request that has only gone silent is still open, as far as anyone can tell.
+			if got := r.ask(c, "any news?"); name == "silent" {
+				got.is("", true, "not sent", "wait_for_reply")
+			} else {
+				got.is("steered", false, "answers both", "wait_for_reply")
+			}
 			r.wait(c).is(working, false)
 			r.wait(c).is("model", false, `You said: "slow 100s pay"`).lacks("stopped")
-			h.Equal(t, "said", r.said(c), "slow 100s pay")
+			h.Equal(t, "afterwards", r.wait(c).is("no-reply", false).also(), "")
 		})
 		onBoth(t, name+": another job's result is not our reply", func(t *testing.T, r *rig) {
 			cut(r)
 			c := r.ask("", "slow 60s pay").conversation()
 			r.practice.HostSays(c, "backup finished")
 			got := r.wait(c).is("model", false)
-			h.Equal(t, "reply", got.field("reply"), r.last(c).Text())
+			h.Equal(t, "reply", got.field("reply"), r.last(c).FullText())
 			h.Equal(t, "the rest", got.also(), "host-message: backup finished\n")
 		})
 		onBoth(t, name+": a failure has its cause", func(t *testing.T, r *rig) {
@@ -76,7 +81,7 @@ func TestALostRequestChangesNothing(t *testing.T) {
 		}
 		for range 2 {
 			got := r.result().is("model", false)
-			h.Equal(t, "reply", got.field("reply"), r.last(got.conversation()).Text())
+			h.Equal(t, "reply", got.field("reply"), r.last(got.conversation()).FullText())
 		}
 	})
 
@@ -99,7 +104,7 @@ func TestAClientThatRestarts(t *testing.T) {
 		restart(r)
 		r.wait(c).is(working, false, "slow 120s hi")
 		got := r.wait(c).is("model", false, "newest message")
-		h.Equal(t, "reply and the rest", got.field("reply")+got.also()+got.unread(), r.last(c).Text())
+		h.Equal(t, "reply and the rest", got.field("reply")+got.also()+got.unread(), r.last(c).FullText())
 		r.wait(c).is("no-reply", false)
 	})
 	onBoth(t, "does not send the running message again", func(t *testing.T, r *rig) {
@@ -151,7 +156,7 @@ func TestATurnIsLostOnlyOnEvidence(t *testing.T) {
 		time.AfterFunc(5*time.Second, r.node.Up)
 		c := r.ask("", "slow 30s hi").is("lost", true).conversation()
 		time.Sleep(time.Minute)
-		h.Equal(t, "stored", r.wait(c).also(), "earlier-reply: You said: \"slow 30s hi\"\n")
+		r.wait(c).is("model", false, `You said: "slow 30s hi"`)
 	})
 	onBoth(t, "a crash that nobody saw, until a stop finds nothing", func(t *testing.T, r *rig) {
 		c := r.ask("", "slow 150s hi").conversation()

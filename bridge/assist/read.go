@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/node/timeline"
-	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 )
 
@@ -74,9 +74,10 @@ func (c *toolCall) showPage(page conversation.Page, want wanted) (string, error)
 			return other.QuestionID == card.QuestionID && other.ApprovalID == card.ApprovalID
 		})
 	})
-	var steps result
-	steps.addCards(open, c.bridge.Filter.Allows(tools.AnswerQuestion))
-	text := t.text(steps.next)
+	if len(t.messages) > 0 {
+		open = append(open, personsCards(t.messages[len(t.messages)-1])...)
+	}
+	text := t.text(strings.Join(c.stepsFor(open), ". "))
 	// Only a single message can be this large. The rest of the answer needs a little room too.
 	if size := len(rawjson.Quote(text)); size > maxAnswer-readBudget {
 		return "", toolError{
@@ -85,8 +86,6 @@ func (c *toolCall) showPage(page conversation.Page, want wanted) (string, error)
 		}
 	}
 
-	page.Raw = page.Raw[t.start-page.Start : t.end()-page.Start]
-	page.Start, page.End, page.Last = t.start, t.end(), !t.hasNewer
-	c.delivery.onTakeBack(c.engine.MarkShown(c.Conversation, page))
+	c.delivery.onTakeBack(c.session.MarkShown(c.Conversation, t.start, t.end()))
 	return text, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"clarkcant/internal/node/mcptools"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
@@ -20,38 +21,40 @@ func (c *toolCall) Emit(line []byte) { c.origin.Emit(line) }
 
 // relay takes a call to the node as it is. It rewords only a failure.
 func (c *toolCall) relay(ctx context.Context) (rpc.Answer, error) {
-	var noteStop func(context.Context, bool)
+	noteStop := func(bool) {}
 	switch c.Name {
 	case tools.StopReply:
-		noteStop = c.engine.Stopping(ctx, c.Conversation)
+		noteStop = c.session.Stopping(ctx, c.Conversation)
 	case tools.StopAllWork:
-		noteStop = c.engine.Stopping(ctx, "")
+		noteStop = c.session.Stopping(ctx, "")
 	}
 	call := *c.Call
 	call.Listener = c
-	node, err := readToolResult(c.node.Handle(ctx, &call))
+	answer, err := c.node.Handle(ctx, &call)
+	var node mcptools.Result
+	if err == nil {
+		node, err = mcptools.ReadAnswer(answer.Line)
+	}
 	r := &result{conversation: c.Conversation}
 
 	_, known := tools.Find(c.Name)
-	_, refused := errors.AsType[*refusal](err)
+	_, refused := errors.AsType[*mcptools.Refusal](err)
 	switch {
 	case err != nil && !refused && c.sent.Load():
 		r.fail(afterSending(err, c.Effect() == tools.Reads))
 	case err != nil && !refused:
 		r.fail(beforeSending(err))
-	case len(node.Line) > maxAnswer:
-		r.cause, r.next = tooLarge(len(node.Line)), "The call has run, so do not send it again"
-	case refused && known && node.failure == nil:
+	case len(answer.Line) > maxAnswer:
+		r.cause, r.next = tooLarge(len(answer.Line)), "The call has run, so do not send it again"
+	case node.IsError && known:
 		r.fail(err)
 	default:
-		if noteStop != nil && !refused {
-			noteStop(ctx, node.stoppedTurn())
+		if !refused {
+			noteStop(node.StoppedTurn())
 		}
-		node.Line = rawjson.WellFormed(node.Line)
-		return node.Answer, nil
+		answer.Line = rawjson.WellFormed(answer.Line)
+		return answer, nil
 	}
-	node.Close()
-	answer, err := r.answer(c.ID)
-	answer.Status = node.Status
-	return answer, err
+	answer.Close()
+	return rpc.Answer{Line: r.line(c.ID), Status: answer.Status}, r.fault
 }

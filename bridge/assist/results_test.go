@@ -28,7 +28,7 @@ func TestTurnsWithoutAReply(t *testing.T) {
 		c := r.ask(r.practice.Seed("", 2), "steer 60s work").is("steered", false, "comes later", "wait_for_reply").conversation()
 		r.wait(c).is(working, false, "no result is stored yet")
 		got := r.wait(c).is("model", false)
-		h.Equal(t, "reply", got.field("reply"), r.last(c).Text())
+		h.Equal(t, "reply", got.field("reply"), r.last(c).FullText())
 		r.wait(c).is("no-reply", false)
 	})
 	for text, resolution := range map[string]string{"background": "background", "dispatch": "task-dispatched"} {
@@ -38,7 +38,7 @@ func TestTurnsWithoutAReply(t *testing.T) {
 			r.wait(c).is(working, false, "no result is stored yet")
 			got := r.wait(c).is("new-messages", false)
 			h.Equal(t, "reply", got.field("reply"), "")
-			h.Contains(t, got.also(), "host-message: "+strings.Split(r.last(c).Text(), "\n")[0])
+			h.Contains(t, got.also(), "host-message: "+strings.Split(r.last(c).FullText(), "\n")[0])
 			h.Equal(t, "again", r.wait(c).is("no-reply", false).also(), "")
 		})
 	}
@@ -55,6 +55,39 @@ func TestTurnsWithoutAReply(t *testing.T) {
 	})
 }
 
+func TestWhatTheNodeSaysIsSaidTruly(t *testing.T) {
+	onBoth(t, "a short sentence that the host takes", func(_ *testing.T, r *rig) {
+		c := r.ask("", "start the dev server").is("accepted", false, "nothing was done", "nine words").conversation()
+		r.practice.PersonHangsUp(c, "so the next goes by the route that tells more")
+		r.ask(c, "start the dev server").is("accepted", true, "did not understand", "nine words")
+	})
+	onBoth(t, "a command's rows", func(_ *testing.T, r *rig) {
+		r.ask("", "/model").is("accepted", false, "sandbox/imaginary (unavailable): Not signed in")
+	})
+	onBoth(t, "a form and a credential", func(_ *testing.T, r *rig) {
+		r.ask("", "form Address").is("model", false, "Address", "City", "ordinary message")
+		r.ask("", "credential the mail server").is("model", false, "the mail server", "Never ask them for it")
+	})
+	onBoth(t, "text that looks like a credential", func(_ *testing.T, r *rig) {
+		r.ask("", `password = "hunter2"`).is("model-failed", true, "test fixtures")
+	})
+	onBoth(t, "a fallback model, which only the log shows", func(t *testing.T, r *rig) {
+		c := r.ask("", "fallback").conversation()
+		blocks := r.last(c).Blocks
+		detail := blocks[len(blocks)-1].Detail
+		r.ask(c, "next").is("model", false, "earlier reply", detail)
+		r.ask(c, "and next").lacks(detail)
+		r.practice.PersonHangsUp(c, "left over")
+		h.Contains(t, r.ask(c, "fallback").field("reply"), detail)
+	})
+	onBoth(t, "the short parts come first, and the bookkeeping line is left out", func(t *testing.T, r *rig) {
+		got := r.ask("", "big 5000")
+		got.lacks("[system-card]")
+		h.Contains(t, got.text[:100], got.conversation())
+		h.Equal(t, "the last field", got.structured[len(got.structured)-1].Key, "reply")
+	})
+}
+
 func TestTheNodesOwnFieldsStay(t *testing.T) {
 	onBoth(t, "ask", func(t *testing.T, r *rig) {
 		r.on("ask_clark", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
@@ -62,8 +95,7 @@ func TestTheNodesOwnFieldsStay(t *testing.T) {
 		})
 		c := r.practice.Seed("", 0)
 		got := r.ask(c, "hi")
-		h.Equal(t, "result", string(got.Result), `{"z":1.50,"content":[{"text":"\u0041","type":"text"},{"type":"text","text":"\nconversationId: `+c+`"}],`+
-			`"structuredContent":{"n":9007199254740993,"note":"mine","conversationId":"`+c+`"}}`)
+		h.Contains(t, got.Result, `"n":9007199254740993`, `"note":"mine"`, `"reply":"A"`)
 	})
 }
 
@@ -71,7 +103,7 @@ func TestNoAnswerIsOver9MiB(t *testing.T) {
 	h.Fake(t, "ask and read", func(t *testing.T) {
 		r := newRig(t, sandbox.Options{})
 		r.connect("cursor-vscode")
-		c := r.ask("", "big 5000000").is("", true, "9 MiB", "after", "Do not send").conversation()
+		c := r.ask("", "big 5000000").is("", true, "9 MiB", "read_conversation", "Do not send").conversation()
 		r.practice.HostSays(c, strings.Repeat("x", 10<<20))
 		r.call("read_conversation", "conversationId", c).is("", true, "9 MiB", "before=3 or after=3")
 		r.on("node_status", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {

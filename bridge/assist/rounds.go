@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/mcptools"
+	"clarkcant/internal/node/session"
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
@@ -17,36 +19,34 @@ type round struct{ reply, answer string }
 
 // putQuestionsToPerson has the person answer the question that a reply ends in, for
 // as long as there is one. It leaves the last report in *report.
-func (c *toolCall) putQuestionsToPerson(ctx context.Context, report *conversation.Report) (rounds []round) {
+func (c *toolCall) putQuestionsToPerson(ctx context.Context, report *session.Report) (rounds []round) {
 	for {
 		question, asked := closingQuestion(report)
 		if !asked || !c.mayAskPerson(ctx) {
 			return rounds
 		}
-		// The messages are copies, and the memory must not wait for a person.
-		report.Close()
 		arguments, words := readForm(question, c.showForm(ctx, question))
 		if arguments == nil {
 			return rounds
 		}
-		arguments = slices.Concat(about(report.Conversation).With("questionId", rawjson.Quote(question.QuestionID)), arguments)
-		answer := c.message(tools.AnswerQuestion, rpc.ToolParams(tools.AnswerQuestion, arguments.JSON()).JSON(), arguments)
+		arguments = slices.Concat(mcptools.About(report.Conversation).With("questionId", rawjson.Quote(question.QuestionID)), arguments)
+		answer := c.message(ctx, rpc.ToolParams(tools.AnswerQuestion, arguments.JSON()))
 		answer.ForPerson = report.Turn != nil
-		next := c.engine.Send(ctx, report.Conversation, answer)
+		next := c.session.Send(ctx, report.Conversation, answer)
 		c.delivery.onTakeBack(next.TakeBack)
 		done := round{answer: words}
 		if report.Turn != nil {
-			done.reply = timeline.Reply(report.Turn.Reply)
+			done.reply = timeline.FullReply(report.Turn.Reply)
 		}
 		rounds = append(rounds, done)
-		next.Absorb(report)
+		next.Absorb(*report)
 		*report = next
 	}
 }
 
-func closingQuestion(report *conversation.Report) (_ timeline.Block, asked bool) {
+func closingQuestion(report *session.Report) (_ timeline.Block, asked bool) {
 	var last []timeline.Message
-	if turn := report.Turn; turn != nil && turn.Outcome == conversation.Replied {
+	if turn := report.Turn; turn != nil && turn.State == conversation.Replied {
 		last = turn.Reply
 	} else if turn == nil && len(report.Stored) > 0 {
 		last = append(last, report.Stored[len(report.Stored)-1].Message) // as when Clark carries on
@@ -67,7 +67,7 @@ func (r *result) addRounds(rounds []round, lastReply string) {
 		following = append(following, later.reply, answered+later.answer)
 	}
 	r.addText("reply", "", rounds[0].reply)
-	r.addText("answer", "\n"+answered, rounds[0].answer)
-	r.addText("followUp", "\nClark's follow-up:\n", strings.TrimSpace(strings.Join(append(following, lastReply), "\n\n")))
+	r.addText("answer", answered, rounds[0].answer)
+	r.addText("followUp", "Clark's follow-up:\n", strings.TrimSpace(strings.Join(append(following, lastReply), "\n\n")))
 	r.note("The question was put to the person, so do not ask them again.")
 }

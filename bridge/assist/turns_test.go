@@ -24,7 +24,7 @@ func TestLongAnswers(t *testing.T) {
 		h.Equal(t, "said", r.said(c), "slow 150s hi")
 		again := r.wait(c).is("no-reply", false)
 		h.Equal(t, "reply", again.field("reply"), "")
-		h.Equal(t, "quoted", again.field("alreadyDelivered"), r.last(c).Text())
+		h.Equal(t, "quoted", again.field("alreadyDelivered"), r.last(c).FullText())
 		h.Contains(t, again.text, "already delivered", "You said")
 	})
 
@@ -84,7 +84,7 @@ func TestLongAnswers(t *testing.T) {
 		answer := []string{"conversationId", c, "questionId", r.last(c).Blocks[1].QuestionID, "text", "slow 60s blue"}
 		r.call("answer_question", answer...).is(working, false)
 		got := r.call("answer_question", answer...).is("model", false, "blue", "only once")
-		h.Equal(t, "reply and the rest", got.field("reply")+got.also()+got.unread(), r.last(c).Text())
+		h.Equal(t, "reply and the rest", got.field("reply")+got.also()+got.unread(), r.last(c).FullText())
 		h.Equal(t, "answers", len(r.node.Posts("answer_question")), 1)
 		r.call("answer_question", answer...).is("", true, "QUESTION_CLOSED")
 	})
@@ -94,8 +94,8 @@ func TestLongAnswers(t *testing.T) {
 		r.begin("wait_for_reply", "conversationId", c)
 		r.begin("wait_for_reply", "conversationId", c)
 		one, other := r.result(), r.result()
-		h.Equal(t, "new", one.field("reply")+other.field("reply"), r.last(c).Text())
-		h.Equal(t, "quoted", one.field("alreadyDelivered")+other.field("alreadyDelivered"), r.last(c).Text())
+		h.Equal(t, "new", one.field("reply")+other.field("reply"), r.last(c).FullText())
+		h.Equal(t, "quoted", one.field("alreadyDelivered")+other.field("alreadyDelivered"), r.last(c).FullText())
 	})
 
 	onBoth(t, "an older wait does not take a newer call's reply, or stop it", func(t *testing.T, r *rig) {
@@ -104,7 +104,7 @@ func TestLongAnswers(t *testing.T) {
 		cancelled := r.begin("wait_for_reply", "conversationId", c)
 		time.AfterFunc(2300*time.Millisecond, func() { r.Send(h.Cancel(cancelled, "user cancelled")) })
 		time.Sleep(time.Second)
-		h.Equal(t, "reply", r.ask(c, "slow 5s real").is("model", false, "You said").field("reply"), r.last(c).Text())
+		h.Equal(t, "reply", r.ask(c, "slow 5s real").is("model", false, "You said").field("reply"), r.last(c).FullText())
 		r.result().is(working, false).lacks("real")
 	})
 
@@ -173,9 +173,9 @@ func TestLongAnswers(t *testing.T) {
 		}
 		time.Sleep(time.Minute)
 		for _, c := range conversations[1:] {
-			h.Equal(t, "reply", r.wait(c).is("model", false).field("reply"), r.last(c).Text())
+			h.Equal(t, "reply", r.wait(c).is("model", false).field("reply"), r.last(c).FullText())
 		}
-		reply := r.last(conversations[0]).Text()
+		reply := r.last(conversations[0]).FullText()
 		h.Contains(t, r.ask(conversations[0], "big 400000").is("model", false).structured.Get("alsoStored"), string(rawjson.Quote(reply)))
 	})
 }
@@ -186,9 +186,10 @@ func TestRepeats(t *testing.T) {
 		between func(r *rig, conversation string)
 		joins   bool
 	}{
-		"joins the open turn":                 {func(*rig, string) {}, true},
-		"collects a reply that was not seen":  {func(*rig, string) { time.Sleep(time.Hour) }, true},
-		"is new once the reply was delivered": {func(r *rig, c string) { r.wait(c) }, false},
+		"joins the open turn":                       {func(*rig, string) {}, true},
+		"collects a reply that was not seen":        {func(*rig, string) { time.Sleep(4 * time.Minute) }, true},
+		"is new five minutes after an unseen reply": {func(*rig, string) { time.Sleep(5*time.Minute + 16*time.Second) }, false},
+		"is new once the reply was delivered":       {func(r *rig, c string) { r.wait(c) }, false},
 		"is new once the reply was read": {func(r *rig, c string) {
 			time.Sleep(time.Minute)
 			r.call("read_conversation", "conversationId", c)
@@ -217,7 +218,11 @@ func TestRepeats(t *testing.T) {
 				} else {
 					again.is(working, false).lacks("only once")
 				}
-				h.Equal(t, "sent", len(r.node.Posts("ask_clark")), map[bool]int{true: 1, false: 2}[c.joins])
+				sent := 0
+				for _, id := range r.practice.ConversationIDs() {
+					sent += strings.Count(r.said(id), text)
+				}
+				h.Equal(t, "sent", sent, map[bool]int{true: 1, false: 2}[c.joins])
 			})
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"clarkcant/internal/node/rest"
@@ -66,7 +65,7 @@ func (c *toolCall) explainRoute(err error) error {
 	switch {
 	case errors.Is(err, rest.ErrNoRoute):
 		return toolError{cause, othersWork + c.Name + " needs a newer node"}
-	case fault.Gateway && (fault.Status == http.StatusForbidden || fault.Status == http.StatusNotFound || fault.Status == http.StatusMethodNotAllowed):
+	case rpc.RouteClosed(err):
 		return toolError{
 			fmt.Sprintf("the gateway at %s does not pass on this route (HTTP %d)", c.rest.Address, fault.Status),
 			othersWork + c.Name + " needs the gateway to pass on more than /mcp",

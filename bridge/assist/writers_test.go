@@ -2,7 +2,6 @@ package assist_test
 
 import (
 	"fmt"
-	"net/http"
 	"strconv"
 	"strings"
 	"testing"
@@ -10,50 +9,35 @@ import (
 
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/wire/rawjson"
-	"clarkcant/internal/wire/rpc"
 )
 
 func TestOtherWriters(t *testing.T) {
-	onBoth(t, "ours waits for the person's running turn", func(t *testing.T, r *rig) {
+	onBoth(t, "ours queues behind the person's running turn", func(t *testing.T, r *rig) {
 		c := r.ask("", "hi").conversation()
 		r.practice.PersonSays(c, "slow 20s theirs")
-		got := r.ask(c, "ours").is("model", false, `"ours"`)
+		got := r.ask(c, "ours").is("model", false, `"ours"`, "queued")
 		got.lacks("theirs")
-		h.Contains(t, r.practice.Messages(c)[3].Text(), `You said: "slow 20s theirs"`)
+		h.Contains(t, r.practice.Messages(c)[4].Text(), `You said: "slow 20s theirs"`)
 		h.Equal(t, "unread", got.unread(), `{"count":2,"after":2}`)
 		h.Equal(t, "counted once", r.wait(c).unread(), "")
 	})
-	for name, limit := range map[string]time.Duration{"claude-ai": 45 * time.Second, "claude-code": 5 * time.Minute} {
-		as(t, "and is refused at the limit", name, nil, func(t *testing.T, r *rig) {
-			c := r.practice.Seed("", 2)
-			r.practice.PersonSays(c, "slow 20m theirs")
-			h.Equal(t, "answered at", r.ask(c, "ours").is("", true, "not sent", "stop_reply").At.Truncate(time.Second), limit)
-			h.Equal(t, "running", r.practice.Running(c), "slow 20m theirs")
-		})
-	}
-	as(t, "their turn's age goes by the node's clock", "claude-ai", nil, func(t *testing.T, r *rig) {
-		then := time.Now().Add(-time.Hour).UTC()
-		r.on("read_conversation", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
-			w.Header().Set("Date", then.Format(http.TimeFormat))
-			h.Answer(w, rpc.Success(m.ID, []byte(`{"structuredContent":{"cursor":1,"hasNewer":false,"messages":[{"role":"user","origin":"person","createdAt":"`+then.Format(time.RFC3339)+`"}]}}`)))
-		})
-		r.ask(r.practice.Seed("", 0), "ours").is("", true, "someone else")
-		h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 0)
+	as(t, "also when their message lies before the page that is read", "claude-ai", nil, func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 2)
+		r.practice.PersonSays(c, "slow 20m theirs")
+		r.hostSaysMany(c, 300)
+		r.ask(c, "ours").is(working, false)
+		h.Equal(t, "running", r.practice.Running(c), "slow 20m theirs")
 	})
-	for name, settle := range map[string]func(*rig, string){
-		"a stop that finds nothing": func(r *rig, c string) { r.call("stop_reply", "conversationId", c) },
-		"a later reply":             func(r *rig, c string) { r.practice.PersonSays(c, "again"); time.Sleep(time.Second) },
-		"half an hour":              func(*rig, string) { time.Sleep(30 * time.Minute) },
-	} {
-		onBoth(t, "a message lost in a crash is settled by "+name, func(_ *testing.T, r *rig) {
-			c := r.practice.Seed("", 2)
-			r.practice.PersonSays(c, "slow 1m theirs")
-			r.practice.Restart()
-			r.ask(c, "ours").is("", true, "not sent")
-			settle(r, c)
-			r.ask(c, "ours").is("model", false)
-		})
-	}
+	onBoth(t, "a queued message that the person cancels is stopped when it begins", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 2)
+		r.practice.PersonSays(c, "slow 20s theirs")
+		id := r.begin("ask_clark", "text", "slow 1h ours", "conversationId", c)
+		time.Sleep(3 * time.Second)
+		r.Send(h.Cancel(id, "user cancelled"))
+		time.Sleep(time.Minute)
+		stored := r.practice.Messages(c)
+		h.Equal(t, "theirs and ours stopped", fmt.Sprint(stored[4].Stopped(), stored[5].Stopped()), "false true")
+	})
 	onBoth(t, "a reply that the person stops is marked", func(t *testing.T, r *rig) {
 		c := r.practice.Seed("", 2)
 		time.AfterFunc(time.Second, func() { r.practice.PersonStops(c) })
@@ -71,7 +55,7 @@ func TestOtherWriters(t *testing.T) {
 		c := r.ask("", "slow 60s one").conversation()
 		time.Sleep(time.Minute)
 		got := r.ask(c, "two").is("model", false)
-		h.Equal(t, "reply", got.field("reply"), r.last(c).Text())
+		h.Equal(t, "reply", got.field("reply"), r.last(c).FullText())
 		h.Equal(t, "the rest", got.also(), "earlier-reply: You said: \"slow 60s one\"\n")
 		h.Equal(t, "again", r.wait(c).also()+r.ask(c, "three").also(), "")
 	})
@@ -96,14 +80,14 @@ func TestOtherWriters(t *testing.T) {
 		r.call("read_conversation", "conversationId", c, "after", "3")
 		h.Equal(t, "new", r.wait(c).also(), "host-message: one\n")
 	})
-	as(t, "a long backlog costs three requests, and is counted", "claude-ai", nil, func(t *testing.T, r *rig) {
+	as(t, "a long backlog costs five requests, and is counted", "claude-ai", nil, func(t *testing.T, r *rig) {
 		c := r.ask("", "hi").conversation()
 		for i := range 1000 {
 			r.practice.HostSays(c, fmt.Sprint("job ", i))
 		}
 		before := len(r.node.Posts())
 		got := r.ask(c, "next").is("model", false)
-		h.Equal(t, "requests", len(r.node.Posts())-before, 3)
+		h.Equal(t, "requests", len(r.node.Posts())-before, 5)
 		given := strings.Count(got.also(), "\n")
 		h.Equal(t, "unread", got.unread(), fmt.Sprintf(`{"count":%d,"after":%d}`, 1000-given, 2+given))
 	})
@@ -114,22 +98,15 @@ func TestOtherWriters(t *testing.T) {
 		}
 		h.Equal(t, "requests", len(r.node.Posts("tools/call")), 6)
 	})
-	for between, requests := range map[int]int{0: 2, 1: 3, 500: 3} {
-		as(t, "a long reply is not read back, and hides nothing stored around it", "claude-ai", nil, func(t *testing.T, r *rig) {
+	for _, between := range []int{0, 1, 500} {
+		as(t, "a reply hides nothing that was stored during its turn", "claude-ai", nil, func(t *testing.T, r *rig) {
 			c := r.practice.Seed("", 2)
-			time.AfterFunc(time.Second, func() {
-				for range between {
-					r.practice.HostSays(c, "job")
-				}
-			})
+			time.AfterFunc(time.Second, func() { r.hostSaysMany(c, between) })
 			r.ask(c, "slow 2s big 20000")
-			before := len(r.node.Posts())
 			got := r.ask(c, "big 20000")
-			h.Equal(t, "requests", len(r.node.Posts())-before, requests)
-			h.Contains(t, r.node.Posts()[before].Raw, `"after":4`)
 			counted, _ := strconv.Atoi(string(rawjson.ObjectOf(got.structured.Get("unread")).Get("count")))
-			h.Equal(t, "given or counted", strings.Count(got.also(), "job")+counted >= between, true)
-			h.Equal(t, "quoted", r.wait(c).field("alreadyDelivered"), r.last(c).Text())
+			h.Equal(t, "given or counted", strings.Count(got.also(), "job")+counted, between)
+			h.Equal(t, "quoted", r.wait(c).field("alreadyDelivered"), r.last(c).FullText())
 		})
 	}
 	as(t, "with read_conversation denied, only our own turns are served", "claude-ai", func(r *rig) {

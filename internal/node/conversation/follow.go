@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -12,14 +13,16 @@ import (
 
 // The node pushes nothing, so following is polling.
 const (
-	firstPause   = 200 * time.Millisecond
-	longestPause = 5 * time.Second
+	firstPause = 200 * time.Millisecond
+	// QuickPoll is the longest pause while someone waits for a reply, and SlowPoll while they only watch.
+	QuickPoll = time.Second
+	SlowPoll  = 5 * time.Second
 )
 
 // Backoff spaces out polls: quick after something happened, slower while nothing does.
 // The zero value is ready for use.
 type Backoff struct {
-	// Longest, if set, replaces the longest pause of five seconds.
+	// Longest, if set, replaces SlowPoll as the longest pause.
 	Longest time.Duration
 	pause   time.Duration
 }
@@ -29,20 +32,13 @@ func (b *Backoff) Reset() { b.pause = 0 }
 
 // Wait pauses, and returns false if ctx ended first.
 func (b *Backoff) Wait(ctx context.Context) bool {
+	b.pause = min(max(firstPause, b.pause*5/4), cmp.Or(b.Longest, SlowPoll))
 	select {
-	case <-time.After(b.next()):
+	case <-time.After(b.pause):
 		return true
 	case <-ctx.Done():
 		return false
 	}
-}
-
-func (b *Backoff) next() time.Duration {
-	if b.Longest == 0 {
-		b.Longest = longestPause
-	}
-	b.pause = min(max(firstPause, b.pause*5/4), b.Longest)
-	return b.pause
 }
 
 // Lasting reports whether a failure to read would only repeat itself, unlike a restart or a cut.
@@ -52,38 +48,35 @@ func Lasting(err error) bool {
 		return errors.Is(err, ErrNoLog)
 	}
 	busy := fault.Status >= http.StatusInternalServerError || fault.Status == http.StatusTooManyRequests
-	return fault.Code == rpc.BadToken || fault.TooLarge || (fault.Code == rpc.Refused && !busy)
+	return fault.Lasting || fault.Code == rpc.BadToken || fault.TooLarge || (fault.Code == rpc.Refused && !busy)
 }
 
-// Follow yields each message that is stored after a position, with its meaning,
-// until ctx ends. It also yields each failure to read, and goes on unless that is
-// Lasting. Its memory does not grow.
-func Follow(ctx context.Context, node Node, conversation string, after int) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		var earlier prompts
-		// A reply's meaning depends on a message that may lie a little further back.
-		position := max(0, after-keptPrompts)
-		for pace := (Backoff{}); ; {
-			for page, err := range Pages(ctx, node, conversation, Query{After: position}) {
-				messages, undecodable := page.Messages()
-				if err = errors.Join(err, undecodable); err != nil {
-					if ctx.Err() != nil || !yield(Entry{}, err) || Lasting(err) {
-						return
-					}
-					break
-				}
-				for i, message := range messages {
-					pace.Reset()
-					entry := earlier.interpret(message, page.Start+i+1)
-					if entry.Raw = page.Raw[i]; entry.Position > after && !yield(entry, nil) {
-						return
-					}
-				}
-				position = page.End
+// Follow refreshes the log again and again, and yields how each try went. It stops
+// when ctx ends, and after yielding a failure that is Lasting.
+func (c *Conversation) Follow(ctx context.Context, longestPause time.Duration) iter.Seq[error] {
+	return func(yield func(error) bool) {
+		for pace := (Backoff{Longest: longestPause}); ; {
+			end := c.Log().End
+			err := c.Refresh(ctx)
+			if c.Log().End > end {
+				pace.Reset()
 			}
-			if !pace.Wait(ctx) {
+			if !yield(err) || Lasting(err) || !pace.Wait(ctx) {
 				return
 			}
 		}
 	}
+}
+
+// OpenAfter returns a Conversation that gives each message after a position to
+// onStored as it is read. Its memory does not grow. Only one goroutine may refresh it.
+func OpenAfter(node Node, id string, after int, onStored func(Stored)) *Conversation {
+	// A reply's meaning depends on a message that may lie a little further back.
+	c := &Conversation{ID: id, node: node, begun: true, log: Log{End: max(0, after-keptEntries)}}
+	c.onStored = func(stored Stored) {
+		if c.Forget(stored.Position); stored.Position > after {
+			onStored(stored)
+		}
+	}
+	return c
 }

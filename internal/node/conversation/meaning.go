@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 	"time"
@@ -25,130 +26,117 @@ const (
 	FromHost
 )
 
-// Entry is a stored message and its meaning.
+// Entry is what a stored message means. It does not hold the message's text.
 type Entry struct {
 	Position int
 	Kind     Kind
-	Message  timeline.Message
-	// Raw is the message as the node wrote it. Only Follow sets it, and it is valid until the next Entry.
-	Raw []byte
-	// Prompt is the user message that this is or answers. It is nil for the host's,
-	// and for a reply whose message lies before what was read.
-	Prompt *Prompt
-	// Inferred says that the reply is tied to Prompt only by order.
+	At       time.Time
+	// Origin and Quote belong to a user message, and its replies repeat them.
+	// Quote is the start of its words.
+	Origin, Quote string
+	words         fingerprint
+
+	// Answers is the position of the message that a reply answers, or 0 if that was not read.
+	Answers int
+	// Inferred says that the reply is tied to that message only by their order.
 	Inferred bool
+	// EndsTurn says that the reply closes a model's turn.
+	EndsTurn bool
+	// Caveat is what its closing card warns of, if anything.
+	Caveat  string
+	outcome outcome
+
+	// closedQuestion is the question whose answer or end the host records here.
+	closedQuestion string
 }
 
-// Prompt is a user message, which starts a turn.
-type Prompt struct {
-	Position int
-	// Quote is the start of its text.
-	Quote string
-	At    time.Time
-
-	byHost bool
-	// open says that its turn is running, as far as the log tells.
-	open bool
-	// sameOrigin says that it came by our route, and ours that it is our own.
-	sameOrigin, ours bool
+// Stored is a message with its meaning.
+type Stored struct {
+	Entry
+	Message timeline.Message
+	// Raw is the message as the node wrote it.
+	Raw []byte
 }
 
-const (
-	// abandonedAfter is the age at which a message without a reply no longer counts as
-	// running. One that was steered into another turn, or lost in a crash, never gets one.
-	abandonedAfter = 30 * time.Minute
-	// keptPrompts is how many user messages back a reply is still recognised.
-	keptPrompts = 64
-	quoteLength = 200
-)
-
-func (p *Prompt) runningAt(now time.Time) bool {
-	return p.open && (p.At.IsZero() || now.Sub(p.At) < abandonedAfter)
-}
-
-// prompts are the latest user messages of a log, oldest first. They are all
-// that the meaning of its next message depends on.
-type prompts []*Prompt
-
-// Interpret says what each message of a stretch of log is. The stretch begins after start.
-func Interpret(messages []timeline.Message, start int) []Entry {
-	var earlier prompts
-	entries := make([]Entry, len(messages))
-	for i, message := range messages {
-		entries[i] = earlier.interpret(message, start+i+1)
-	}
-	return entries
-}
-
-func (ps *prompts) interpret(message timeline.Message, position int) Entry {
-	entry := Entry{Position: position, Kind: FromHost, Message: message}
-	at, _ := time.Parse(time.RFC3339, message.CreatedAt)
+// interpret says what the log's next message is.
+func (l *Log) interpret(message timeline.Message, position int) Entry {
+	entry := Entry{Position: position, Kind: FromHost, At: Instant(message.CreatedAt)}
 	if message.Role == timeline.User {
-		entry.Kind = Said
+		text := words(message)
+		entry.Kind, entry.Origin, entry.Quote, entry.words = Said, message.Origin, Quote(text), fingerprintOf(text)
 		if message.ByHost() {
 			entry.Kind = Continuation
 		}
-		entry.Prompt = &Prompt{Position: position, Quote: quote(words(message)), At: at, byHost: message.ByHost(), open: true}
-		ps.add(entry.Prompt)
-		return entry
-	}
-	if loneQuestion(message) != "" {
 		return entry
 	}
 
 	// The node gives a reply the time of the message that it answers.
-	entry.Prompt = ps.stamped(at)
-	switch {
-	case entry.Prompt == nil && !message.EndsTurn():
+	prompt, found := l.promptStamped(entry.At)
+	if LoneQuestion(message) != "" || (!found && !message.EndsTurn()) {
+		for _, block := range message.Blocks {
+			if message.Closes(block.Args.QuestionID) {
+				entry.closedQuestion = block.Args.QuestionID
+			}
+		}
 		return entry
-	case entry.Prompt == nil:
-		entry.Prompt = ps.first(func(p *Prompt) bool { return p.runningAt(at) && !p.At.After(at) })
-		entry.Inferred = entry.Prompt != nil
+	}
+	if !found && len(l.open) > 0 && !l.open[0].At.After(entry.At) {
+		prompt, entry.Inferred = l.open[0], true
 	}
 	entry.Kind = Reply
-	if answered := entry.Prompt; answered != nil {
-		if answered.open = false; answered.byHost {
-			entry.Kind = CarriedOn
-		}
-		// Turns end in order, so an earlier message will get no reply now.
-		if message.EndsTurn() {
-			ps.settle(answered.Position)
-		}
+	if prompt.Kind == Continuation {
+		entry.Kind = CarriedOn
 	}
+	entry.Answers, entry.Origin, entry.Quote = prompt.Position, prompt.Origin, prompt.Quote
+	entry.EndsTurn, entry.Caveat, entry.outcome = message.EndsTurn(), message.Caveat(), outcomeOf([]timeline.Message{message})
 	return entry
 }
 
-func (ps *prompts) add(p *Prompt) { *ps = append((*ps)[max(0, len(*ps)-keptPrompts+1):], p) }
-
-// stamped prefers an open message, since two can share a millisecond.
-func (ps prompts) stamped(at time.Time) (found *Prompt) {
-	for _, p := range ps {
-		if !at.IsZero() && p.At.Equal(at) {
-			if found = p; p.open {
-				break
-			}
+// promptStamped finds the user message with that time. It prefers an open one, since two can share a millisecond.
+func (l *Log) promptStamped(at time.Time) (_ Entry, found bool) {
+	matches := func(e Entry) bool {
+		return (e.Kind == Said || e.Kind == Continuation) && !at.IsZero() && e.At.Equal(at)
+	}
+	if i := slices.IndexFunc(l.open, matches); i >= 0 {
+		return l.open[i], true
+	}
+	for _, entry := range slices.Backward(l.Entries[max(0, len(l.Entries)-keptEntries):]) {
+		if matches(entry) {
+			return entry, true
 		}
 	}
-	return found
+	return Entry{}, false
 }
 
-func (ps prompts) first(matches func(*Prompt) bool) *Prompt {
-	if i := slices.IndexFunc(ps, matches); i >= 0 {
-		return ps[i]
+// CameBy reports whether the entry's message has that origin. An older node records none.
+func (e Entry) CameBy(origin string) bool { return e.Origin == "" || e.Origin == origin }
+
+// Says reports whether the entry is a user message with that text.
+func (e Entry) Says(text string) bool {
+	if e.words.partial {
+		text = text[:min(len(text), e.words.length)]
 	}
-	return nil
+	return e.Kind == Said && len(text) == e.words.length && maphash.String(seed, text) == e.words.hash
 }
 
-// settle ends the turns of the messages up to a position.
-func (ps prompts) settle(position int) {
-	for _, p := range ps {
-		p.open = p.open && p.Position > position
-	}
+// fingerprint recognises a text without keeping it.
+type fingerprint struct {
+	hash   uint64
+	length int
+	// partial says that it covers only what stood before a secret that the node took out.
+	partial bool
 }
 
-// loneQuestion returns the question's id if the message is only a question card.
+var seed = maphash.MakeSeed()
+
+func fingerprintOf(text string) fingerprint {
+	start, _, redacted := strings.Cut(text, timeline.Redacted)
+	return fingerprint{maphash.String(seed, start), len(start), redacted}
+}
+
+// LoneQuestion returns the question's id if the message is only a question card.
 // Some nodes store the card like that in mid-turn, and then again in the reply.
-func loneQuestion(message timeline.Message) string {
+func LoneQuestion(message timeline.Message) string {
 	if len(message.Blocks) == 1 && message.Blocks[0].Type == timeline.QuestionCard {
 		return message.Blocks[0].QuestionID
 	}
@@ -166,5 +154,14 @@ func words(message timeline.Message) string {
 	return tools.Trim(strings.Join(texts, "\n"))
 }
 
-// quote copies, so that the whole text can be freed.
-func quote(text string) string { return strings.Clone(tools.Cut(text, quoteLength)) }
+// Quote returns the start of a text. It copies, so that the rest can be freed.
+func Quote(text string) string {
+	const length = 200
+	return strings.Clone(tools.Cut(text, length))
+}
+
+// Instant reads one of the node's times. It is zero if the node gave none.
+func Instant(text string) time.Time {
+	at, _ := time.Parse(time.RFC3339, text)
+	return at
+}

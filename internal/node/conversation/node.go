@@ -1,32 +1,50 @@
+// Package conversation sends a message to Clark and finds out what became of it,
+// for assist and the shell alike.
+//
+// A conversation is an append-only log on the node, which other writers share.
+// The log is the truth, and our request is only the quickest way to hear of it.
+// Read the parts in this order:
+//
+//   - log.go and meaning.go: a window of stored messages, and what each means.
+//   - status.go: where a message of ours stands, as a pure function of the facts.
+//   - conversation.go and turn.go: gathering those facts from the node.
+//   - job.go: the end of work that goes on after its turn.
+//
+// Package session adds what an AI client needs on top of these.
 package conversation
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
 	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/wire/rawjson"
 )
 
-// Node is all that the engine needs from a node. Assist implements it with the
-// MCP tools, and the shell with the REST routes.
-//
-// Errors are *rpc.Fault. A Send that fails with OutcomeUnknown or Unusable may
-// have arrived, and the engine then goes on by the log; any other error means
-// that it did not run. A turn that broke down on the node is OutcomeUnknown with
-// the node's own NodeCode, such as TURN_FAILED.
+// Node is one way to a node: its MCP tools or its REST routes. Errors are *rpc.Fault.
 type Node interface {
-	Create(ctx context.Context, title string) (conversation string, err error)
-	// Send returns when the node has answered. It runs on a goroutine of its own.
-	Send(ctx context.Context, request Request) (Response, error)
+	Sender
 	// Read returns one page. It sets only the fields of Page that say so.
 	Read(ctx context.Context, conversation string, query Query) (Page, error)
-	// Stop ends whichever turn is running, and reports whether there was one.
+	// Stop ends the running turn and all that wait behind it, and reports whether there was one.
 	Stop(ctx context.Context, conversation string) (stopped bool, err error)
-	// LastDown returns when the node was last seen to be off, or the zero time.
-	LastDown() time.Time
+	// Origin is what the node records on our messages, such as "mcp".
+	Origin() string
+	// LastRefused returns when a connection was last refused, and whether that shows
+	// that the node was off. The port may instead be a tunnel's.
+	LastRefused() (at time.Time, nodeWasOff bool)
 	// Now returns the time by the node's clock.
 	Now() time.Time
+}
+
+// Sender takes a message to the node, and returns when the node has answered.
+//
+// After a fault with OutcomeUnknown or Unusable the message may have arrived. Any
+// other error means that it did not run.
+type Sender interface {
+	Send(ctx context.Context, conversation string, message Message) (Response, error)
 }
 
 // ErrNoLog is Read's error on a server that takes messages and cannot list them.
@@ -34,77 +52,63 @@ var ErrNoLog = errors.New("the server does not show its conversations")
 
 // Message is what starts a turn: words for Clark, or the answer to a question.
 type Message struct {
-	// Text is the words, trimmed. For an answer it is whatever tells it from another answer.
+	// Text is the words, trimmed. For an answer it is the answer's JSON.
 	Text string
+	// Attachments are the ids of files that were uploaded before.
+	Attachments []string
 	// Question is the id of the question that is answered.
 	Question string
-	// Title names the conversation, if one has to be created.
-	Title string
-	// Body is for the Node: the message in the form that its route takes.
-	Body []byte
+	// ToolParams are the parameters of the tools/call, for a message that goes to /mcp.
+	ToolParams rawjson.Object
 
-	// ForPerson marks an answer that the person gave within the call of our last message. A repeat of that call joins this turn.
-	ForPerson bool
-
-	// MaySend, if set, withdraws the message when it ends, unless it has been sent. It must end when Send's context does.
+	// MaySend withdraws the message when it ends, unless the message has been sent.
 	MaySend context.Context
-	// WrittenAt, if set, is when the client wrote it, which may be before it could see an earlier reply.
-	WrittenAt time.Time
-	// OnSent and OnJoined, if set, hear that the message was written to the node, or that it repeats one that was.
-	OnSent, OnJoined func()
-	// OnEvent, if set, hears the turn at work. It is called on the request's goroutine,
-	// which may outlive Engine.Send.
+	// OnSent hears that the request was written, and OnEvent hears the turn at work.
+	// Both are called on the request's goroutine, and neither may be nil.
+	OnSent  func()
 	OnEvent func(Event)
-
-	unnamed bool
 }
 
-// Event is one sign of a turn at work, on a route that streams.
+// EventKind says what an Event is.
+type EventKind int
+
+// The first four come only on a stream, and show that our message's own turn is running.
+const (
+	// Delta has a piece of the reply in Text.
+	Delta EventKind = iota
+	Reasoning
+	ToolStarted
+	ToolEnded
+	// Notification has a server's JSON-RPC message for the client in Text.
+	Notification
+	// ConnectionLost says that the request broke off. The turn may go on.
+	ConnectionLost
+)
+
+// Event is something that happens to a request before it is answered.
 type Event struct {
-	Kind, Text string
+	Kind EventKind
+	Text string
+	Tool Tool
 }
 
-// Request is a message on its way to the node.
-type Request struct {
-	Conversation string
-	// Unnamed says that the caller named no conversation, so the engine supplied it.
-	Unnamed bool
-	Message Message
-	// MaySend ends any wait to send, and never a request already sent.
-	MaySend context.Context
-	// Sent is to be called once the request is written, or at the latest when its response begins.
-	Sent func()
-	// Event is to be called for each sign that this message's own turn is at work.
-	Event func(Event)
+// Tool is one use of a tool by Clark. Its end has only the id, the status and the result.
+type Tool struct {
+	ToolCallID, Name, Label, Status, Result string
+	Args                                    json.RawMessage
 }
 
 // Response is the node's answer to a message.
 type Response struct {
 	// Resolution is the node's, or "" where the route gives none.
-	Resolution string
-	TaskID     string
-	// Status is the HTTP status, for logging.
-	Status int
-	// Body is the answer as the node wrote it. The engine only passes it on.
-	Body []byte
-	// Reply holds the turn's messages, if the answer names them.
+	Resolution     string
+	TaskID, WorkID string
+	// AppIntent is what the node made of words that it took for a command, if it says.
+	AppIntent string
+	// Others holds the fields of a tool's result that we do not know.
+	Others rawjson.Object
+	// Reply holds the turn's messages, if the answer has them or their text.
 	Reply []timeline.Message
-	// Whole says that Body tells all that Reply would. With neither, the engine reads the log.
-	Whole bool
-	// Stopped says that the reply in a Whole Body was cut off.
-	Stopped bool
-	// Source, if set, is what the Node read Body into.
-	Source Source
-}
-
-// Source holds the memory of a Response's Body. The engine releases it, or passes it on in a Turn.
-type Source interface {
-	Release()
-}
-
-func (r *Response) dropBody() {
-	if r.Source != nil {
-		r.Source.Release()
-	}
-	r.Body, r.Source, r.Whole = nil, nil, false
+	// Complete says that the log would add nothing to Reply.
+	Complete bool
 }

@@ -3,75 +3,70 @@ package conversation
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"clarkcant/internal/node/timeline"
 )
 
-// State is where our turn stands.
-type State int
-
-const (
-	// Waiting is not sent: the node is off, or someone else's turn is running.
-	Waiting State = iota
-	// Running means that the node has the message, or may have.
-	Running
-	// Deferred means that the node took it, and a result comes later. It holds no other message back.
-	Deferred
-	// Ended has one Outcome.
-	Ended
-)
-
-// Outcome is how a turn ended.
-type Outcome int
-
-const (
-	// NoOutcome belongs to a turn that has not ended.
-	NoOutcome Outcome = iota
-	Replied
-	// Stopped has a reply that was cut off.
-	Stopped
-	// Failed means that the node took the message and could not answer it.
-	Failed
-	// NotSent means that nothing ran: the message never left, or the node refused it.
-	NotSent
-	// Lost means that no reply is stored, and there is evidence that none will be.
-	Lost
-)
-
-// OutcomeOf says what a resolution, which may be "", and a turn's stored messages
-// amount to, with the cause of a failure. A Deferred resolution has NoOutcome.
-func OutcomeOf(resolution string, reply []timeline.Message) (_ Outcome, cause string) {
-	switch resolution = cmp.Or(resolution, resolutionOf(reply)); {
-	case timeline.Deferred(resolution):
-		return NoOutcome, ""
-	case timeline.Failed(resolution):
-		// A refused background request has only words, and no card.
-		return Failed, cmp.Or(timeline.Failure(reply), timeline.Reply(reply))
-	case slices.ContainsFunc(reply, timeline.Message.Stopped):
-		return Stopped, ""
-	}
-	return Replied, ""
+// outcome is what a stored reply says of its turn.
+type outcome struct {
+	resolution, taskID string
+	stopped            bool
 }
 
-// resolutionOf returns the resolution that the node would have given with a stored reply.
-func resolutionOf(reply []timeline.Message) string {
+// outcomeOf finds the resolution that the node would have given with a stored reply.
+func outcomeOf(reply []timeline.Message) outcome {
 	if len(reply) == 0 {
-		return ""
+		return outcome{}
 	}
-	switch last := reply[len(reply)-1]; {
-	case last.EndsTurn() && last.Blocks[len(last.Blocks)-1].Status == "blocked":
-		return timeline.ModelFailed
+	last := reply[len(reply)-1]
+	o := outcome{resolution: timeline.Model, taskID: last.TaskID, stopped: slices.ContainsFunc(reply, timeline.Message.Stopped)}
+	switch {
+	case last.EndsTurn() && last.Blocks[len(last.Blocks)-1].Failed():
+		o.resolution = timeline.ModelFailed
 	case last.EndsTurn():
-		return timeline.Model
 	case last.Failure() != "":
-		return timeline.TaskParked
+		o.resolution = timeline.TaskParked
 	case last.TaskID != "":
-		return timeline.TaskDispatched
+		o.resolution = timeline.TaskDispatched
 	}
-	return timeline.Model
+	return o
 }
 
-// unstored reports whether the node answers such a message without storing it.
-func unstored(resolution string) bool {
-	return resolution == timeline.Accepted || resolution == timeline.AppIntent || resolution == timeline.BackgroundRefused
+func (o outcome) state() State {
+	switch {
+	case timeline.Deferred(o.resolution):
+		return Deferred
+	case timeline.Failed(o.resolution):
+		return Failed
+	case o.stopped:
+		return Stopped
+	}
+	return Replied
+}
+
+// StateOf says how the turn with that stored reply ended.
+func StateOf(reply []timeline.Message) State { return outcomeOf(reply).state() }
+
+// Cause says why a turn with that reply failed, in the node's words.
+// A refused background request has only words, and no card.
+func Cause(reply []timeline.Message) string {
+	return cmp.Or(timeline.Failure(reply), timeline.Reply(reply))
+}
+
+// CommandAdvice explains a message that the node took for a command to its app, so that
+// no model ran. refused says that the node certainly did not understand it. For any
+// other message, and for a slash command that needs no app, the advice is "".
+func CommandAdvice(text string, status Status) (advice string, refused bool) {
+	const longer = "To reach Clark, say it in nine words or more"
+	slash := strings.HasPrefix(text, "/")
+	switch {
+	case !timeline.HostCommand(status.Resolution), slash && status.AppIntent == "":
+		return "", false
+	case status.AppIntent == "refused":
+		return "the node took these words for a command to its app and did not understand them, so Clark did not see them\n" + longer, true
+	case slash:
+		return "nothing was done: the node only announces this, and the ClarkCant app carries it out when it is typed there", false
+	}
+	return "the node took these words for a command to its app, so Clark did not see them, and nothing was done unless they asked for a stop\n" + longer, false
 }

@@ -40,12 +40,8 @@ type Page struct {
 	Cursor *Cursor
 	// Total, if known, is a number of messages that the conversation has reached.
 	Total int
-	// Status is the HTTP status, for logging.
-	Status int
 	// Body is the response as the node wrote it.
 	Body []byte
-	// Release, if set, is called once Raw and Body are no longer needed.
-	Release func()
 
 	// The page holds the positions after Start, up to End.
 	Start, End int
@@ -67,20 +63,10 @@ func (p *Page) Messages() ([]timeline.Message, error) {
 	messages := make([]timeline.Message, len(p.Raw))
 	for i, raw := range p.Raw {
 		if err := messages[i].UnmarshalJSON(raw); err != nil {
-			return nil, unusable("a stored message has an unexpected shape: " + err.Error())
+			return nil, rpc.UnusableAnswer("a stored message has an unexpected shape: " + err.Error())
 		}
 	}
 	return messages, nil
-}
-
-func (p *Page) release() {
-	if p.Release != nil {
-		p.Release()
-	}
-}
-
-func unusable(cause string) error {
-	return &rpc.Fault{Code: rpc.Unusable, Cause: cause, Next: "Check that the url is a ClarkCant node's; `clarkcant doctor` tests it"}
 }
 
 func readPage(ctx context.Context, node Node, conversation string, query Query) (Page, error) {
@@ -90,7 +76,7 @@ func readPage(ctx context.Context, node Node, conversation string, query Query) 
 }
 
 // Pages reads from a position to the end of a conversation, in pages of about
-// query.Limit. A page is valid only until the next.
+// query.Limit.
 func Pages(ctx context.Context, node Node, conversation string, query Query) iter.Seq2[Page, error] {
 	return func(yield func(Page, error) bool) {
 		var previousFirst []byte
@@ -98,15 +84,12 @@ func Pages(ctx context.Context, node Node, conversation string, query Query) ite
 			page, err := readPage(ctx, node, conversation, query)
 			// A node or a proxy that ignores the position would otherwise be read for ever.
 			if err == nil && len(page.Raw) > 0 && bytes.Equal(page.Raw[0], previousFirst) {
-				err = unusable("the node sent the same page of the conversation twice")
+				err = rpc.UnusableAnswer("the node sent the same page of the conversation twice")
 			}
-			more := yield(page, err) && err == nil && !page.Last
-			if more {
-				previousFirst, query.After = bytes.Clone(page.Raw[0]), page.End
-			}
-			if page.release(); !more {
+			if !yield(page, err) || err != nil || page.Last {
 				return
 			}
+			previousFirst, query.After = page.Raw[0], page.End
 		}
 	}
 }
@@ -117,10 +100,8 @@ func Tail(ctx context.Context, node Node, conversation string, count, limit int)
 		page, err := readPage(ctx, node, conversation, Query{After: Newest, Limit: min(count, limit)})
 		if err != nil || (page.Last && len(page.Raw) <= count && (len(page.Raw) == count || page.Start == 0)) {
 			yield(page, err)
-			page.release()
 			return
 		}
-		page.release()
 		end := page.End
 		if !page.Last {
 			// An older node's own count is a head start; the pages after it make it exact.

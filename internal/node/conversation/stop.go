@@ -3,127 +3,58 @@ package conversation
 import (
 	"context"
 	"errors"
-	"time"
-
-	"clarkcant/internal/wire/rpc"
+	"slices"
 )
 
-// ErrNotOurs is StopOwn's error when the turn that is running may be someone else's.
-var ErrNotOurs = errors.New("the reply that is being written may be someone else's")
+// Why Stop sent no stop.
+var (
+	ErrQueued  = errors.New("the message may still be queued behind someone else's turn")
+	ErrNotOurs = errors.New("the reply that is being written may be someone else's")
+)
 
-// StopOwn stops our running turn, and reports whether there was one. A stop ends
-// whichever turn is running, so it is sent only when that is known to be ours.
-func (e *Engine) StopOwn(ctx context.Context, conversation string) (stopped bool, err error) {
-	c := e.hold(conversation)
-	defer c.release()
-	c.mu.Lock()
-	t := c.turn
-	unfinished := t != nil && t.unfinished() && !t.adopted
-	c.mu.Unlock()
-	if !unfinished {
-		return false, nil
-	}
-
-	// The message may be on its way out just now. The stop goes on another connection, and must not overtake it.
+// Stop stops the turn, and reports whether it was running. A stop ends whichever turn
+// is running and all that wait, so it is sent only when the running one is known to be ours.
+func (t *Turn) Stop(ctx context.Context) (stopped bool, err error) {
+	c := t.conversation
 	select {
 	case <-t.sent:
-		select {
-		case <-t.finished:
-		case <-time.After(time.Until(t.sentAt.Add(rpc.HeadStart))):
-		}
-	case <-t.finished:
+	case <-t.ended:
 	case <-ctx.Done():
 		return false, context.Cause(ctx)
 	}
-	c.mu.Lock()
-	running, certain := t.state == Running, t.request == streaming
-	c.mu.Unlock()
-	if running && !certain {
-		err = c.look(ctx, false)
+	streaming := func() bool { return isClosed(t.working) && t.RequestOpen() }
+	if t.Status().State == Running && !streaming() {
+		// The stop goes on another connection, and must not overtake the message.
+		for err = range c.Follow(ctx, QuickPoll) {
+			if status := t.Status(); (err == nil && status.MessageAt > 0) || status.State != Running || streaming() {
+				break
+			}
+		}
 	}
-	c.mu.Lock()
-	running = t.state == Running
-	another := c.prompts.first(func(p *Prompt) bool { return p != t.prompt && p.runningAt(c.node.Now()) })
-	certain = certain || (another == nil && (t.prompt != nil || t.created))
-	c.mu.Unlock()
-	switch {
-	case !running:
+	switch status := t.Status(); {
+	case status.State != Running:
 		return false, nil
-	case !certain && err != nil:
+	case streaming(), err == nil && c.Log().onlyOpen(status.MessageAt):
+	case err != nil:
 		return false, err
-	case !certain:
+	case t.RequestOpen() && slices.ContainsFunc(c.Log().Open(), func(e Entry) bool { return e.Position < status.MessageAt }):
+		return false, ErrQueued
+	default:
 		return false, ErrNotOurs
 	}
-
-	noteStop := e.expectStop(conversation)
-	if stopped, err = e.node.Stop(ctx, conversation); err == nil {
-		noteStop(ctx, stopped)
+	foundNothing := c.ExpectStop()
+	if stopped, err = c.node.Stop(ctx, c.ID); err == nil && !stopped {
+		foundNothing()
 	}
 	return stopped, err
 }
 
-// Stopping is called before a stop is sent to a conversation, or to all if that
-// is "". The function that it returns takes the node's answer: whether a turn was running.
-func (e *Engine) Stopping(ctx context.Context, conversation string) func(ctx context.Context, stopped bool) {
-	if conversation != "" {
-		// A stop that finds nothing settles only the messages that are known to be older than it.
-		c := e.hold(conversation)
-		defer c.release()
-		_ = c.lookBriefly(ctx)
-	}
-	return e.expectStop(conversation)
-}
-
-// beforeStop is how a conversation stood when a stop was sent. A stopped turn can end before the stop is answered.
-type beforeStop struct {
-	*thread
-	known   int
-	running *turn // or nil
-}
-
-func (e *Engine) expectStop(conversation string) func(ctx context.Context, stopped bool) {
-	var covered []beforeStop
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for id, c := range e.threads {
-		if conversation == "" || id == conversation {
-			before := beforeStop{thread: c, known: c.position}
-			if c.turn != nil && c.turn.state == Running {
-				before.running = c.turn
-			}
-			covered = append(covered, before)
-		}
-	}
-	return func(ctx context.Context, stopped bool) {
-		for _, before := range covered {
-			if stopped {
-				before.noteStopped()
-			} else {
-				before.noteIdle(ctx)
-			}
-		}
-	}
-}
-
-func (b beforeStop) noteStopped() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if t := b.running; t != nil && t.client != told {
-		t.client = stoppedIt
-		b.watchLocked(t)
-	}
-}
-
-// noteIdle follows a stop that found nothing running. Our turn may only just have ended, which the log then shows.
-func (b beforeStop) noteIdle(ctx context.Context) {
-	b.mu.Lock()
-	b.settled = max(b.settled, b.known)
-	b.prompts.settle(b.settled)
-	if b.running != nil {
-		b.running.foundIdle = time.Now()
-	}
-	b.mu.Unlock()
-	if b.running != nil {
-		_ = b.lookBriefly(ctx) // or else the next look judges it
+// AwaitWorking reports whether the turn's stream showed it at work before its request ended.
+func (t *Turn) AwaitWorking() bool {
+	select {
+	case <-t.working:
+		return true
+	case <-t.ended:
+		return false
 	}
 }

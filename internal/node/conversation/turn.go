@@ -1,145 +1,184 @@
 package conversation
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"sync"
 	"time"
 
 	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/wire/rpc"
 )
-
-// requestState is what became of the HTTP request. It does not say whether the turn has ended.
-type requestState int
 
 const (
-	open requestState = iota
-	// streaming is open, and has shown that the running turn is this one.
-	streaming
-	lost
-	// answered means that the node has said that the turn is over.
-	answered
+	// refreshEvery is how often the log is read for a running turn, even if its request is
+	// open or nobody waits. A silent connection cannot then hold up a turn that has ended.
+	refreshEvery = 30 * time.Second
+	// keptReply is the longest reply that is held for a caller who is not waiting. The log has it too.
+	keptReply = 64 << 10
 )
 
-// clientState is what the client knows of a turn.
-type clientState int
+// errLetGo ends a request that we close ourselves. The node goes on with its turn.
+var errLetGo = &rpc.Fault{Code: rpc.OutcomeUnknown, Cause: "the request was closed before the node answered"}
 
-const (
-	waits clientState = iota
-	// leftWaiting means that a call ended before the turn did, so the same message again is a repeat.
-	leftWaiting
-	stoppedIt
-	// told means that it has seen how the turn ended, or that it was deferred.
-	told
-)
+// Turn is one message of ours. Its request stays open however many callers come and go.
+type Turn struct {
+	conversation *Conversation
+	// Began is when it was started, and Before the position after which all that belongs to it is stored.
+	Began  time.Time
+	Before int
+	// Adopted is set if an earlier process sent the message.
+	Adopted *Entry
 
-// identity is what is kept of a Message, to know it again in the log or in a repeat.
-type identity struct{ Text, Question, Title string }
+	life  context.Context
+	close context.CancelCauseFunc
+	// Each of these is closed once: the request was written; its stream showed the turn at work; it ended.
+	sent, working, ended chan struct{}
 
-// turn is one message of ours, from the moment that it may be sent.
-type turn struct {
-	message identity
-	// asked is what the client sent: the message, or the one whose question this answers on the person's word.
-	asked   identity
-	created bool // its conversation was created for it
-	adopted bool // an earlier process sent it
-	before  int  // where the log ended before it
-	began   time.Time
-
-	state   State
-	outcome Outcome
-	cause   string // of Failed, in the node's words
-	err     error  // why it is NotSent, Lost or Failed, or why its request was lost
-	client  clientState
-	// The same message, written between these two times, is a repeat.
-	repeatableFrom, toldAt time.Time
-
-	request      requestState
-	sentAt       time.Time
-	requestEnded time.Time
-	response     Response
-	closeRequest context.CancelFunc
-
-	// What the log has shown of it.
-	findable  bool      // its message may yet be met there
-	foundIdle time.Time // when a stop found nothing running
-	recorded  bool      // the record of an answer is stored
-	prompt    *Prompt
-	replyAt   []int
-	inferred  bool
-	// longReply says that the request brought a reply which is not worth reading a second time.
-	longReply bool
-
-	waiters  int
-	senders  int // those of the waiters that came with the message
-	watch    *watcher
-	sent     chan struct{}
-	looked   chan struct{} // closed, and replaced, after each of the watcher's looks
-	finished chan struct{} // closed when it is no longer Waiting or Running
+	// The conversation's lock guards the rest.
+	message Message
+	request request
+	waiters int
+	// awaitedAt is the last moment at which the reply was known to be still to come.
+	awaitedAt time.Time
+	reply     []timeline.Message // as the request brought it
+	timer     *time.Timer
 }
 
-func newTurn(message identity, before int) *turn {
-	return &turn{message: message, asked: message, before: before, began: time.Now(), findable: true, closeRequest: func() {},
-		sent: make(chan struct{}), looked: make(chan struct{}), finished: make(chan struct{})}
+// Start sends a message. The caller has just refreshed the log, and closes the Turn.
+func (c *Conversation) Start(via Sender, message Message) *Turn {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t := c.newTurnLocked(c.log.End)
+	t.message = Message{Text: message.Text, Question: message.Question, Attachments: message.Attachments}
+	go t.send(via, message)
+	return t
 }
 
-func (t *turn) unfinished() bool  { return t.state == Waiting || t.state == Running }
-func (t *turn) requestOpen() bool { return t.request == open || t.request == streaming }
-func (t *turn) arrived() bool     { return t.prompt != nil }
-
-// endedUnanswered reports whether the turn is over with no reply of its own to come.
-func (t *turn) endedUnanswered() bool {
-	return t.err != nil || t.response.Resolution == timeline.Steered
+// Adopt takes a stored message for ours, as after a restart. The caller closes the Turn.
+func (c *Conversation) Adopt(message Entry) *Turn {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t := c.newTurnLocked(message.Position - 1)
+	t.request = request{sentAt: t.Began, endedAt: t.Began, err: errLetGo}
+	t.Adopted, t.Began = &message, c.LocalTime(message.At)
+	close(t.ended)
+	return t
 }
 
-// dropLargeBodyIfUnwanted frees a reply that nobody is waiting for. The log has it too.
-func (t *turn) dropLargeBodyIfUnwanted() {
-	if t.waiters == 0 && len(t.response.Body) > keptBytes {
-		t.response.dropBody()
-		t.response.Reply = nil
-	}
+// LocalTime turns one of the node's times into our own clock's.
+func (c *Conversation) LocalTime(at time.Time) time.Time { return time.Now().Add(at.Sub(c.node.Now())) }
+
+func (c *Conversation) newTurnLocked(before int) *Turn {
+	t := &Turn{conversation: c, Began: time.Now(), Before: before, awaitedAt: time.Now(),
+		sent: make(chan struct{}), working: make(chan struct{}), ended: make(chan struct{})}
+	t.life, t.close = context.WithCancelCause(context.Background())
+	t.timer = time.AfterFunc(refreshEvery, func() { _ = c.Refresh(t.life) })
+	c.turns = append(c.turns, t)
+	return t
 }
 
-// repliedLocked notes a stored reply to the turn's message.
-func (c *thread) repliedLocked(t *turn, entry Entry) {
-	late := t.outcome == Lost || t.endedUnanswered()
-	if t.client == told && late {
-		return // it is news, and goes to the client as an earlier reply
-	}
-	t.replyAt, t.inferred = append(t.replyAt, entry.Position), entry.Inferred
-	switch {
-	case t.client == told:
-		c.shown = c.shown.with(only(entry.Position))
-	case t.unfinished() || late:
-		t.err = nil
-		c.concludeLocked(t, []timeline.Message{entry.Message})
-	}
+// Close lets go of the request. The node finishes the turn and stores it.
+func (t *Turn) Close() {
+	t.close(errLetGo)
+	t.timer.Stop()
 }
 
-// concludeLocked ends or defers the turn by its resolution and its reply.
-func (c *thread) concludeLocked(t *turn, reply []timeline.Message) {
-	t.response.Resolution = cmp.Or(t.response.Resolution, resolutionOf(reply))
-	if len(reply) > 0 {
-		t.response.TaskID = cmp.Or(t.response.TaskID, reply[len(reply)-1].TaskID)
+func (t *Turn) send(via Sender, message Message) {
+	c, onSent, onEvent := t.conversation, message.OnSent, message.OnEvent
+	markSent := sync.OnceFunc(func() {
+		c.mu.Lock()
+		t.request.sentAt = time.Now()
+		c.mu.Unlock()
+		close(t.sent)
+	})
+	markWorking := sync.OnceFunc(func() { close(t.working) })
+	message.OnSent = func() {
+		markSent()
+		onSent()
 	}
-	outcome, cause := OutcomeOf(t.response.Resolution, reply)
-	if t.cause = cause; t.response.Stopped {
-		outcome = Stopped
+	message.OnEvent = func(event Event) {
+		if event.Kind < Notification {
+			markWorking()
+		}
+		onEvent(event)
 	}
-	c.endLocked(t, outcome, nil)
-	if outcome == NoOutcome {
-		t.state, c.deferred = Deferred, append(c.deferred, t)
+	response, err := via.Send(t.life, c.ID, message)
+	if err == nil || mayHaveArrived(err) {
+		markSent()
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	defer close(t.ended)
+	if t.life.Err() == nil {
+		t.awaitedAt = time.Now()
+	}
+	t.reply, t.request.outcome = response.Reply, outcomeOf(response.Reply)
+	response.Reply = nil
+	t.request.response = response
+	t.request.err, t.request.endedAt, t.request.readsBefore = err, time.Now(), c.reads
+	if t.waiters == 0 && textLength(t.reply) > keptReply && c.evidence.unreadable == nil {
+		t.reply = nil
+	}
+	if !t.statusLocked().AwaitsReply() {
+		t.Close()
 	}
 }
 
-func (c *thread) endLocked(t *turn, outcome Outcome, err error) {
-	if t.unfinished() {
-		close(t.finished)
+// noteReadLocked follows each read of the log, and reports whether the turn has no more to learn from it.
+func (t *Turn) noteReadLocked() (done bool) {
+	f := t.factsLocked()
+	status := f.status()
+	if status.AwaitsReply() {
+		if f.evidence.readAt.After(t.awaitedAt) {
+			t.awaitedAt = f.evidence.readAt
+		}
+		if t.life.Err() == nil && f.evidence.unreadable == nil {
+			t.timer.Reset(refreshEvery)
+		}
+		return false
 	}
-	t.state, t.outcome, t.err = Ended, outcome, err
-	t.closeRequest()
-	if t.prompt != nil && t.endedUnanswered() {
-		t.prompt.open = false
+	t.Close()
+	return len(status.ReplyAt) > 0 || f.readSinceRequest() || f.evidence.unreadable != nil
+}
+
+func (t *Turn) factsLocked() facts {
+	c := t.conversation
+	return facts{message: t.message, origin: c.node.Origin(), before: t.Before, adopted: t.Adopted != nil, request: t.request, log: c.log, evidence: c.evidence}
+}
+
+func (t *Turn) statusLocked() Status { return t.factsLocked().status() }
+
+// Status says where the turn stands, by what has been read so far.
+func (t *Turn) Status() Status {
+	t.conversation.mu.Lock()
+	defer t.conversation.mu.Unlock()
+	return t.statusLocked()
+}
+
+// AwaitedAt returns the last moment at which the reply was known to be still to come.
+func (t *Turn) AwaitedAt() time.Time {
+	t.conversation.mu.Lock()
+	defer t.conversation.mu.Unlock()
+	return t.awaitedAt
+}
+
+// RequestOpen reports whether we are still waiting for the node's answer.
+func (t *Turn) RequestOpen() bool { return t.life.Err() == nil && !isClosed(t.ended) }
+
+// Quote returns the start of the message.
+func (t *Turn) Quote() string {
+	if t.Adopted != nil {
+		return t.Adopted.Quote
 	}
-	c.deferred = slices.DeleteFunc(c.deferred, func(other *turn) bool { return other == t })
+	return Quote(t.message.Text)
+}
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
 }

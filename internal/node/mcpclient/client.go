@@ -16,8 +16,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"clarkcant/bridge"
-	"clarkcant/bridge/assist"
-	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/mcptools"
 	"clarkcant/internal/node/silence"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
@@ -30,10 +29,11 @@ type Client struct {
 	// ProtocolVersion is from the node's answer to initialize.
 	ProtocolVersion string
 
+	// Turns reaches the node in the same session, for a call that starts a turn.
+	Turns *mcptools.Node
+
 	conn *jsonrpc2.Conn
 	stop func()
-	// turns reaches the node in the same session.
-	turns conversation.Node
 }
 
 // Open starts the bridge and shakes hands, giving version as ours. The caller closes the client, and then node.
@@ -43,7 +43,7 @@ func Open(ctx context.Context, node *transport.Client, version string) (*Client,
 	stopped := make(chan struct{})
 	mcp := transport.NewMCP(node)
 	handler := impatient{mcp, cmp.Or(node.Socket, node.URL.String())}
-	c := &Client{stop: func() { cancel(); <-stopped }, turns: assist.Turns(handler, node)}
+	c := &Client{stop: func() { cancel(); <-stopped }, Turns: mcptools.New(handler, node)}
 	go func() {
 		defer close(stopped)
 		defer theirs.Close()

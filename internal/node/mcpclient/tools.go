@@ -4,10 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"clarkcant/internal/node/mcptools"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
@@ -44,38 +44,8 @@ func (c *Client) Tools(ctx context.Context) ([]Tool, error) {
 	}
 }
 
-// Result is what a tool answered.
-type Result struct {
-	// Raw is the result as the node wrote it.
-	Raw     jsontext.Value
-	IsError bool
-	// Texts holds the content's text items, and OtherTypes the type of each other item.
-	Texts, OtherTypes []string
-	Structured        rawjson.Object
-}
-
-// Text joins the text items.
-func (r Result) Text() string { return strings.Join(r.Texts, "\n") }
-
 // CallTool calls a tool. One that fails by itself gives a Result with IsError.
-func (c *Client) CallTool(ctx context.Context, name string, arguments jsontext.Value) (Result, error) {
+func (c *Client) CallTool(ctx context.Context, name string, arguments jsontext.Value) (mcptools.Result, error) {
 	raw, err := c.request(ctx, rpc.ToolsCall, rpc.ToolParams(name, arguments))
-	if err != nil {
-		return Result{}, err
-	}
-	return resultOf(raw), nil
-}
-
-func resultOf(raw jsontext.Value) Result {
-	fields := rawjson.ObjectOf(raw)
-	result := Result{Raw: raw, IsError: fields.Get("isError").Kind() == 't', Structured: rawjson.ObjectOf(fields.Get("structuredContent"))}
-	for _, content := range rawjson.Items(fields.Get("content"), rpc.MaxAnswer) {
-		item := rawjson.ObjectOf(content)
-		if kind := rawjson.String(item.Get("type")); kind == "text" {
-			result.Texts = append(result.Texts, rawjson.String(item.Get("text")))
-		} else {
-			result.OtherTypes = append(result.OtherTypes, kind)
-		}
-	}
-	return result
+	return mcptools.ReadResult(raw), err
 }

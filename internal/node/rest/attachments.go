@@ -21,7 +21,7 @@ func (n Node) Upload(ctx context.Context, conversation, name, mime string, data 
 	reply, err := decode[struct{ AttachmentRef struct{ AttachmentID string } }](n.post(ctx, "/attachments", body))
 	switch {
 	case err == nil && reply.Value.AttachmentRef.AttachmentID == "":
-		err = unusable("the node did not give the attachment's id")
+		err = rpc.UnusableAnswer("the node did not give the attachment's id")
 	case err == nil:
 	case rpc.AsFault(err).NodeCode == NotFound:
 		err = NoConversation(conversation)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 // MaxListed is where the node cuts its lists of conversations and of notices. It has no paging.
@@ -37,7 +38,7 @@ func (n Node) NewConversation(ctx context.Context, title string) (Reply[Conversa
 	}
 	reply, err := decode[Conversation](n.post(ctx, "/conversations", body.JSON()))
 	if err == nil && reply.Value.ConversationID == "" {
-		err = unusable("the node did not give the new conversation's id")
+		err = rpc.UnusableAnswer("the node did not give the new conversation's id")
 	}
 	return reply, err
 }

@@ -22,7 +22,7 @@ func explainNoRoute(err error, feature string) error {
 }
 
 // NotFound is the node's code for a conversation or a notice that it does not have.
-const NotFound = "RESOURCE_NOT_FOUND"
+const NotFound = rpc.NotFound
 
 // NoConversation says that the node does not have that conversation.
 func NoConversation(id string) *rpc.Fault {

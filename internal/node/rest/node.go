@@ -137,7 +137,7 @@ func (n Node) exchange(ctx context.Context, request transport.Request) ([]byte, 
 	defer response.Body.Close()
 	body, err := n.ReadBody(response.Body)
 	if value := jsontext.Value(body); err == nil && (value.Kind() != '{' || !value.IsValid(rawjson.Lenient...)) {
-		err = unusable(fmt.Sprintf("the answer to %s %s is not a JSON object", request.Method, request.Path))
+		err = rpc.UnusableAnswer(fmt.Sprintf("the answer to %s %s is not a JSON object", request.Method, request.Path))
 	}
 	return body, err
 }
@@ -151,7 +151,7 @@ func (n Node) ReadBody(response io.Reader) ([]byte, error) {
 	case err != nil:
 		return nil, &rpc.Fault{Code: rpc.OutcomeUnknown, Cause: "the node's answer broke off: " + err.Error(), Next: "The node may have done the work; check before trying again"}
 	case len(body) > maxBody:
-		return nil, unusable(fmt.Sprintf("the node's answer is over %d MiB", maxBody>>20))
+		return nil, rpc.UnusableAnswer(fmt.Sprintf("the node's answer is over %d MiB", maxBody>>20))
 	}
 	return n.Client.RedactData(body), nil
 }
@@ -162,11 +162,7 @@ func decode[T any](body []byte, err error) (Reply[T], error) {
 		return reply, err
 	}
 	if err := json.Unmarshal(body, &reply.Value); err != nil {
-		return reply, unusable("the node's answer has an unexpected shape: " + err.Error())
+		return reply, rpc.UnusableAnswer("the node's answer has an unexpected shape: " + err.Error())
 	}
 	return reply, nil
-}
-
-func unusable(cause string) error {
-	return &rpc.Fault{Code: rpc.Unusable, Cause: cause, Next: `Check that the URL is a ClarkCant node's; "clarkcant doctor" tests it`}
 }

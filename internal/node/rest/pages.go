@@ -9,6 +9,7 @@ import (
 
 	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 )
 
 const (
@@ -47,7 +48,7 @@ func (t Turns) Read(ctx context.Context, id string, query conversation.Query) (c
 	}
 	members := rawjson.ObjectOf(body)
 	if members.Get("messages").Kind() != '[' {
-		return conversation.Page{}, unusable("the node's answer holds no messages")
+		return conversation.Page{}, rpc.UnusableAnswer("the node's answer holds no messages")
 	}
 	page := conversation.Page{Body: body, Raw: rawjson.Items(members.Get("messages"), math.MaxInt)}
 	if metadata, err := decode[struct{ MessageCount int }](members.Get("metadata"), nil); err == nil {

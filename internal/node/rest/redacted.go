@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 
@@ -21,7 +22,7 @@ func (n Node) CopyEvents(out io.Writer, stream io.Reader) error {
 		limited.N = maxBody
 		line, readErr := lines.ReadBytes('\n')
 		if limited.N == 0 {
-			return unusable(fmt.Sprintf("a line of the node's answer is over %d MiB", maxBody>>20))
+			return rpc.UnusableAnswer(fmt.Sprintf("a line of the node's answer is over %d MiB", maxBody>>20))
 		}
 		ready := run.add(n.Client.RedactData(line))
 		if readErr != nil {

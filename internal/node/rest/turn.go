@@ -1,10 +1,12 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,84 +17,98 @@ import (
 	"clarkcant/transport"
 )
 
-// Origin is what the node records on the messages that these routes take.
+// Origin is what the node records on the shell's messages.
 const Origin = "cli-api"
 
-// Turns is the conversation engine's way to a node over REST.
+// Turns is the conversation.Node made of the REST routes.
 type Turns struct {
 	Node Node
-	// OnAnswer, if set, gets the node's JSON at the end of a turn. The engine does not keep a large one.
+	// OnAnswer, if set, gets the node's JSON at the end of a turn.
 	OnAnswer func(body []byte)
 }
 
 // Words returns the engine's message for text, with files that were uploaded before.
 func Words(text string, attachments []string) conversation.Message {
-	body := rawjson.Object{}.With("text", rawjson.Quote(text))
-	if len(attachments) > 0 {
-		ids, _ := json.Marshal(attachments) // strings cannot fail
-		body = body.With("attachmentIds", ids)
-	}
-	return conversation.Message{Text: text, Body: body.JSON()}
+	return conversation.Message{Text: text, Attachments: attachments}
 }
 
 // AnswerTo returns the engine's message for the answer to a question.
 func AnswerTo(question string, answer timeline.Answer) conversation.Message {
 	body, _ := json.Marshal(answer) // strings and a boolean cannot fail
-	return conversation.Message{Text: string(body), Question: question, Body: body}
+	return conversation.Message{Text: string(body), Question: question}
 }
 
+// Create starts an empty conversation.
 func (t Turns) Create(ctx context.Context, title string) (string, error) {
 	created, err := t.Node.NewConversation(ctx, title)
 	return created.Value.ConversationID, err
 }
 
+// Stop implements conversation.Node.
 func (t Turns) Stop(ctx context.Context, id string) (bool, error) {
 	reply, err := t.Node.StopReply(ctx, id)
 	return reply.Value.Stopped, err
 }
 
-func (t Turns) LastDown() time.Time { return t.Node.Client.LastDown() }
+// Origin implements conversation.Node.
+func (t Turns) Origin() string { return cmp.Or(t.Node.Surface, Origin) }
+
+// LastRefused implements conversation.Node.
+func (t Turns) LastRefused() (time.Time, bool) { return t.Node.Client.LastRefused() }
 
 // Now implements conversation.Node.
 func (t Turns) Now() time.Time { return t.Node.Client.Now() }
 
-// Send posts words to the route that streams, or an answer to its question.
-func (t Turns) Send(ctx context.Context, request conversation.Request) (response conversation.Response, err error) {
+// Send posts words to the route that streams, or an answer to its question. Neither cuts off a running turn.
+func (t Turns) Send(ctx context.Context, id string, message conversation.Message) (response conversation.Response, err error) {
+	request, err := requestFor(id, message)
+	if err != nil {
+		return response, err
+	}
 	ctx, withdraw := context.WithCancelCause(ctx)
 	defer withdraw(nil)
-	keep := context.AfterFunc(request.MaySend, func() { withdraw(context.Cause(request.MaySend)) })
+	keep := context.AfterFunc(message.MaySend, func() { withdraw(context.Cause(message.MaySend)) })
 	defer keep()
 	var left atomic.Bool
+	written := sync.OnceFunc(message.OnSent)
 	ctx = transport.WithTraffic(ctx, func(sent int64) {
 		keep()
-		if left.Store(true); sent == int64(len(request.Message.Body)) {
-			request.Sent()
+		left.Store(true)
+		if sent == int64(len(request.Body)) {
+			written()
 		}
 	})
 
-	if request.Message.Question == "" {
-		response, err = t.stream(ctx, request)
-	} else {
-		response.Body, err = t.answer(ctx, request)
+	var body []byte
+	if message.Question != "" {
+		body, err = t.Node.exchange(ctx, request)
+	} else if body, err = t.stream(ctx, request, message.OnEvent); err == nil {
+		response, err = readDone(body)
 	}
 	if _, isFault := errors.AsType[*rpc.Fault](err); err != nil && !isFault && left.Load() {
 		err = brokenOff(err.Error()) // withdrawn just too late
 	}
 	if err == nil && t.OnAnswer != nil {
-		t.OnAnswer(response.Body)
+		t.OnAnswer(body)
 	}
-	if rpc.IsFault(err, rpc.OutcomeUnknown) && ctx.Err() == nil && rpc.AsFault(err).NodeCode == "" && request.Message.OnEvent != nil {
-		request.Message.OnEvent(conversation.Event{Kind: Cut})
+	if rpc.IsFault(err, rpc.OutcomeUnknown) && ctx.Err() == nil && rpc.AsFault(err).NodeCode == "" {
+		message.OnEvent(conversation.Event{Kind: conversation.ConnectionLost})
 	}
 	return response, err
 }
 
-func (t Turns) answer(ctx context.Context, request conversation.Request) ([]byte, error) {
-	path, err := pathTo("/conversations/%s/questions/%s/answer", request.Conversation, request.Message.Question)
-	if err != nil {
-		return nil, err
+func requestFor(id string, message conversation.Message) (transport.Request, error) {
+	if message.Question != "" {
+		path, err := pathTo("/conversations/%s/questions/%s/answer", id, message.Question)
+		return transport.Request{Method: http.MethodPost, Path: path, Body: []byte(message.Text)}, err
 	}
-	return t.Node.exchange(ctx, transport.Request{Method: http.MethodPost, Path: path, Body: request.Message.Body})
+	body := rawjson.Object{}.With("text", rawjson.Quote(message.Text))
+	if len(message.Attachments) > 0 {
+		ids, _ := json.Marshal(message.Attachments) // strings cannot fail
+		body = body.With("attachmentIds", ids)
+	}
+	path, err := pathTo("/conversations/%s/messages/stream", id)
+	return transport.Request{Method: http.MethodPost, Path: path, Header: http.Header{"Accept": {"text/event-stream"}}, Body: body.JSON()}, err
 }
 
 func brokenOff(cause string) error {

@@ -1,5 +1,7 @@
 package timeline
 
+import "slices"
+
 // A resolution says what became of a message that was sent to Clark.
 const (
 	// Model means that the model replied, or was stopped while replying.
@@ -25,4 +27,22 @@ func Failed(resolution string) bool {
 // Deferred reports whether the result will be stored later, as a message of its own.
 func Deferred(resolution string) bool {
 	return resolution == Steered || resolution == Background || resolution == TaskDispatched
+}
+
+// HostCommand reports whether the node answered the message itself, and no model ran.
+func HostCommand(resolution string) bool { return resolution == Accepted || resolution == AppIntent }
+
+// Unstored reports whether the node takes such a message without storing it.
+func Unstored(resolution string) bool {
+	return HostCommand(resolution) || resolution == Background || resolution == BackgroundRefused
+}
+
+// Redacted is what the node writes in place of text that looks private.
+const Redacted = "[redacted]"
+
+// Holds reports whether the message has that question or approval.
+func (m Message) Holds(card Block) bool {
+	return slices.ContainsFunc(m.Blocks, func(block Block) bool {
+		return block.Type == card.Type && block.QuestionID == card.QuestionID && block.ApprovalID == card.ApprovalID
+	})
 }

@@ -53,13 +53,13 @@ func (s *Session) exchange(ctx context.Context, id string, message conversation.
 	}
 	failure := cmp.Or(s.failure(end), droppedFiles(end, files))
 	if wait && failure == nil && ctx.Err() == nil {
-		failure = s.awaitResult(ctx, &end, message.Text)
+		failure = s.awaitResult(ctx, &end)
 	}
 	switch {
-	case s.JSON && end.Outcome != conversation.NotSent:
+	case s.JSON && end.State != conversation.NotSent:
 		err = s.Out.PrintJSON(end.json(message.Question != ""))
 		s.markShown(id, end.cards(timeline.QuestionCard))
-	case ctx.Err() == nil && end.Outcome != conversation.NotSent:
+	case ctx.Err() == nil && end.State != conversation.NotSent:
 		s.noteNext(end)
 	}
 	return cmp.Or(context.Cause(ctx), failure, err)

@@ -100,6 +100,7 @@ func TestWaitPrintsOurResult(t *testing.T) {
 				}
 			}
 			time.AfterFunc(time.Minute, func() { r.node.HostSays(r.id, "theirs too, about task_10") })
+			r.Node.Client.NodeIsLocal = false // the node works on behind a tunnel
 			time.AfterFunc(3*time.Minute, r.network.Down)
 			time.AfterFunc(4*time.Minute, r.network.Up)
 			began := time.Now()

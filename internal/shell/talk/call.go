@@ -9,9 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"clarkcant/internal/node/conversation"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"clarkcant/internal/node/mcpclient"
+	"clarkcant/internal/node/mcptools"
 	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
@@ -21,8 +24,7 @@ import (
 func (s *Session) Call(ctx context.Context, client *mcpclient.Client, tool string, arguments rawjson.Object) error {
 	if startsTurn(tool, arguments) {
 		// A server that will not create or show the conversation still gets the call, and answers for itself.
-		turn := client.NewTurn()
-		if err := s.callTurn(ctx, turn, tool, arguments); turn.Tried() || !rpc.IsFault(err, rpc.Refused, rpc.Unusable) {
+		if tried, err := s.callTurn(ctx, client.Turns, tool, arguments); tried || !rpc.IsFault(err, rpc.Refused, rpc.Unusable) {
 			return err
 		}
 	}
@@ -30,7 +32,7 @@ func (s *Session) Call(ctx context.Context, client *mcpclient.Client, tool strin
 	if err != nil {
 		return err
 	}
-	if id := rawjson.String(result.Structured.Get("conversationId")); id != "" && (tool == tools.CreateConversation || tool == tools.AskClark) {
+	if id := result.Field("conversationId"); id != "" && (tool == tools.CreateConversation || tool == tools.AskClark) {
 		s.remember(id)
 	}
 	return s.printResult(result, arguments)
@@ -45,43 +47,61 @@ func startsTurn(tool string, arguments rawjson.Object) bool {
 	return tool == tools.AskClark && given("text") && (given("conversationId") || arguments.Get("conversationId") == nil)
 }
 
-func (s *Session) callTurn(ctx context.Context, node *mcpclient.Turn, tool string, arguments rawjson.Object) (err error) {
+// callTurn reports whether it got as far as the call.
+func (s *Session) callTurn(ctx context.Context, node *mcptools.Node, tool string, arguments rawjson.Object) (tried bool, err error) {
+	message, title := mcptools.Message(rpc.ToolParams(tool, arguments.JSON()))
 	id := rawjson.String(arguments.Get("conversationId"))
 	// ask_clark would name a new conversation only at its end, too late to stop the reply.
 	if id == "" {
-		title := cmp.Or(rawjson.String(arguments.Get("title")), tools.TitleFor(rawjson.String(arguments.Get("text"))))
 		if id, err = node.Create(ctx, title); err != nil {
-			return err
+			return false, err
 		}
-		arguments = slices.Clone(arguments).With("conversationId", rawjson.Quote(id))
 	}
 	t := s.newTurn(id)
-	t.quiet = true
-	end, _ := t.run(ctx, node, conversation.Options{Origin: mcpclient.Origin}, mcpclient.Message(tool, arguments)) // it prints no reply
-	result, found := node.Result(id, end.Turn)
-	if found {
+	t.quiet, node.OnTurn = true, func(result mcptools.Result) { t.keepBody(result.Raw) }
+	end, _ := t.run(ctx, node, message) // it prints no reply
+	if end.body == nil && len(end.Reply) > 0 {
+		end.body = resultFromLog(end)
+	}
+	result := mcptools.ReadResult(end.body)
+	if end.body != nil {
 		err = s.printResult(result, arguments)
 	}
 	if result.IsError {
-		return err
+		return true, err
 	}
-	return cmp.Or(context.Cause(ctx), s.failure(end), err)
+	if message.Question == "" { // an answer's follow-up is not printed
+		s.markShown(id, slices.DeleteFunc(end.cards(timeline.QuestionCard), func(card timeline.Block) bool { return !hasCard(end.Reply, card) }))
+	}
+	return end.turn != nil, cmp.Or(context.Cause(ctx), s.failure(end), err)
+}
+
+// resultFromLog gives a reply whose request was lost the form in which ask_clark would have brought it.
+func resultFromLog(end result) jsontext.Value {
+	reply, task := rawjson.Quote(timeline.Reply(end.Reply)), jsontext.Value("null")
+	if end.TaskID != "" {
+		task = rawjson.Quote(end.TaskID)
+	}
+	text := rawjson.Object{}.With("type", rawjson.Quote("text")).With("text", reply)
+	structured := mcptools.About(end.id).With("resolution", rawjson.Quote(end.Resolution)).With("taskId", task).With("reply", reply)
+	return rawjson.Object{}.With("content", rawjson.Array([]jsontext.Value{text.JSON()})).With("structuredContent", structured.JSON()).JSON()
 }
 
 // printResult fails for a result marked isError.
-func (s *Session) printResult(result mcpclient.Result, arguments rawjson.Object) (err error) {
+func (s *Session) printResult(result mcptools.Result, arguments rawjson.Object) (err error) {
+	text, otherTypes := result.Content()
 	if s.JSON {
 		err = s.Out.PrintJSON(json.RawMessage(result.Raw))
 	} else {
-		for _, kind := range result.OtherTypes {
+		for _, kind := range otherTypes {
 			s.notef("the result also holds content of type %s; --json shows it", kind)
 		}
-		if text := result.Text(); text != "" && !result.IsError {
+		if text != "" && !result.IsError {
 			_, err = fmt.Fprintln(s.Out, strings.TrimSuffix(text, "\n"))
 		}
 	}
 	if result.IsError {
-		return toolFailure(result.Text(), arguments)
+		return toolFailure(text, arguments)
 	}
 	return err
 }

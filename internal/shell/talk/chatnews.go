@@ -83,7 +83,7 @@ func (c *chat) startFollowing(ctx context.Context, after int) {
 
 // afterTurn notes what our own turn has shown, so that it is not shown again when it is met in the log.
 func (c *chat) afterTurn(end result, question string) {
-	if end.Outcome == conversation.NotSent {
+	if end.State == conversation.NotSent {
 		return
 	}
 	if question != "" {
@@ -135,7 +135,7 @@ func (c *chat) once(key shown) bool {
 }
 
 // showEntry shows a stored message, unless it is one of our own turn's.
-func (c *chat) showEntry(entry conversation.Entry) {
+func (c *chat) showEntry(entry conversation.Stored) {
 	message := c.takeCards(entry.Message)
 	for _, block := range entry.Message.Blocks {
 		if block.Name == timeline.QuestionTool && c.once(shown{answered: block.Args.QuestionID}) {
@@ -144,7 +144,7 @@ func (c *chat) showEntry(entry conversation.Entry) {
 	}
 	ours := c.once(shown{message: message.MessageID})
 	if entry.Kind == conversation.Said && (message.Origin == "" || message.Origin == rest.Origin) {
-		ours = c.once(shown{answerInWords: true}) || c.once(shown{said: entry.Prompt.Quote})
+		ours = c.once(shown{answerInWords: true}) || c.once(shown{said: entry.Quote})
 	}
 	if ours || entry.Kind == conversation.Continuation || len(message.Blocks) == 0 {
 		return

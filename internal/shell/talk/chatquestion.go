@@ -105,7 +105,7 @@ func (c *chat) answer(ctx context.Context, words string) error {
 		return input.Mistakef("%v\nAnswer again, or press Enter alone to write something else", err)
 	}
 	end, err := c.deliver(ctx, func() (conversation.Message, error) { return rest.AnswerTo(question.QuestionID, answer), nil })
-	if end.Outcome != conversation.NotSent || rpc.IsFault(err, rpc.Refused) {
+	if end.State != conversation.NotSent || rpc.IsFault(err, rpc.Refused) {
 		c.dropQuestion()
 	}
 	return err

@@ -40,7 +40,7 @@ func (c *chat) say(ctx context.Context, line string) error {
 		err = droppedFiles(end, len(message.Attachments))
 	}
 	// Files stay for another try, unless Clark has them or the node will never take them.
-	if _, hopeless := errors.AsType[input.Mistake](err); files != nil && (err == nil || hopeless || rpc.IsFault(err, rpc.Refused) || end.Outcome == conversation.Stopped) {
+	if _, hopeless := errors.AsType[input.Mistake](err); files != nil && (err == nil || hopeless || rpc.IsFault(err, rpc.Refused) || end.State == conversation.Stopped) {
 		c.paths, c.files = nil, nil
 	} else if files != nil {
 		c.notef("the files go with your next message; /file alone takes them off")
@@ -51,14 +51,14 @@ func (c *chat) say(ctx context.Context, line string) error {
 // deliver sends the message that prepare makes, and shows the reply. While the node is off, a person's message waits for it.
 func (c *chat) deliver(ctx context.Context, prepare func() (conversation.Message, error)) (result, error) {
 	for pace, told := (conversation.Backoff{Longest: time.Second}), false; ; told = true {
-		end := result{Turn: conversation.Turn{State: conversation.Ended, Outcome: conversation.NotSent}}
+		end := result{Status: conversation.Status{State: conversation.NotSent}}
 		message, err := prepare()
 		if err == nil {
 			if end, err = c.send(ctx, c.id, message, false); err == nil {
 				err = c.failure(end)
 			}
 		}
-		if !c.Person || end.Outcome != conversation.NotSent || !rpc.IsFault(err, rpc.NotSent) {
+		if !c.Person || end.State != conversation.NotSent || !rpc.IsFault(err, rpc.NotSent) {
 			c.afterTurn(end, message.Question)
 			return end, err
 		}

@@ -3,10 +3,8 @@ package talk
 import (
 	"context"
 	"iter"
-	"time"
 
 	"clarkcant/internal/node/conversation"
-	"clarkcant/internal/node/rest"
 	"clarkcant/internal/wire/rpc"
 )
 
@@ -27,34 +25,41 @@ func (o *outage) note(err error) {
 	o.known = err != nil
 }
 
-// watchedTurns reports to an outage how each read went.
-type watchedTurns struct {
-	rest.Turns
-	outage *outage
-}
-
-func (w watchedTurns) Read(ctx context.Context, id string, query conversation.Query) (conversation.Page, error) {
-	page, err := w.Turns.Read(ctx, id, query)
-	if ctx.Err() == nil && !conversation.Lasting(err) {
-		w.outage.note(err)
-	}
-	return page, err
-}
-
-// follow yields what is stored after a position, through restarts. Its only
-// error is its last word: a failure that will not pass, or the cause of ctx's end.
-func (s *Session) follow(ctx context.Context, id string, after int, notef func(string, ...any)) iter.Seq2[conversation.Entry, error] {
-	return func(yield func(conversation.Entry, error) bool) {
-		for entry, err := range conversation.Follow(ctx, watchedTurns{s.turns(), &outage{notef: notef}}, id, after) {
-			if (err == nil || conversation.Lasting(err)) && (!yield(entry, err) || err != nil) {
-				return
-			}
+// followUntil reads a conversation again and again, through restarts, until check says that it is done.
+// It fails with a failure that will not pass, or with the cause of ctx's end.
+func followUntil(ctx context.Context, c *conversation.Conversation, notef func(string, ...any), check func() (done bool, _ error)) error {
+	down := outage{notef: notef}
+	for err := range c.Follow(ctx, conversation.SlowPoll) {
+		done := false
+		if err == nil {
+			done, err = check()
 		}
-		yield(conversation.Entry{}, context.Cause(ctx))
+		if conversation.Lasting(err) {
+			return err
+		}
+		if ctx.Err() == nil {
+			down.note(err)
+		}
+		if done {
+			return nil
+		}
 	}
+	return context.Cause(ctx)
 }
 
-func instant(text string) time.Time {
-	at, _ := time.Parse(time.RFC3339, text) // zero, if the node gave none
-	return at
+// follow yields what is stored after a position. It stops after yielding an error.
+func (s *Session) follow(ctx context.Context, id string, after int, notef func(string, ...any)) iter.Seq2[conversation.Stored, error] {
+	return func(yield func(conversation.Stored, error) bool) {
+		ctx, leave := context.WithCancel(ctx)
+		defer leave()
+		wanted := true
+		c := conversation.OpenAfter(s.turns(), id, after, func(stored conversation.Stored) {
+			if wanted = wanted && yield(stored, nil); !wanted {
+				leave()
+			}
+		})
+		if err := followUntil(ctx, c, notef, func() (bool, error) { return false, nil }); wanted {
+			yield(conversation.Stored{}, err)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package talk
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,28 +18,46 @@ import (
 
 // result is where a turn stood when the wait for it ended.
 type result struct {
-	conversation.Turn
-	id string
-	// open holds the conversation's open questions and approvals.
-	open []timeline.Block
-	// now is the node's clock.
-	now func() time.Time
+	conversation.Status
+	Reply []timeline.Message
+	// Quote is the start of the message, and Cause why the turn Failed, if the node said.
+	Quote, Cause string
+
+	id           string
+	conversation *conversation.Conversation
+	turn         *conversation.Turn // nil if nothing was sent
+	// body is the node's own answer, if the request brought one.
+	body []byte
+	// unread is the latest failure to read the conversation.
+	unread error
+	// clock is the node's.
+	clock func() time.Time
 }
 
-func newResult(report conversation.Report, body []byte, now func() time.Time) result {
-	end := result{Turn: *report.Turn, id: report.Conversation, open: report.Open, now: now}
-	end.Body, end.Err = body, cmp.Or(end.Err, report.Err)
-	end.addCards(end.Reply)
-	return end
+// takeReply brings r up to date with its turn. A reply that cannot be read has not arrived.
+func (r *result) takeReply(ctx context.Context) {
+	if r.Status = r.turn.Status(); r.State == conversation.Running {
+		return
+	}
+	reply, err := r.turn.TakeReply(ctx)
+	if err != nil {
+		r.State, r.unread = conversation.Running, err
+		return
+	}
+	r.end(r.State, reply...)
 }
 
-func (r *result) addCards(messages []timeline.Message) {
-	r.open = timeline.OpenCards(append([]timeline.Message{{Blocks: r.open}}, messages...), r.now())
+// end makes messages the result.
+func (r *result) end(state conversation.State, messages ...timeline.Message) {
+	r.State, r.Reply, r.Cause = state, messages, ""
+	if state == conversation.Failed {
+		r.Cause = conversation.Cause(messages)
+	}
 }
 
 func (r result) cause() string {
-	if r.Cause == "" && r.Err != nil {
-		return rpc.AsFault(r.Err).Cause
+	if err := cmp.Or(r.Err, r.unread); r.Cause == "" && err != nil {
+		return rpc.AsFault(err).Cause
 	}
 	return r.Cause
 }
@@ -50,32 +69,27 @@ func (s *Session) failure(r result) error {
 		readLater = "If Clark does reply, that will appear here. The Up key brings your message back"
 	}
 	switch cause := r.cause(); {
-	case r.Outcome == conversation.NotSent:
+	case r.State == conversation.NotSent:
 		return r.Err
-	case r.Outcome == conversation.Stopped:
+	case r.State == conversation.Stopped:
 		return errors.New("someone else stopped the reply, so it is incomplete\nAsk Clark to go on, or ask again")
-	case r.Outcome == conversation.Lost:
+	case r.State == conversation.Lost:
 		return fmt.Errorf("there is no reply: %s\n%s", cause, readLater)
 	case r.Resolution == timeline.TaskParked:
 		return fmt.Errorf("Clark could not start on this: %s\nThe node may have no model yet; \"clarkcant status\" shows it", cause)
-	case r.Outcome == conversation.Failed:
+	case r.State == conversation.Failed:
 		return fmt.Errorf("Clark did not answer: %s", cmp.Or(cause, "the node gave no cause"))
+	case r.State == conversation.Running && r.MayHaveRestarted && cause == "":
+		return fmt.Errorf("the reply has not arrived: the node may have restarted, or Clark may still be working\n%s", readLater)
 	case r.State == conversation.Running:
 		return fmt.Errorf("the reply has not arrived: %s\n%s", cmp.Or(cause, "the connection broke, and Clark may still be working"), readLater)
 	}
 	return nil
 }
 
-func (r result) outcomeName() string {
-	switch {
-	case r.State == conversation.Deferred:
-		return "deferred"
-	case r.State != conversation.Ended:
-		return "running"
-	}
-	return map[conversation.Outcome]string{
-		conversation.Replied: "replied", conversation.Stopped: "stopped", conversation.Failed: "failed", conversation.Lost: "lost",
-	}[r.Outcome]
+var outcomeNames = map[conversation.State]string{
+	conversation.Running: "running", conversation.Deferred: "deferred", conversation.Replied: "replied",
+	conversation.Stopped: "stopped", conversation.Failed: "failed", conversation.Lost: "lost",
 }
 
 // json adds our fields to the node's own, of which there are none if the reply was found in the log.
@@ -84,15 +98,15 @@ func (r result) json(isAnswer bool) json.RawMessage {
 	if !isAnswer {
 		body = body.With("conversationId", rawjson.Quote(r.id))
 	}
-	for _, member := range rawjson.ObjectOf(r.Body) {
+	for _, member := range rawjson.ObjectOf(r.body) {
 		body = body.With(member.Key, member.Value)
 	}
 	body = body.WithDefault("conversationId", rawjson.Quote(r.id))
 	if r.Resolution != "" {
 		body = body.WithDefault("resolution", rawjson.Quote(r.Resolution))
 	}
-	body = body.With("outcome", rawjson.Quote(r.outcomeName())).With("reply", rawjson.Quote(ui.ReplyText(r.Reply)))
-	if r.Outcome == conversation.Failed || r.Outcome == conversation.Lost {
+	body = body.With("outcome", rawjson.Quote(outcomeNames[r.State])).With("reply", rawjson.Quote(ui.ReplyText(r.Reply)))
+	if r.State == conversation.Failed || r.State == conversation.Lost {
 		body = body.With("cause", rawjson.Quote(r.cause()))
 	}
 	return json.RawMessage(body.With("openQuestions", r.cardsJSON(timeline.QuestionCard)).With("openApprovals", r.cardsJSON(timeline.ApprovalCard)).JSON())
@@ -103,15 +117,13 @@ func (r result) cardsJSON(kind string) []byte {
 	return list
 }
 
+// cards returns the conversation's open questions or approvals. The log may not have been read as far as the reply.
 func (r result) cards(kind string) []timeline.Block {
-	return slices.DeleteFunc(slices.Clone(r.open), func(card timeline.Block) bool { return card.Type != kind })
+	open := timeline.OpenCards(append([]timeline.Message{{Blocks: r.conversation.Log().Cards}}, r.Reply...), r.clock())
+	return slices.DeleteFunc(open, func(card timeline.Block) bool { return card.Type != kind })
 }
 
 // hasCard reports whether a question or an approval is in one of the messages.
 func hasCard(messages []timeline.Message, card timeline.Block) bool {
-	return slices.ContainsFunc(messages, func(message timeline.Message) bool {
-		return slices.ContainsFunc(message.Blocks, func(block timeline.Block) bool {
-			return block.Type == card.Type && block.QuestionID == card.QuestionID && block.ApprovalID == card.ApprovalID
-		})
-	})
+	return slices.ContainsFunc(messages, func(message timeline.Message) bool { return message.Holds(card) })
 }

@@ -21,8 +21,9 @@ type turn struct {
 	*Session
 	id string
 	// quiet says that the caller prints the reply, in a form of its own.
-	quiet  bool
-	engine *conversation.Engine
+	quiet bool
+	// patient says that the wait outlasts a node that is off.
+	patient bool
 	// giveUp ends the wait. The turn goes on unless it was stopped.
 	giveUp context.CancelCauseFunc
 
@@ -33,55 +34,75 @@ type turn struct {
 }
 
 // send takes a message to Clark and shows the reply. When ctx ends it stops that reply, if it is ours.
-// A patient wait outlasts a node that is off. The error is a failure to print.
+// The error is a failure to print.
 func (s *Session) send(ctx context.Context, id string, message conversation.Message, patient bool) (result, error) {
 	t := s.newTurn(id)
-	return t.run(ctx, rest.Turns{Node: s.Node, OnAnswer: t.keepBody}, conversation.Options{Origin: rest.Origin, Limited: func() bool { return patient }}, message)
+	t.patient = patient
+	return t.run(ctx, rest.Turns{Node: s.Node, OnAnswer: t.keepBody}, message)
 }
 
 func (s *Session) newTurn(id string) *turn {
-	return &turn{Session: s, id: id, quiet: s.JSON, view: ui.Reply{Out: s.Out, Notes: s.Notes, Numbered: s.chatting}}
+	return &turn{Session: s, id: id, quiet: s.JSON, view: ui.Reply{Out: s.Out, Notes: s.Notes, Numbered: s.chatting, Suggest: s.Suggest}}
 }
 
 // run is send by any way to the node.
-func (t *turn) run(ctx context.Context, node conversation.Node, options conversation.Options, message conversation.Message) (result, error) {
-	t.engine = conversation.New(node, options)
-	defer t.engine.Close()
-
-	// The wait outlasts ctx, so that the end of a stopped reply is heard too.
-	waiting, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer giveUp(nil)
-	t.giveUp, message.MaySend, message.OnEvent = giveUp, ctx, t.show
-	stopNote := make(chan string, 1)
-	unwatch := context.AfterFunc(ctx, func() { stopNote <- t.stop(context.Cause(ctx)) })
-
+func (t *turn) run(ctx context.Context, node conversation.Node, message conversation.Message) (result, error) {
 	t.view.Wait()
-	report := t.engine.Send(waiting, t.id, message)
-	defer report.Close()
+	end := result{id: t.id, conversation: conversation.Open(node, t.id), clock: node.Now, Quote: conversation.Quote(message.Text)}
 	note := ""
-	if !unwatch() {
-		note = <-stopNote
+	if err := end.conversation.Refresh(ctx); err != nil && !errors.Is(err, conversation.ErrNoLog) {
+		end.Status = conversation.Status{State: conversation.NotSent, Err: err}
+	} else {
+		note = t.sendAndWait(ctx, node, message, &end)
 	}
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.shown = true
-	end := newResult(report, t.body, node.Now)
-	if end.Outcome != conversation.NotSent {
-		t.remember(t.id)
-	}
+	t.shown, end.body = true, t.body
 	stored := end.Reply
 	if t.quiet || end.Resolution == timeline.BackgroundRefused { // a refusal's words are the error
 		stored = nil
 	}
 	err := t.view.End(stored)
-	if end.Outcome == conversation.NotSent && ctx.Err() != nil {
+	if advice, refused := conversation.CommandAdvice(message.Text, end.Status); refused {
+		end.State, end.Cause = conversation.Failed, advice
+	} else if advice != "" {
+		note = advice
+	}
+	if end.State == conversation.NotSent && ctx.Err() != nil {
 		note = "the message was not sent"
 	}
 	if note != "" {
 		t.notef("%s", note)
 	}
 	return end, err
+}
+
+// sendAndWait fills in end. If ctx ends first, it returns a note on what came of stopping the reply.
+func (t *turn) sendAndWait(ctx context.Context, node conversation.Node, message conversation.Message, end *result) (note string) {
+	// The wait outlasts ctx, so that the end of a stopped reply is heard too.
+	waiting, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer giveUp(nil)
+	t.giveUp, message.MaySend, message.OnSent, message.OnEvent = giveUp, ctx, t.noteSent, t.show
+	sent := end.conversation.Start(node, message)
+	defer sent.Close()
+	stopNote := make(chan string, 1)
+	unwatch := context.AfterFunc(ctx, func() { stopNote <- t.stop(sent, context.Cause(ctx)) })
+
+	end.turn, end.unread = sent, sent.Wait(waiting, func() bool { return t.patient })
+	end.takeReply(waiting)
+	if !unwatch() {
+		note = <-stopNote
+	}
+	return note
+}
+
+func (t *turn) noteSent() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.shown {
+		t.remember(t.id)
+	}
 }
 
 func (t *turn) keepBody(body []byte) {
@@ -93,16 +114,18 @@ func (t *turn) keepBody(body []byte) {
 func (t *turn) show(event conversation.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	switch {
+	switch tool := event.Tool; {
 	case t.shown:
-	case event.Kind == rest.Cut:
+	case event.Kind == conversation.ConnectionLost:
 		t.view.Pause()
 		t.notef("the connection to the node broke; waiting for the reply to be stored")
 		t.view.Wait()
 	case t.quiet:
-	case event.Kind == rest.ToolStart:
-		t.view.Tool(event.Text)
-	case event.Kind == rest.Delta:
+	case event.Kind == conversation.ToolStarted:
+		t.view.ToolStarted(tool.ToolCallID, tool.Name, tool.Label, tool.Args)
+	case event.Kind == conversation.ToolEnded:
+		t.view.ToolEnded(tool.ToolCallID, tool.Status == "failed", tool.Result)
+	case event.Kind == conversation.Delta:
 		if err := t.view.Text(event.Text); err != nil {
 			t.giveUp(err)
 		}
@@ -110,10 +133,10 @@ func (t *turn) show(event conversation.Event) {
 }
 
 // stop stops our reply, and says what came of that.
-func (t *turn) stop(cause error) (note string) {
+func (t *turn) stop(sent *conversation.Turn, cause error) (note string) {
 	ctx, cancel := context.WithTimeout(context.Background(), stopWithin)
 	defer cancel()
-	stopped, err := t.engine.StopOwn(ctx, t.id)
+	stopped, err := sent.Stop(ctx)
 	if stopped {
 		deadline, _ := ctx.Deadline()
 		time.AfterFunc(time.Until(deadline), func() { t.giveUp(cause) })
@@ -122,7 +145,7 @@ func (t *turn) stop(cause error) (note string) {
 	t.giveUp(cause)
 	byHand := "To stop whatever is running there: " + t.Suggest("stop", t.id)
 	switch {
-	case errors.Is(err, conversation.ErrNotOurs):
+	case errors.Is(err, conversation.ErrNotOurs), errors.Is(err, conversation.ErrQueued):
 		return "nothing was stopped, because " + err.Error() + ". Clark may still answer\n" + byHand
 	case err != nil:
 		return "could not stop the reply: " + rpc.AsFault(err).Cause + "\n" + byHand

@@ -3,113 +3,151 @@ package talk
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
-	"unicode"
+	"time"
 
 	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/shell/ui"
-	"clarkcant/internal/wire/rawjson"
 )
 
-// backgroundCommand is the node's slash command that starts background work.
-const backgroundCommand = "/background "
+// carryOnGrace is how long after an approval's receipt Clark may still begin to carry on.
+const carryOnGrace = 2 * time.Second
 
-// awaitResult stays until a deferred turn has its result, prints that, and puts it in r. request is what was sent.
-func (s *Session) awaitResult(ctx context.Context, r *result, request string) error {
-	request, byCommand := strings.CutPrefix(request, backgroundCommand)
-	if byCommand = byCommand && r.Resolution == timeline.AppIntent; r.State != conversation.Deferred && !byCommand {
-		return nil
+// wait is ask --wait: it stays until a turn has its real end, and prints what comes on the way.
+type wait struct {
+	*Session
+	*result
+	view ui.Reply
+}
+
+// awaitResult stays through deferred work and approvals, and leaves the last result in r.
+func (s *Session) awaitResult(ctx context.Context, r *result) (err error) {
+	w := wait{Session: s, result: r}
+	if job := r.turn.Job(s.turns()); job != nil {
+		err = w.stage(ctx, func() error { return w.awaitJob(ctx, job) })
+	} else if r.State == conversation.Deferred {
+		err = w.stage(ctx, func() error { return w.awaitSharedReply(ctx) })
 	}
-	view := ui.Reply{Out: s.Out, Notes: s.Notes}
-	notef := func(format string, args ...any) {
-		view.Pause()
-		s.notef(format, args...)
-		view.Wait()
-	}
-	view.Wait()
-	r.State = conversation.Deferred
-	var err error
-	switch {
-	case r.Resolution == timeline.Steered:
-		err = s.awaitEntry(ctx, r, notef, func(entry conversation.Entry) bool { return entry.Message.EndsTurn() })
-		if r.Outcome, r.Cause = conversation.OutcomeOf("", r.Reply); err == nil {
-			err = s.failure(*r)
+	for err == nil {
+		approvals := r.cards(timeline.ApprovalCard)
+		i := slices.IndexFunc(approvals, func(card timeline.Block) bool { return hasCard(r.Reply, card) })
+		if i < 0 {
+			break
 		}
-	case r.TaskID != "":
-		err = s.awaitTask(ctx, r, notef)
-	default:
-		work := background{Session: s, result: r, request: request, notef: notef, workID: rawjson.String(rawjson.ObjectOf(r.Body).Get("sessionId"))}
-		err = work.await(ctx)
-	}
-
-	var stored []timeline.Message
-	if r.State == conversation.Ended && !s.JSON {
-		stored = r.Reply
-	}
-	err = errors.Join(view.End(stored), err)
-	if r.State != conversation.Ended && ctx.Err() != nil {
-		s.notef("Clark goes on with this\nTo read the result when it is ready: %s", s.Suggest("read", r.id, "--last", "2", "--follow"))
+		s.notef("waiting for a person to decide approval %s, in the ClarkCant app", approvals[i].ApprovalID)
+		err = w.stage(ctx, func() error { return w.awaitApproval(ctx, approvals[i]) })
 	}
 	return err
 }
 
-// end makes messages the result.
-func (r *result) end(outcome conversation.Outcome, messages ...timeline.Message) {
-	r.State, r.Outcome, r.Reply = conversation.Ended, outcome, messages
-	r.addCards(messages)
-}
-
-// holds reports whether a message is part of what the node answered at once.
-func (r *result) holds(stored timeline.Message) bool {
-	return slices.ContainsFunc(r.Reply, func(message timeline.Message) bool { return message.MessageID == stored.MessageID })
-}
-
-// awaitEntry ends r with the first message since the turn began that is its result.
-func (s *Session) awaitEntry(ctx context.Context, r *result, notef func(string, ...any), isResult func(conversation.Entry) bool) error {
-	for entry, err := range s.follow(ctx, r.id, r.Before, notef) {
-		if err != nil {
-			return err
-		}
-		if isResult(entry) {
-			r.end(conversation.Replied, entry.Message)
-			break
-		}
+// stage runs one wait, and prints the result that it leaves.
+func (w *wait) stage(ctx context.Context, await func() error) error {
+	w.view = ui.Reply{Out: w.Out, Notes: w.Notes, Suggest: w.Suggest}
+	w.view.Wait()
+	w.State = conversation.Deferred
+	err := await()
+	var stored []timeline.Message
+	if w.State != conversation.Deferred && !w.JSON {
+		stored = w.Reply
 	}
-	return nil
+	err = errors.Join(w.view.End(stored), err)
+	if w.State == conversation.Deferred && ctx.Err() != nil {
+		w.notef("Clark goes on with this\nTo read the result when it is ready: %s", w.Suggest("read", w.id, "--last", "2", "--follow"))
+	}
+	return err
 }
 
-// awaitTask knows a task's result by the id that it names, and its failure by the notice that follows.
-func (s *Session) awaitTask(ctx context.Context, r *result, notef func(string, ...any)) error {
-	err := s.awaitEntry(ctx, r, notef, func(entry conversation.Entry) bool {
-		words := strings.FieldsFunc(entry.Message.Text(), func(c rune) bool {
-			return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_-", c)
-		})
-		return mayBeResult(entry) && slices.Contains(words, r.TaskID) && !r.holds(entry.Message)
+// interject writes a note while the view shows that Clark is working.
+func (w *wait) interject(format string, args ...any) {
+	w.view.Pause()
+	w.notef(format, args...)
+	w.view.Wait()
+}
+
+func (w *wait) awaitSharedReply(ctx context.Context) error {
+	err := followUntil(ctx, w.conversation, w.interject, func() (bool, error) { return !w.turn.Status().AwaitsReply(), nil })
+	if err != nil {
+		return err
+	}
+	w.takeReply(ctx)
+	w.Resolution = timeline.Steered
+	return w.failure(*w.result)
+}
+
+func (w *wait) awaitJob(ctx context.Context, job *conversation.Job) error {
+	var end *conversation.JobEnd
+	err := followUntil(ctx, w.conversation, w.interject, func() (_ bool, err error) {
+		end, err = job.Check(ctx, nil)
+		return end != nil, err
 	})
 	if err != nil {
 		return err
 	}
-	if notice, _ := s.noticeOf(ctx, r.TaskID); notice != nil { // without the inbox, the result still stands
-		return r.judge(notice.Severity != "error" && notice.Severity != "warning", notice.Title)
+	w.State, w.Reply, w.Cause = end.State, nil, end.Cause
+	if end.Result != nil {
+		w.Reply = []timeline.Message{end.Result.Message}
+	}
+	if end.Inferred != "" {
+		w.interject("this node does not say which work a message began; this is the first that ended since")
+	}
+	switch {
+	case end.State == conversation.Lost:
+		return errors.New(end.Cause + "\nSend the message again")
+	case end.State == conversation.Failed:
+		return errors.New("the work did not succeed: " + end.Cause)
+	case end.Result == nil:
+		w.interject("the work has ended, and stored no result")
 	}
 	return nil
 }
 
-// mayBeResult leaves out the host's records of answers and approvals, and its requests for one.
-func mayBeResult(entry conversation.Entry) bool {
-	return entry.Kind == conversation.FromHost && !slices.ContainsFunc(entry.Message.Blocks, func(block timeline.Block) bool {
-		return block.Args != timeline.ToolArgs{} || block.Type == timeline.ApprovalCard || block.Type == timeline.QuestionCard
+// awaitApproval waits for the decision's receipt, and then for Clark to carry on from it.
+func (w *wait) awaitApproval(ctx context.Context, approval timeline.Block) error {
+	var receipt, carriedOn *conversation.Stored
+	var decidedAt time.Time
+	decision, continuation := "", 0
+	c := conversation.OpenAfter(w.turns(), w.id, w.turn.Before, func(stored conversation.Stored) {
+		i := slices.IndexFunc(stored.Message.Blocks, func(block timeline.Block) bool { return block.Args.ApprovalID == approval.ApprovalID })
+		switch {
+		case i >= 0 && stored.Kind == conversation.FromHost:
+			receipt, decision, decidedAt = &stored, stored.Message.Blocks[i].Args.Decision, time.Now()
+		case receipt != nil && continuation == 0 && stored.Kind == conversation.Continuation:
+			continuation = stored.Position
+		case continuation > 0 && stored.Answers == continuation:
+			carriedOn = &stored
+		}
 	})
-}
-
-// judge marks a result as failed unless the work succeeded.
-func (r *result) judge(succeeded bool, cause string) error {
-	if succeeded {
-		return nil
+	err := followUntil(ctx, c, w.interject, func() (bool, error) {
+		switch {
+		case continuation > 0:
+			return !slices.ContainsFunc(c.Log().Open(), func(e conversation.Entry) bool { return e.Position == continuation }), nil
+		case receipt != nil:
+			return time.Since(decidedAt) >= carryOnGrace, nil
+		}
+		return approval.Expired(w.now()), nil
+	})
+	if err != nil {
+		return err
 	}
-	r.Outcome, r.Cause = conversation.Failed, cause
-	return fmt.Errorf("the work did not succeed: %s", cause)
+
+	w.conversation, w.Reply = c, nil
+	switch {
+	case carriedOn != nil:
+		reply := []timeline.Message{carriedOn.Message}
+		w.end(conversation.StateOf(reply), reply...)
+	case continuation > 0:
+		w.State, w.Err = conversation.Lost, conversation.ErrNotRunning
+	case receipt == nil:
+		w.State, w.Cause = conversation.Failed, "nobody decided approval "+approval.ApprovalID+" before it expired"
+	default:
+		w.end(conversation.Replied, receipt.Message)
+	}
+	if decision == "denied" || decision == "expired" {
+		w.State, w.Cause = conversation.Failed, "approval "+approval.ApprovalID+" was "+decision
+	}
+	if w.State == conversation.Failed && carriedOn == nil {
+		return errors.New(w.Cause)
+	}
+	return w.failure(*w.result)
 }

@@ -3,6 +3,7 @@ package rpc
 import (
 	"cmp"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -76,4 +77,19 @@ func AsFault(err error) *Fault {
 func IsFault(err error, codes ...int64) bool {
 	fault, ok := errors.AsType[*Fault](err)
 	return ok && slices.Contains(codes, fault.Code)
+}
+
+// NotFound is the node's code for a conversation or a notice that it does not have.
+const NotFound = "RESOURCE_NOT_FOUND"
+
+// UnusableAnswer is the fault of an answer that a node would not give.
+func UnusableAnswer(cause string) *Fault {
+	return &Fault{Code: Unusable, Cause: cause, Next: `Check that the URL is a ClarkCant node's; "clarkcant doctor" tests it`}
+}
+
+// RouteClosed reports whether err says that a gateway does not pass a route on, or that the server has none such.
+func RouteClosed(err error) bool {
+	fault, ok := errors.AsType[*Fault](err)
+	turnedAway := ok && fault.Gateway && fault.Status < http.StatusInternalServerError && fault.Status != http.StatusTooManyRequests
+	return turnedAway || (ok && fault.NodeCode == "NOT_FOUND")
 }

@@ -1,4 +1,4 @@
-package conversation
+package session
 
 import "slices"
 
@@ -48,4 +48,19 @@ func (s spans) count() (positions int) {
 		positions += part.end - part.start
 	}
 	return positions
+}
+
+// firstGap returns the position after which the first missing one follows.
+func (s spans) firstGap() int {
+	if len(s) == 0 || s[0].start > 0 {
+		return 0
+	}
+	return s[0].end
+}
+
+func spansOf(positions ...int) (s spans) {
+	for _, position := range positions {
+		s = append(s, only(position))
+	}
+	return spans{}.with(s...)
 }

@@ -1,0 +1,66 @@
+package assist
+
+import (
+	"fmt"
+	"slices"
+
+	"clarkcant/internal/node/session"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
+)
+
+// cardsIn returns what waits for the person among the messages that a report hands over.
+func cardsIn(report *session.Report) (cards []timeline.Block) {
+	messages := report.Messages()
+	for _, card := range report.Open {
+		if holds(messages, card) {
+			cards = append(cards, card)
+		}
+	}
+	for _, message := range messages {
+		cards = append(cards, personsCards(message)...)
+	}
+	return cards
+}
+
+func holds(messages []timeline.Message, card timeline.Block) bool {
+	return slices.ContainsFunc(messages, func(message timeline.Message) bool { return message.Holds(card) })
+}
+
+// personsCards returns a message's forms and requests for a credential. Nothing records whether they are still open.
+func personsCards(message timeline.Message) []timeline.Block {
+	return slices.DeleteFunc(slices.Clone(message.Blocks), func(block timeline.Block) bool {
+		return block.Type != timeline.FormCard && block.Type != timeline.CredentialCard
+	})
+}
+
+// stepsFor says what to do about each card.
+func (c *toolCall) stepsFor(cards []timeline.Block) (steps []string) {
+	for _, card := range cards {
+		switch {
+		case card.Type == timeline.CredentialCard:
+			steps = append(steps, "Only the person can give the credential, in the ClarkCant app. Never ask them for it, and never put it in a message")
+		case card.Type == timeline.FormCard:
+			steps = append(steps, "The form is meant for the person. They can fill it in in the ClarkCant app, or give you the values to send as an ordinary message")
+		case card.Type == timeline.ApprovalCard:
+			steps = append(steps, fmt.Sprintf("Only the person can give approval %s, in the ClarkCant app. Tell them, then %s to get what follows", card.ApprovalID, collect))
+		case c.bridge.Filter.Allows(tools.AnswerQuestion):
+			steps = append(steps, fmt.Sprintf("Question %s is meant for the person. Ask them, then call answer_question with this conversationId, that questionId and %s", card.QuestionID, answerArgument(card)))
+		default:
+			steps = append(steps, fmt.Sprintf("Question %s is meant for the person, who can answer it in the ClarkCant app", card.QuestionID))
+		}
+	}
+	return steps
+}
+
+func answerArgument(question timeline.Block) string {
+	switch question.QuestionType {
+	case timeline.Confirm:
+		return "confirmed (true or false)"
+	case timeline.SingleChoice:
+		return "optionIds (exactly one of the options' ids)"
+	case timeline.MultiChoice:
+		return "optionIds (the ids of all chosen options)"
+	}
+	return "text"
+}

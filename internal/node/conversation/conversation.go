@@ -1,0 +1,186 @@
+package conversation
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"clarkcant/internal/wire/rpc"
+)
+
+// firstReadLimit is how long the first try at reading the log may take. It is
+// above the time for which the transport waits for a node that is down.
+const firstReadLimit = 20 * time.Second
+
+var errSilent = &rpc.Fault{Code: rpc.OutcomeUnknown, Cause: "the node did not answer a read of the conversation", Next: "Try again"}
+
+// Conversation keeps a Log up to date from the node. It is safe for concurrent use.
+type Conversation struct {
+	ID   string
+	node Node
+	// onStored, if set, gets each new message. No part of the log is skipped then.
+	onStored func(Stored)
+
+	// mu guards the fields below and those of every Turn. Nothing waits while holding it.
+	mu       sync.Mutex
+	log      Log
+	begun    bool // the log's End is a position to read on from
+	reads    int  // how many have begun
+	evidence evidence
+	idle     idleStop
+	// turns are ours that the log has yet to tell about.
+	turns []*Turn
+}
+
+// idleStop is the latest stop that found nothing running.
+type idleStop struct {
+	sentAt time.Time
+	// after is where the log ended when it was sent.
+	after int
+}
+
+// Open returns a Conversation of which nothing has been read.
+func Open(node Node, id string) *Conversation { return &Conversation{ID: id, node: node} }
+
+// OpenEmpty returns a Conversation that was created just now.
+func OpenEmpty(node Node, id string) *Conversation {
+	return &Conversation{ID: id, node: node, begun: true}
+}
+
+// Log returns what has been read so far.
+func (c *Conversation) Log() Log {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.log
+}
+
+// Forget lets go of the entries up to a position.
+func (c *Conversation) Forget(position int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.log.Forget(position)
+}
+
+// Refresh reads what the log has gained. A read that meets silence is tried
+// again with twice the time, since the page may just be large.
+func (c *Conversation) Refresh(ctx context.Context) error {
+	for limit := firstReadLimit; ; limit *= 2 {
+		bounded, cancel := context.WithTimeoutCause(ctx, limit, errSilent)
+		err := c.refreshOnce(bounded)
+		cancel()
+		if !errors.Is(err, errSilent) || ctx.Err() != nil || limit >= 4*firstReadLimit {
+			return err
+		}
+	}
+}
+
+// RefreshBriefly is for a caller that has something to hand over, and can do without the read.
+func (c *Conversation) RefreshBriefly(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_ = c.refreshOnce(ctx)
+}
+
+func (c *Conversation) refreshOnce(ctx context.Context) error {
+	// The evidence is taken first, so that the log is newer than it.
+	c.mu.Lock()
+	c.reads++
+	known, idle := evidence{read: c.reads, readAt: time.Now(), idleAt: c.idle.sentAt}, c.idle
+	c.mu.Unlock()
+	known.refusedAt, known.nodeWasOff = c.node.LastRefused()
+
+	err := c.readToEnd(ctx)
+	if fault, ok := errors.AsType[*rpc.Fault](err); ok && fault.TooLarge && c.onStored == nil {
+		err = c.skipLargePage(ctx, err)
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case Lasting(err):
+		c.evidence.unreadable = err
+	case err == nil && known.read > c.evidence.read:
+		c.evidence = known
+		c.log.Settle(idle.after)
+	}
+	c.turns = slices.DeleteFunc(c.turns, (*Turn).noteReadLocked)
+	return err
+}
+
+// readToEnd goes straight to the newest page when a backlog fills the first, unless a reply of ours may lie between.
+func (c *Conversation) readToEnd(ctx context.Context) error {
+	query := Query{After: Newest}
+	c.mu.Lock()
+	if c.begun {
+		query.After = c.log.End
+	}
+	c.mu.Unlock()
+	for page, err := range Pages(ctx, c.node, c.ID, query) {
+		if err == nil {
+			err = c.add(page)
+		}
+		if err != nil {
+			return err
+		}
+		if !page.Last && page.Cursor != nil && c.maySkip() {
+			if page, err = readPage(ctx, c.node, c.ID, Query{After: Newest}); err != nil {
+				return err
+			}
+			return c.add(page)
+		}
+	}
+	return nil
+}
+
+func (c *Conversation) maySkip() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.onStored == nil && !slices.ContainsFunc(c.turns, func(t *Turn) bool { return len(t.statusLocked().ReplyAt) == 0 })
+}
+
+func (c *Conversation) add(page Page) error {
+	messages, err := page.Messages()
+	if err != nil {
+		return err
+	}
+	now := c.node.Now()
+	c.mu.Lock()
+	added := c.log.Add(messages, page.Start, now)
+	c.begun = true
+	c.mu.Unlock()
+	for _, stored := range added {
+		if c.onStored != nil {
+			stored.Raw = page.Raw[stored.Position-page.Start-1]
+			c.onStored(stored)
+		}
+	}
+	return nil
+}
+
+// skipLargePage passes over what is too large to read, so that it does not block the conversation for ever.
+func (c *Conversation) skipLargePage(ctx context.Context, tooLarge error) error {
+	// The node clamps the cursor to its newest message.
+	end, err := c.node.Read(ctx, c.ID, Query{After: math.MaxInt32})
+	if err != nil || end.Cursor == nil || end.Cursor.End >= math.MaxInt32 {
+		return tooLarge
+	}
+	for _, count := range []int{8, 2, 1} {
+		if page, err := readPage(ctx, c.node, c.ID, Query{After: max(end.Cursor.End-count, 0)}); err == nil {
+			return c.add(page)
+		}
+	}
+	return c.add(Page{Start: end.Cursor.End})
+}
+
+// ExpectStop is called before a stop is sent. Its result is called if the stop found nothing running.
+func (c *Conversation) ExpectStop() (foundNothing func()) {
+	stop := idleStop{sentAt: time.Now(), after: c.Log().End}
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.idle = stop
+	}
+}

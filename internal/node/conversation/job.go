@@ -1,0 +1,202 @@
+package conversation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
+)
+
+// WorkSource tells about the work that a node does apart from any turn.
+type WorkSource interface {
+	// Work lists a conversation's work, newest first, or fails with ErrNoWorkList.
+	// If task is set and unfinished, the list has it even while it is not running.
+	Work(ctx context.Context, conversation, task string) ([]Work, error)
+	// Notices returns the notices that report the end of work, newest first.
+	Notices(ctx context.Context) ([]Notice, error)
+}
+
+// ErrNoWorkList is the error of a node, or a gateway, that does not list work.
+var ErrNoWorkList = errors.New("the node does not list its work")
+
+// Work is one entry of the node's list.
+type Work struct {
+	ID, Title, State   string
+	Background, Active bool
+	Started, Ended     time.Time
+}
+
+// Notice says that some work has ended. The node has redacted its text.
+type Notice struct {
+	WorkID, Conversation, Title, Body string
+	Background, Failed                bool
+	At                                time.Time
+}
+
+const (
+	// workTitleLength is how much of its request becomes a work's title.
+	workTitleLength = 120
+	// noticeGrace is how long after its end a work's notice may still come.
+	noticeGrace = 2 * time.Second
+)
+
+// Job is work that goes on after its turn: a task, or background work. It has ended when
+// the node's list or its notice says so, and never because a message mentions it.
+type Job struct {
+	Turn   *Turn
+	IsTask bool
+	source WorkSource
+	title  string
+	// acknowledged is the position of what the node answered at once, which is not the result.
+	acknowledged int
+
+	mu      sync.Mutex
+	id      string    // "" until the node has named it
+	endedAt time.Time // when it was first seen to be over
+}
+
+// JobEnd is how a Job ended.
+type JobEnd struct {
+	// State is Replied, Failed or Lost, and Cause says why for the last two.
+	State State
+	Cause string
+	// Result is nil if the work stored none.
+	Result *Stored
+	// Inferred is set if the node named no work. It is the id of the first that ended since the message.
+	Inferred string
+}
+
+// Job returns the work that the turn began, or nil. The caller has taken the turn's reply.
+func (t *Turn) Job(source WorkSource) *Job {
+	t.conversation.mu.Lock()
+	defer t.conversation.mu.Unlock()
+	status, request := t.statusLocked(), t.message.Text
+	if first := strings.Fields(request); timeline.HostCommand(status.Resolution) && len(first) > 1 && strings.EqualFold(first[0], "/background") {
+		request = request[len(first[0]):]
+	} else if status.State != Deferred || status.Steered {
+		return nil
+	}
+	return &Job{
+		Turn: t, IsTask: status.TaskID != "", source: source, id: cmp.Or(status.TaskID, t.request.response.WorkID),
+		title: tools.Trim(tools.Cut(oneLine(request), workTitleLength)), acknowledged: slices.Max(append(status.ReplyAt, t.Before)),
+	}
+}
+
+// Find looks the job up in the node's list. Not every route gives its id, but its title is the request.
+// The Work has no ID if the job is not listed.
+func (j *Job) Find(ctx context.Context) (Work, error) {
+	c, task := j.Turn.conversation, ""
+	if j.IsTask {
+		task = j.id
+	}
+	list, err := j.source.Work(ctx, c.ID, task)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, work := range list {
+		if work.ID == j.id || (j.id == "" && work.Background && tools.Trim(work.Title) == j.title && j.isSinceTurn(work.Started)) {
+			if j.id == "" {
+				j.id = work.ID
+			}
+			return work, nil
+		}
+	}
+	return Work{}, err
+}
+
+// isSinceTurn compares one of the node's times with the turn's start. We know its clock only to a second or so.
+func (j *Job) isSinceTurn(at time.Time) bool {
+	return !j.Turn.conversation.LocalTime(at).Before(j.Turn.Began.Add(-noticeGrace))
+}
+
+// Check asks the node once. It returns nil while the job goes on. others are the ids of work that is known not to be this.
+func (j *Job) Check(ctx context.Context, others []string) (*JobEnd, error) {
+	work, err := j.Find(ctx)
+	hasList := !errors.Is(err, ErrNoWorkList)
+	if work.Active || (err != nil && hasList) {
+		return nil, err
+	}
+	notices, err := j.source.Notices(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	j.mu.Lock()
+	id := j.id
+	if j.endedAt.IsZero() {
+		j.endedAt = time.Now()
+	}
+	noticeMayCome := !hasList || time.Since(j.endedAt) < noticeGrace
+	j.mu.Unlock()
+	var notice *Notice
+	for _, n := range notices {
+		if n.WorkID == id && id != "" {
+			notice = &n
+			break
+		}
+		if id == "" && !hasList && n.Background && n.Conversation == j.Turn.conversation.ID && j.isSinceTurn(n.At) && !slices.Contains(others, n.WorkID) {
+			notice = &n // the oldest stays
+		}
+	}
+
+	end := &JobEnd{State: Replied}
+	if notice != nil && id == "" {
+		end.Inferred = notice.WorkID
+	}
+	switch {
+	case notice == nil && noticeMayCome:
+		return nil, nil
+	case notice == nil && work.ID == "":
+		return &JobEnd{State: Lost, Cause: "the node no longer knows work for this message, and has no result for it; it may have refused the work, or restarted"}, nil
+	case notice == nil && work.State != "done":
+		end.State, end.Cause = Failed, "it is "+work.State
+	case notice != nil && work.State != "done" && (work.ID != "" || notice.Failed):
+		end.State, end.Cause = Failed, notice.Title
+	}
+	if end.Result, err = j.findResult(ctx, notice, work); err != nil {
+		return nil, err
+	}
+	return end, nil
+}
+
+// findResult returns the host's message that was stored just before the notice. The notice's
+// text only helps to choose between messages that are about as near.
+func (j *Job) findResult(ctx context.Context, notice *Notice, work Work) (result *Stored, _ error) {
+	// If the person has dismissed the notice, the result is what was stored as the work ended.
+	ended, nearest, quoted := work.Ended, 100*time.Millisecond, ""
+	if notice != nil {
+		if notice.Body == "" && !j.IsTask {
+			return nil, nil // background work stores no message for an empty result
+		}
+		ended, nearest, quoted = notice.At, time.Minute, strings.TrimRight(notice.Body, ".…")
+	}
+	c := j.Turn.conversation
+	err := OpenAfter(c.node, c.ID, j.acknowledged, func(stored Stored) {
+		apart := stored.At.Sub(ended).Abs()
+		if notice != nil && !holdsAll(oneLine(stored.Message.Text()), strings.Split(quoted, timeline.Redacted)) {
+			apart += time.Second
+		}
+		if apart < nearest && mayBeResult(stored) {
+			result, nearest = &stored, apart
+		}
+	}).Refresh(ctx)
+	return result, err
+}
+
+// mayBeResult leaves out the host's records of answers and approvals, and its requests for one.
+func mayBeResult(stored Stored) bool {
+	return stored.Kind == FromHost && !slices.ContainsFunc(stored.Message.Blocks, func(block timeline.Block) bool {
+		return block.Args != timeline.ToolArgs{} || block.Type == timeline.ApprovalCard || block.Type == timeline.QuestionCard
+	})
+}
+
+func holdsAll(text string, pieces []string) bool {
+	return !slices.ContainsFunc(pieces, func(piece string) bool { return !strings.Contains(text, piece) })
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,98 @@
+package conversation
+
+import (
+	"slices"
+	"time"
+
+	"clarkcant/internal/node/timeline"
+)
+
+const (
+	// keptEntries is how far back a reply's message is looked for once it is no longer open.
+	keptEntries = 64
+	// maxOpen bounds the memory of a log in which nothing is ever answered.
+	maxOpen = 200
+)
+
+// Log is a window of a conversation's stored messages. It does no I/O. A copy stays
+// as it was while the original grows, so a copy can be read without a lock.
+type Log struct {
+	// Entries are in order. Positions that were skipped or forgotten have none.
+	Entries []Entry
+	// End is the position of the newest message that is known.
+	End int
+	// Cards are the questions and approvals that were open when the log last grew.
+	Cards []timeline.Block
+
+	// open holds the user messages that have no reply, and no later one has.
+	// Each may be running, waiting, steered into another turn or lost in a crash.
+	open []Entry
+	// skipped is the newest position that was passed over unread.
+	skipped int
+	// settled is the position up to which no turn is running.
+	settled int
+}
+
+// Add takes in a page that follows position start, and returns its messages that are new.
+func (l *Log) Add(messages []timeline.Message, start int, now time.Time) (added []Stored) {
+	if start > l.End {
+		l.skipped, l.End = start, start
+	}
+	for _, message := range messages[min(l.End-start, len(messages)):] {
+		l.End++
+		entry := l.interpret(message, l.End)
+		l.Entries = append(l.Entries, entry)
+		l.Cards = timeline.OpenCards([]timeline.Message{{Blocks: l.Cards}, message}, now)
+		added = append(added, Stored{Entry: entry, Message: message})
+		switch {
+		case entry.Kind == Said || entry.Kind == Continuation:
+			l.open = append(l.open[max(0, len(l.open)-maxOpen+1):], entry)
+		case entry.EndsTurn:
+			l.Settle(entry.Answers) // turns end in order, so an earlier message will get no reply now
+		case entry.Kind != FromHost:
+			l.closeWhere(func(prompt Entry) bool { return prompt.Position == entry.Answers })
+		}
+	}
+	return added
+}
+
+// Settle notes that no message up to a position is running.
+func (l *Log) Settle(position int) {
+	l.settled = max(l.settled, position)
+	l.closeWhere(func(prompt Entry) bool { return prompt.Position <= position })
+}
+
+func (l *Log) closeWhere(closed func(Entry) bool) {
+	l.open = slices.DeleteFunc(slices.Clone(l.open), closed)
+}
+
+// Forget drops the entries up to a position, except for the newest few.
+func (l *Log) Forget(position int) {
+	l.Entries = l.After(min(position, l.End-keptEntries))
+}
+
+// After returns the entries that follow a position.
+func (l Log) After(position int) []Entry {
+	i, _ := slices.BinarySearchFunc(l.Entries, position+1, func(e Entry, wanted int) int { return e.Position - wanted })
+	return l.Entries[i:]
+}
+
+// Open returns the user messages whose turns may be running, oldest first.
+func (l Log) Open() []Entry { return l.open }
+
+// MayBeBusy reports whether a turn may be running: a message is open, or one that was skipped may be.
+func (l Log) MayBeBusy() bool { return len(l.open) > 0 || l.skipped > l.settled }
+
+// onlyOpen reports whether no turn can be running but that of the message at a position.
+func (l Log) onlyOpen(position int) bool {
+	return len(l.open) == 1 && l.open[0].Position == position && l.skipped <= l.settled
+}
+
+// first returns the first entry after a position that matches.
+func (l Log) first(after int, matches func(Entry) bool) (_ Entry, found bool) {
+	entries := l.After(after)
+	if i := slices.IndexFunc(entries, matches); i >= 0 {
+		return entries[i], true
+	}
+	return Entry{}, false
+}

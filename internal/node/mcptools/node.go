@@ -1,0 +1,202 @@
+// Package mcptools reaches a node through its MCP tools. It is the conversation.Node
+// of assist and of the call command.
+package mcptools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/sourcegraph/jsonrpc2"
+
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rawjson"
+	"clarkcant/internal/wire/rpc"
+	"clarkcant/transport"
+)
+
+// Origin is what the node records on the messages that its tools take.
+const Origin = "mcp"
+
+// IDPrefix begins the ids of our own requests.
+const IDPrefix = "clarkcant-"
+
+// Node is one node's tools. It is safe for concurrent use.
+type Node struct {
+	// OnTurn, if set, gets the result of each tool that starts a turn.
+	OnTurn func(Result)
+
+	handler    rpc.Handler
+	link       *transport.Client
+	lastID     atomic.Int64
+	lastStatus atomic.Int64
+	// creating keeps creations apart: the node makes an id from the time, and fails the second of two that collide.
+	creating rpc.Lock
+}
+
+// New returns a Node whose calls go through handler, which uses link.
+func New(handler rpc.Handler, link *transport.Client) *Node {
+	return &Node{handler: handler, link: link, creating: rpc.NewLock()}
+}
+
+// NewID never matches an id of the client's, so a cancellation that the client meant for its own wait cannot end a turn.
+func (n *Node) NewID() jsontext.Value {
+	return rawjson.Quote(IDPrefix + strconv.FormatInt(n.lastID.Add(1), 10))
+}
+
+// LastStatus returns the HTTP status of the latest answer, for logging.
+func (n *Node) LastStatus() int { return int(n.lastStatus.Load()) }
+
+// Call calls a tool. The node's own no is a *Refusal.
+func (n *Node) Call(ctx context.Context, tool string, arguments rawjson.Object) (Result, error) {
+	return n.exchange(ctx, &rpc.Call{Message: rpc.ToolCall(n.NewID(), rpc.ToolParams(tool, arguments.JSON()).JSON(), tool, ""), MaySend: ctx})
+}
+
+// exchange holds a large answer's slot only while it copies the answer, so no caller can leak one.
+func (n *Node) exchange(ctx context.Context, call *rpc.Call) (Result, error) {
+	answer, err := n.handler.Handle(ctx, call)
+	defer answer.Close()
+	if err != nil {
+		return Result{}, err
+	}
+	n.lastStatus.Store(int64(answer.Status))
+	return ReadAnswer(slices.Clone(answer.Line))
+}
+
+// About returns the arguments that name a conversation.
+func About(id string) rawjson.Object {
+	return rawjson.Object{{Key: "conversationId", Value: rawjson.Quote(id)}}
+}
+
+// Create starts an empty conversation.
+func (n *Node) Create(ctx context.Context, title string) (string, error) {
+	if err := n.creating.Take(ctx); err != nil {
+		return "", err
+	}
+	defer n.creating.Release()
+	created, err := n.Call(ctx, tools.CreateConversation, rawjson.Object{}.With("title", rawjson.Quote(title)))
+	id := created.Field("conversationId")
+	if err == nil && id == "" {
+		err = rpc.UnusableAnswer("create_conversation gave no conversationId")
+	}
+	return id, err
+}
+
+// Message reads a call of ask_clark or answer_question, and returns the title for a new conversation.
+func Message(params rawjson.Object) (_ conversation.Message, title string) {
+	arguments := rawjson.ObjectOf(params.Get("arguments"))
+	message := conversation.Message{ToolParams: params}
+	if rawjson.String(params.Get("name")) == tools.AskClark {
+		message.Text = tools.Trim(rawjson.String(arguments.Get("text")))
+		return message, cmp.Or(rawjson.String(arguments.Get("title")), tools.TitleFor(message.Text))
+	}
+	answer := slices.DeleteFunc(slices.Clone(arguments), func(m rawjson.Member) bool { return m.Key == "conversationId" || m.Key == "questionId" }).JSON()
+	_ = answer.Canonicalize() // so that a repeat is the same text; it stays as it was if this fails
+	message.Question, message.Text = rawjson.String(arguments.Get("questionId")), string(answer)
+	return message, ""
+}
+
+// Send implements conversation.Sender.
+func (n *Node) Send(ctx context.Context, id string, message conversation.Message) (conversation.Response, error) {
+	params := message.ToolParams
+	params = params.With("arguments", rawjson.ObjectOf(params.Get("arguments")).With("conversationId", rawjson.Quote(id)).JSON())
+	result, err := n.exchange(ctx, &rpc.Call{
+		Message: rpc.ToolCall(n.NewID(), params.JSON(), rawjson.String(params.Get("name")), id),
+		MaySend: message.MaySend, Listener: listener{&message},
+	})
+	if n.OnTurn != nil && result.Raw != nil {
+		n.OnTurn(result)
+	}
+	if err != nil || message.Question != "" {
+		return conversation.Response{}, err // an answer's follow-up is only in the log
+	}
+	return responseOf(result), nil
+}
+
+// cardLine begins the line of any block that the node's text gives only in part.
+var cardLine = regexp.MustCompile(`^\[(question |approval |artifact|[a-z-]+-card)`)
+
+// responseOf reads the result of ask_clark. Only the log has a failure's cause, a host
+// command's answer and the fields of a card, so the text is complete only without those.
+func responseOf(result Result) conversation.Response {
+	response := conversation.Response{Resolution: result.Field("resolution"), TaskID: result.Field("taskId")}
+	for _, member := range result.Structured {
+		if !slices.Contains([]string{"conversationId", "resolution", "taskId", "reply"}, member.Key) {
+			response.Others = response.Others.With(member.Key, member.Value.Clone())
+		}
+	}
+	if timeline.Unstored(response.Resolution) || response.Resolution == timeline.Steered {
+		response.Complete = timeline.Deferred(response.Resolution)
+		return response // the text is a placeholder
+	}
+	text := result.Field("reply")
+	if text == "" {
+		text = result.Text()
+	}
+	lastLine := strings.LastIndexByte(text, '\n') + 1
+	if title, closes := strings.CutPrefix(text[lastLine:], "[system-card] "); closes && response.Resolution == timeline.Model && !slices.Contains(timeline.StoppedTitles, title) {
+		text = text[:lastLine]
+	}
+	response.Complete = !timeline.Failed(response.Resolution)
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "[") && cardLine.MatchString(line) {
+			response.Complete = false
+		}
+	}
+	response.Reply = []timeline.Message{{Role: timeline.Assistant, Blocks: []timeline.Block{{Type: timeline.TextBlock, Content: text}}}}
+	return response
+}
+
+// listener passes on what happens to a turn's request.
+type listener struct{ message *conversation.Message }
+
+func (l listener) Sent() { l.message.OnSent() }
+
+func (l listener) Emit(line []byte) {
+	l.message.OnEvent(conversation.Event{Kind: conversation.Notification, Text: string(line)})
+}
+
+// Read implements conversation.Node.
+func (n *Node) Read(ctx context.Context, id string, query conversation.Query) (conversation.Page, error) {
+	arguments := About(id)
+	if query.After != conversation.Newest {
+		arguments = arguments.With("after", rawjson.Int(query.After))
+	}
+	result, err := n.Call(ctx, tools.ReadConversation, arguments)
+	messages, hasNewer := result.Structured.Get("messages"), result.Structured.Get("hasNewer")
+	refused, _ := errors.AsType[*Refusal](err)
+	if (err == nil && messages.Kind() != '[') || (refused != nil && (refused.RPCCode == jsonrpc2.CodeMethodNotFound || refused.RPCCode == jsonrpc2.CodeInvalidParams)) {
+		err = conversation.ErrNoLog
+	}
+	page := conversation.Page{Raw: rawjson.Items(messages, math.MaxInt)}
+	// An older node has no hasNewer, and its cursor counts events, not messages.
+	if end, bad := strconv.Atoi(string(result.Structured.Get("cursor"))); bad == nil && hasNewer != nil {
+		page.Cursor = &conversation.Cursor{End: end, HasNewer: hasNewer.Kind() == 't'}
+	}
+	return page, err
+}
+
+// Stop implements conversation.Node.
+func (n *Node) Stop(ctx context.Context, id string) (bool, error) {
+	result, err := n.Call(ctx, tools.StopReply, About(id))
+	return result.StoppedTurn(), err
+}
+
+// Origin implements conversation.Node.
+func (n *Node) Origin() string { return Origin }
+
+// LastRefused implements conversation.Node.
+func (n *Node) LastRefused() (time.Time, bool) { return n.link.LastRefused() }
+
+// Now implements conversation.Node.
+func (n *Node) Now() time.Time { return n.link.Now() }

@@ -1,0 +1,158 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/timeline"
+)
+
+// approvalWait is how long a call stays for the person's decision. Its client may not have told them yet.
+const approvalWait = 45 * time.Second
+
+// ErrNoTurn is Collect's error under OwnOnly, for a conversation that we have not written to.
+var ErrNoTurn = errors.New("this client has sent nothing to that conversation")
+
+// Expected is what the client can still wait for.
+type Expected int
+
+const (
+	Nothing Expected = iota
+	// OwnTurn is ours, and another call is waiting for it.
+	OwnTurn
+	// CarryingOn is a turn that the host began, as after an approval.
+	CarryingOn
+	// DeferredResult is that of a task, or of a turn that our message joined.
+	DeferredResult
+	// BackgroundResult is that of background work, which stores nothing else on its way.
+	BackgroundResult
+	// Approval is the person's decision.
+	Approval
+	// OtherMessage is someone else's, and has no reply. We do not wait for that.
+	OtherMessage
+)
+
+// Collect waits until there is something that the client has not seen, or nothing
+// more to expect, or ctx ends. It sends Clark nothing. In a conversation that we
+// have not written to, it takes the newest message of our origin for ours.
+func (s *Session) Collect(ctx context.Context, id string) Report {
+	r := s.hold(id, conversation.Open)
+	defer r.release()
+	s.mu.Lock()
+	stranger, ready := !r.begun, r.hasNewsLocked()
+	s.mu.Unlock()
+	if stranger && s.OwnOnly {
+		return Report{Conversation: id, Err: ErrNoTurn}
+	}
+	if ready {
+		// What is at hand must not wait for a connection that may be silent.
+		r.RefreshBriefly(ctx)
+		if _, done := r.progress(time.Now(), nil); done {
+			return r.report(ctx, nil, nil)
+		}
+	}
+
+	var failure error
+	began, first := time.Now(), true
+	for err := range r.Follow(ctx, conversation.QuickPoll) {
+		if err == nil {
+			r.takeUp()
+			err = r.checkJobs(ctx)
+		}
+		if ctx.Err() == nil || first {
+			failure, first = err, false
+		}
+		running, done := r.progress(began, failure)
+		if running != nil {
+			failure = running.Wait(ctx, s.Limited)
+		}
+		if running != nil || done {
+			break
+		}
+	}
+	return r.report(ctx, nil, failure)
+}
+
+// takeUp serves a client that has restarted, and waits for a reply that this process knows nothing of.
+func (r *record) takeUp() {
+	r.session.mu.Lock()
+	defer r.session.mu.Unlock()
+	log := r.Log()
+	for _, entry := range slices.Backward(log.Entries) {
+		if !r.begun && entry.Kind == conversation.Said && entry.CameBy(r.session.Node.Origin()) {
+			r.adoptLocked(entry)
+		}
+	}
+	r.beginAtLocked(log.End)
+}
+
+// progress returns the turn to wait for, or else whether a Collect that began at that time has waited enough.
+func (r *record) progress(began time.Time, failure error) (running *turn, done bool) {
+	r.session.mu.Lock()
+	defer r.session.mu.Unlock()
+	if t := r.runningLocked(); t != nil && t.callers == 0 {
+		return t, false
+	}
+	expected, _ := r.expectedLocked()
+	unbounded, waited := !r.session.Limited(), time.Since(began)
+	switch {
+	case r.hasNewsLocked(), conversation.Lasting(failure):
+		return nil, true
+	case failure != nil:
+		return nil, unbounded && waited >= conversation.DownLimit // the node may be restarting
+	case expected == Approval:
+		return nil, waited >= approvalWait
+	}
+	return nil, expected == Nothing || expected == OtherMessage || (unbounded && waited >= conversation.LongWait)
+}
+
+// hasNewsLocked reports whether there is something worth ending a wait for.
+func (r *record) hasNewsLocked() bool {
+	if r.unseenLocked() != nil || len(r.unanswered) > 0 {
+		return true
+	}
+	// A receipt is followed by what it is for, and another's message is not the result of our background work.
+	expected, _ := r.expectedLocked()
+	return r.begun && slices.ContainsFunc(r.newsLocked(r.Log(), nil).given, func(e conversation.Entry) bool {
+		return e.Kind != conversation.FromHost || r.ours.has(e.Position) || (expected != CarryingOn && expected != BackgroundResult)
+	})
+}
+
+// unseenLocked returns our newest turn that has ended unknown to the client, and that no call is about to report.
+func (r *record) unseenLocked() *turn {
+	for _, t := range slices.Backward(r.turns) {
+		if status := t.Status(); t.callers == 0 && status.State != conversation.Running && !r.seenLocked(t, status) {
+			return t
+		}
+	}
+	return nil
+}
+
+func (r *record) expectedLocked() (_ Expected, since time.Time) {
+	log := r.Log()
+	if t := r.runningLocked(); t != nil {
+		return OwnTurn, t.Began
+	}
+	if i := slices.IndexFunc(log.Open(), func(e conversation.Entry) bool { return e.Kind == conversation.Continuation }); i >= 0 {
+		return CarryingOn, r.LocalTime(log.Open()[i].At)
+	}
+	if i := slices.IndexFunc(r.turns, func(t *turn) bool { return t.Status().AwaitsReply() }); i >= 0 {
+		return DeferredResult, r.turns[i].Began
+	}
+	switch {
+	case slices.ContainsFunc(r.jobs, func(job *conversation.Job) bool { return job.IsTask }):
+		return DeferredResult, r.jobs[0].Turn.Began
+	case len(r.jobs) > 0:
+		return BackgroundResult, r.jobs[0].Turn.Began
+	case slices.ContainsFunc(log.Cards, func(card timeline.Block) bool {
+		return card.Type == timeline.ApprovalCard && !card.Expired(r.session.Node.Now())
+	}):
+		return Approval, time.Time{}
+	case slices.ContainsFunc(log.Open(), func(e conversation.Entry) bool { return !r.ours.has(e.Position) }):
+		return OtherMessage, time.Time{}
+	}
+	return Nothing, time.Time{}
+}

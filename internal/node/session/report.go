@@ -1,0 +1,74 @@
+package session
+
+import (
+	"time"
+
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/timeline"
+)
+
+// Report is what the client is told by one call. What it holds counts as seen from then on.
+type Report struct {
+	Conversation string
+	// Turn is our turn. It is nil if the client has already seen how that ended.
+	Turn *Turn
+	// Joined says that the message repeated an earlier one, and was not sent again.
+	Joined bool
+	// Stored holds our earlier replies, Clark's carrying on and the host's messages, oldest first.
+	Stored []conversation.Stored
+	// Unanswered holds our earlier messages that got no reply, unknown to the client.
+	Unanswered []Unanswered
+	// Caveats are warnings about a reply that was given before the log showed them, such as a fallback model.
+	Caveats []string
+	// Unread counts other people's messages, and any backlog.
+	Unread Unread
+	// Delivered is the last reply, when there is nothing new.
+	Delivered *timeline.Message
+	// Open holds the questions and approvals that were open when the log was last read.
+	Open []timeline.Block
+
+	// Expected is what else may come, and Since when it began, if that is known.
+	Expected Expected
+	Since    time.Time
+	// Err is the latest failure to read the log.
+	Err error
+
+	// TakeBack, if set, makes all of it unseen again, for a Report that did not reach the client.
+	TakeBack func()
+}
+
+// Turn is where a turn of ours stands.
+type Turn struct {
+	conversation.Status
+	Reply []timeline.Message
+	// Quote is the start of its message, and Began when that was sent.
+	Quote string
+	Began time.Time
+	// Adopted says that an earlier process sent the message.
+	Adopted bool
+}
+
+// Unanswered is the start of a message, and why it has no reply.
+type Unanswered struct{ Quote, Cause string }
+
+// Unread is a number of messages, the first of which follows the position After.
+type Unread struct{ Count, After int }
+
+// Absorb takes over what an earlier Report held besides its Turn, for a caller that hands over both as one.
+func (r *Report) Absorb(earlier Report) {
+	r.Stored, r.Unanswered = append(earlier.Stored, r.Stored...), append(earlier.Unanswered, r.Unanswered...)
+	if earlier.Unread.Count > 0 {
+		r.Unread = Unread{Count: earlier.Unread.Count + r.Unread.Count, After: earlier.Unread.After}
+	}
+}
+
+// Messages returns all that the report hands over as new, with the turn's reply last.
+func (r *Report) Messages() (messages []timeline.Message) {
+	for _, stored := range r.Stored {
+		messages = append(messages, stored.Message)
+	}
+	if r.Turn != nil {
+		messages = append(messages, r.Turn.Reply...)
+	}
+	return messages
+}

@@ -1,0 +1,89 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"clarkcant/internal/node/conversation"
+)
+
+// stopLimit bounds a stop that the session sends by itself.
+const stopLimit = 5 * time.Second
+
+// StopOwn stops our running turn because a person cancelled it. A message
+// that may be queued behind someone else's turn is stopped when it begins to run.
+func (s *Session) StopOwn(id string) error {
+	r := s.hold(id, conversation.Open)
+	defer r.release()
+	s.mu.Lock()
+	t := r.runningLocked()
+	s.mu.Unlock()
+	if t == nil || t.Adopted != nil {
+		return nil
+	}
+	err := s.stop(t)
+	if !errors.Is(err, conversation.ErrQueued) {
+		return err
+	}
+	s.markStopped(t)
+	go func() {
+		if t.AwaitWorking() {
+			_ = s.stop(t) // if it fails, the reply is collected like any other
+		}
+	}()
+	return nil
+}
+
+func (s *Session) stop(t *turn) error {
+	ctx, cancel := context.WithTimeout(context.Background(), stopLimit)
+	defer cancel()
+	stopped, err := t.Stop(ctx)
+	if stopped {
+		s.markStopped(t)
+	}
+	return err
+}
+
+func (s *Session) markStopped(turns ...*turn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range turns {
+		t.stopped = true
+	}
+}
+
+// Stopping is called before the client's own stop is sent to a conversation, or to all if id
+// is "". Its result takes the node's answer: whether a turn was running.
+func (s *Session) Stopping(ctx context.Context, id string) func(stopped bool) {
+	if id != "" {
+		// A stop that finds nothing settles only the messages that are known to be older than it.
+		r := s.hold(id, conversation.Open)
+		defer r.release()
+		r.RefreshBriefly(ctx)
+	}
+	var unfinished []*turn
+	var foundNothing []func()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.records {
+		if id != "" && r.ID != id {
+			continue
+		}
+		foundNothing = append(foundNothing, r.ExpectStop())
+		for _, t := range r.turns {
+			if t.Status().AwaitsReply() {
+				unfinished = append(unfinished, t)
+			}
+		}
+	}
+	return func(stopped bool) {
+		if stopped {
+			s.markStopped(unfinished...)
+			return
+		}
+		for _, note := range foundNothing {
+			note()
+		}
+	}
+}
