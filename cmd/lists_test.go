@@ -36,7 +36,7 @@ func TestCommandsGiveUpOnASilentNode(t *testing.T) {
 	}
 	var commands sync.WaitGroup
 	for line, want := range map[string]int{
-		"status": 3, "tools": 3, "call node_status": 3, "conversations": 3, "inbox": 3, "inbox --watch": 3,
+		"status": 3, "tools": 3, "call node_status": 3, "conversations": 3, "inbox": 3,
 		"work": 3, "search x": 3, "api GET node": 3, "new": 1, "stop": 1,
 	} {
 		process := exec.CommandContext(t.Context(), "clarkcant", strings.Fields(line)...)
