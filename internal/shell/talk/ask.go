@@ -16,10 +16,11 @@ import (
 // Ask sends a message to a conversation, or to a new one if id is "", and prints the reply.
 // With wait it stays until deferred work has its result.
 func (s *Session) Ask(ctx context.Context, id string, message compose.Message, wait bool) (err error) {
-	if id != "" {
+	isNew := id == ""
+	if isNew {
+		id, err = s.turns().Create(ctx, message.Title)
+	} else {
 		err = s.checkReach(ctx, id, message)
-	} else if id, err = s.start(ctx, message.Title); err == nil && !s.Temporary {
-		s.notef("conversation %s (ask --continue adds to it)", id)
 	}
 	if err != nil {
 		return err
@@ -27,6 +28,9 @@ func (s *Session) Ask(ctx context.Context, id string, message compose.Message, w
 	attachments, err := s.upload(ctx, id, message)
 	if err != nil {
 		return err
+	}
+	if isNew && !s.Temporary {
+		s.notef("conversation %s (ask --continue adds to it)", id)
 	}
 	return s.exchange(ctx, id, rest.Words(message.Text, attachments), wait, len(attachments))
 }

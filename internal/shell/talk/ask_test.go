@@ -11,6 +11,7 @@ import (
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/shell/compose"
+	"clarkcant/internal/shell/recent"
 )
 
 const scripted = "\nThis is the sandbox, and its Clark is scripted.\n"
@@ -153,5 +154,21 @@ func TestASlowUploadShowsProgress(t *testing.T) {
 		file := compose.Attachment{Name: "a.txt", Type: "text/plain", Data: []byte("abc"), From: "a.txt"}
 		h.Equal(t, "error", r.Ask(t.Context(), r.id, compose.Message{Text: "hi", Attachments: []compose.Attachment{file}}, false), nil)
 		once(t, r.notes.String(), "uploading file 1 of 1: 100% of 3 bytes, a.txt")
+	})
+}
+
+func TestLastIsSetWhenAMessageIsSentAndNotWhenItsTurnEnds(t *testing.T) {
+	withRig(t, "", sandbox.Options{}, func(t *testing.T, r *rig) {
+		store := recent.Store{StateHome: t.TempDir()}
+		r.Recent = store
+		time.AfterFunc(time.Minute, func() {
+			if last, _ := store.Get(); last != r.id {
+				t.Errorf("in mid-turn, last is %q", last)
+			}
+			_ = store.Set("a later one") // checked below
+		})
+		h.Equal(t, "error", r.ask("slow 5m", false), nil)
+		last, _ := store.Get()
+		h.Equal(t, "last", last, "a later one")
 	})
 }

@@ -26,7 +26,7 @@ func (c *chat) say(ctx context.Context, line string) error {
 	c.hintAtFiles(line)
 	end, err := c.deliver(ctx, func() (_ conversation.Message, err error) {
 		if c.id == "" {
-			c.id, err = c.start(ctx, message.Title)
+			c.id, err = c.turns().Create(ctx, message.Title)
 		} else {
 			err = c.checkReach(ctx, c.id, message)
 		}

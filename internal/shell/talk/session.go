@@ -64,14 +64,5 @@ func (s *Session) title(ctx context.Context, id string) string {
 	return `"` + tools.TitleFor(ui.OneLine(title)) + `"`
 }
 
-// start creates a conversation, which becomes the last one.
-func (s *Session) start(ctx context.Context, title string) (string, error) {
-	id, err := s.turns().Create(ctx, title)
-	if err == nil {
-		s.remember(id)
-	}
-	return id, err
-}
-
 // now is the node's time, by which its questions and approvals expire.
 func (s *Session) now() time.Time { return s.turns().Now() }
