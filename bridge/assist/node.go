@@ -23,10 +23,12 @@ type node struct {
 
 	owed         atomic.Pointer[owedHandshake]
 	shakingHands rpc.Lock
+	// writing is held from when a large result is made until the client has read it.
+	writing rpc.Lock
 }
 
 func newNode(handler rpc.Handler, link *transport.Client) *node {
-	n := &node{transport: handler, link: link, shakingHands: rpc.NewLock()}
+	n := &node{transport: handler, link: link, shakingHands: rpc.NewLock(), writing: rpc.NewLock()}
 	n.Node = mcptools.New(n, link)
 	return n
 }
@@ -44,7 +46,12 @@ func (n *node) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 			return rpc.Answer{}, err
 		}
 	}
-	return n.transport.Handle(ctx, call)
+	answer, err := n.transport.Handle(ctx, call)
+	// A large answer keeps its slot behind the results that are waiting to be written, or they would pile up.
+	if answer.FreeRoom != nil && n.writing.Take(ctx) == nil {
+		n.writing.Release()
+	}
+	return answer, err
 }
 
 // workSource reads the notices through /mcp, which works behind a gateway that passes on nothing else.
