@@ -12,9 +12,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"runtime"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/iotest"
 	"time"
@@ -270,4 +272,18 @@ var quietLog = log.New(io.Discard, "", 0)
 func refusedAt(client *transport.Client) time.Time {
 	at, _ := client.LastRefused()
 	return at
+}
+
+func TestAForbiddenConnectionIsNotANodeThatIsOff(t *testing.T) {
+	denied := syscall.EPERM
+	if runtime.GOOS == "windows" {
+		denied = 10013 // WSAEACCES
+	}
+	client := clientFor(t, "http://127.0.0.1:1")
+	client.Dial = func(context.Context, string, string) (net.Conn, error) {
+		return nil, &net.OpError{Op: "dial", Err: os.NewSyscallError("socket", denied)}
+	}
+	got := post(t, client, "/")
+	h.Contains(t, got, "-31001", "The system forbids this connection")
+	h.Equal(t, "told to start the node", strings.Contains(got, "Start the node"), false)
 }

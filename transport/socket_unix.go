@@ -20,4 +20,6 @@ func nothingListens(err error) bool {
 }
 
 // forbidden reports whether a dial failed because the system does not allow it.
-func forbidden(err error) bool { return errors.Is(err, syscall.EPERM) || errors.Is(err, syscall.EACCES) }
+func forbidden(err error) bool {
+	return errors.Is(err, syscall.EPERM) || errors.Is(err, syscall.EACCES)
+}

@@ -34,7 +34,7 @@ const IDPrefix = "clarkcant-"
 // Node is one node's tools. It is safe for concurrent use.
 type Node struct {
 	// OnTurn, if set, gets the result of each tool that starts a turn.
-	OnTurn func(Result)
+	OnTurn func(result []byte)
 
 	handler    rpc.Handler
 	link       *transport.Client
@@ -58,19 +58,24 @@ func (n *Node) NewID() jsontext.Value {
 func (n *Node) LastStatus() int { return int(n.lastStatus.Load()) }
 
 // Call calls a tool. The node's own no is a *Refusal.
-func (n *Node) Call(ctx context.Context, tool string, arguments rawjson.Object) (Result, error) {
-	return n.exchange(ctx, &rpc.Call{Message: rpc.ToolCall(n.NewID(), rpc.ToolParams(tool, arguments.JSON()).JSON(), tool, ""), MaySend: ctx})
+func (n *Node) Call(ctx context.Context, tool string, arguments rawjson.Object) (result Result, _ error) {
+	call := rpc.Call{Message: rpc.ToolCall(n.NewID(), rpc.ToolParams(tool, arguments.JSON()).JSON(), tool, ""), MaySend: ctx}
+	err := n.exchange(ctx, &call, func(line []byte) (err error) {
+		result, err = ReadAnswer(slices.Clone(line))
+		return err
+	})
+	return result, err
 }
 
-// exchange holds a large answer's slot only while it copies the answer, so no caller can leak one.
-func (n *Node) exchange(ctx context.Context, call *rpc.Call) (Result, error) {
+// exchange holds a large answer's slot only while read copies what it needs, so no caller can leak one.
+func (n *Node) exchange(ctx context.Context, call *rpc.Call, read func(line []byte) error) error {
 	answer, err := n.handler.Handle(ctx, call)
 	defer answer.Close()
 	if err != nil {
-		return Result{}, err
+		return err
 	}
 	n.lastStatus.Store(int64(answer.Status))
-	return ReadAnswer(slices.Clone(answer.Line))
+	return read(answer.Line)
 }
 
 // About returns the arguments that name a conversation.
@@ -107,20 +112,24 @@ func Message(params rawjson.Object) (_ conversation.Message, title string) {
 }
 
 // Send implements conversation.Sender.
-func (n *Node) Send(ctx context.Context, id string, message conversation.Message) (conversation.Response, error) {
+func (n *Node) Send(ctx context.Context, id string, message conversation.Message) (response conversation.Response, _ error) {
 	params := message.ToolParams
 	params = params.With("arguments", rawjson.ObjectOf(params.Get("arguments")).With("conversationId", rawjson.Quote(id)).JSON())
-	result, err := n.exchange(ctx, &rpc.Call{
+	call := rpc.Call{
 		Message: rpc.ToolCall(n.NewID(), params.JSON(), rawjson.String(params.Get("name")), id),
 		MaySend: message.MaySend, Listener: listener{&message},
+	}
+	err := n.exchange(ctx, &call, func(line []byte) error {
+		result, err := ReadAnswer(line)
+		if n.OnTurn != nil && result.Raw != nil {
+			n.OnTurn(result.Raw.Clone())
+		}
+		if err == nil && message.Question == "" { // an answer's follow-up is only in the log
+			response = responseOf(result)
+		}
+		return err
 	})
-	if n.OnTurn != nil && result.Raw != nil {
-		n.OnTurn(result)
-	}
-	if err != nil || message.Question != "" {
-		return conversation.Response{}, err // an answer's follow-up is only in the log
-	}
-	return responseOf(result), nil
+	return response, err
 }
 
 // cardLine begins the line of any block that the node's text gives only in part.

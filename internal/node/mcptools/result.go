@@ -23,21 +23,51 @@ type Result struct {
 }
 
 // ReadResult reads the result member of an answer.
-func ReadResult(raw jsontext.Value) Result {
-	fields := rawjson.ObjectOf(raw)
-	return Result{Raw: raw, IsError: fields.Get("isError").Kind() == 't', Structured: rawjson.ObjectOf(fields.Get("structuredContent")), content: fields.Get("content")}
+func ReadResult(raw jsontext.Value) (r Result) {
+	s := rawjson.Scan(raw)
+	defer s.Close()
+	_ = r.read(s) // what is no result has no fields
+	return r
+}
+
+// read takes one pass, since a result may be many megabytes.
+func (r *Result) read(s *rawjson.Scanner) error {
+	return s.ReadObject(&r.Raw, func(key []byte) (err error) {
+		var value jsontext.Value
+		switch string(key) {
+		case "structuredContent":
+			return s.Object(func(key []byte) error { return r.Structured.ReadMember(s, key) })
+		case "content":
+			return s.Read(&r.content)
+		case "isError":
+			err = s.Read(&value)
+			r.IsError = value.Kind() == 't'
+			return err
+		}
+		return s.Skip()
+	})
 }
 
 // ReadAnswer reads a whole answer. It returns the node's own no as a *Refusal, beside any result.
-func ReadAnswer(line []byte) (Result, error) {
-	answer := rawjson.ObjectOf(line)
-	if failure := answer.Get("error"); failure.Kind() == '{' {
+func ReadAnswer(line []byte) (result Result, _ error) {
+	var failure jsontext.Value
+	s := rawjson.Scan(line)
+	defer s.Close()
+	err := s.Object(func(key []byte) error {
+		switch string(key) {
+		case "result":
+			return result.read(s)
+		case "error":
+			return s.Read(&failure)
+		}
+		return s.Skip()
+	})
+	if failure.Kind() == '{' {
 		return Result{}, ProtocolRefusal(failure)
 	}
-	if answer.Get("result").Kind() != '{' {
+	if err != nil || result.Raw.Kind() != '{' {
 		return Result{}, rpc.UnusableAnswer("the node's answer is not a tool's result")
 	}
-	result := ReadResult(answer.Get("result"))
 	if !result.IsError {
 		return result, nil
 	}

@@ -58,7 +58,7 @@ func (s *Session) callTurn(ctx context.Context, node *mcptools.Node, tool string
 		}
 	}
 	t := s.newTurn(id)
-	t.quiet, node.OnTurn = true, func(result mcptools.Result) { t.keepBody(result.Raw) }
+	t.quiet, node.OnTurn = true, t.keepBody
 	end, _ := t.run(ctx, node, message) // it prints no reply
 	if end.body == nil && len(end.Reply) > 0 {
 		end.body = resultFromLog(end)
