@@ -6,14 +6,14 @@ import (
 	"os"
 	"time"
 
-	"clarkcant/internal/text/length"
+	"clarkcant/internal/shell/input"
 )
 
 // timeout is the value of --timeout. Zero is no limit.
 type timeout time.Duration
 
 func (t *timeout) Set(text string) error {
-	limit, err := length.Parse(text)
+	limit, err := input.Length(text)
 	*t = timeout(limit)
 	return err
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"clarkcant/internal/text/spelling"
+	"clarkcant/internal/wire/problem"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -53,7 +53,7 @@ func suggestCommand(root *cobra.Command, args []string) string {
 			names = append(names, command.Name())
 		}
 	}
-	return spelling.Suggest(words[0], names)
+	return problem.Suggest(words[0], names)
 }
 
 // withoutValues keeps a misplaced token or header out of a complaint about it.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // Address is where a node listens.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"clarkcant/internal/text/length"
+	"clarkcant/internal/shell/input"
 
 	"github.com/spf13/pflag"
 )
@@ -183,7 +183,7 @@ func (s *Settings) resolveAssist() error {
 	if within.Value() == "" {
 		return nil
 	}
-	limit, err := length.Parse(within.Value())
+	limit, err := input.Length(within.Value())
 	switch {
 	case err != nil || limit <= 0:
 		return within.Errorf("%q is not a length of time", within.Value()).Fixf("Write one above zero, such as 45s or 2m")

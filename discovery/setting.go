@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // Source is where a setting came from. A higher one beats a lower.

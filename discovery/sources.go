@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // sources holds everything that a setting can come from.

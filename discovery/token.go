@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // Token finds the node's bearer token. It is safe for concurrent use.

@@ -11,7 +11,7 @@ import (
 	"clarkcant/internal/install/doctor"
 	"clarkcant/internal/install/setup"
 	"clarkcant/internal/shell/input"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // Installer is a Run that writes entries.

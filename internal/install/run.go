@@ -15,7 +15,7 @@ import (
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/setup"
 	"clarkcant/internal/shell/ui"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rpc"
 )
 

@@ -14,7 +14,7 @@ import (
 	"clarkcant/internal/shell/input"
 	"clarkcant/internal/shell/ui"
 	"clarkcant/internal/sys/stdio"
-	"clarkcant/internal/text/spelling"
+	"clarkcant/internal/wire/problem"
 )
 
 // chooseAClient is the fix when no client is named or found.
@@ -27,7 +27,7 @@ func clientsNamed(names []string) ([]clients.Client, error) {
 	for i, name := range names {
 		client, ok := clients.Find(name)
 		if !ok {
-			fix := cmp.Or(spelling.Suggest(name, clients.Names(clients.All())), chooseAClient())
+			fix := cmp.Or(problem.Suggest(name, clients.Names(clients.All())), chooseAClient())
 			// The word is not echoed: it could be the rest of an unquoted token or header.
 			return nil, input.Mistakef("argument %d is not a client\n%s", i+1, fix)
 		}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"clarkcant/internal/text/spelling"
+	"clarkcant/internal/wire/problem"
 )
 
 func TestFindByTitle(t *testing.T) {
@@ -20,7 +20,7 @@ func TestNearest(t *testing.T) {
 		"curser": "cursor", "cladue-desktop": "claude-desktop", "claude": "claude-desktop claude-code", "github-copilot": "copilot",
 		"gemeni": "gemini", "zedd": "zed", "emacs": "", "": "", "9f86d081884c7d659a2feaa0c55ad015": "",
 	} {
-		if got := strings.Join(spelling.Nearest(typed, Names(All())), " "); got != want {
+		if got := strings.Join(problem.Nearest(typed, Names(All())), " "); got != want {
 			t.Errorf("%q: got %q, want %q", typed, got, want)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"os"
 	"syscall"
 
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 
 	"golang.org/x/sys/unix"
 )

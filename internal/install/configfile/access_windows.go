@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 
 	"golang.org/x/sys/windows"
 )

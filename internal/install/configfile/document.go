@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"clarkcant/internal/sys/decode"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rawjson"
 )
 

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // MaxSize is the largest file that is read.

@@ -13,7 +13,7 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install/setup"
 	"clarkcant/internal/node/tools"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rpc"
 )
 

@@ -12,7 +12,7 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/setup"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // Doctor is one run of checks.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // Binary is the running program.

@@ -3,7 +3,7 @@ package setup
 import (
 	"clarkcant/discovery"
 	"clarkcant/internal/sandbox"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // choose returns the entry's settings: it keeps its own, and the shell's variables and then the flags

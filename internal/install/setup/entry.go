@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // Form is the way in which an entry reaches the node.

@@ -11,7 +11,7 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/configfile"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // fileVariables returns what the entry's envFile sets.

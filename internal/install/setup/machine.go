@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"clarkcant/internal/install/configfile"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // refuseSudo keeps root's files out of a user's folders, and an entry meant for

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // plan is an entry to be written, and the node's file that it needs.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"clarkcant/discovery"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rpc"
 )
 

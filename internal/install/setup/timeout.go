@@ -8,7 +8,7 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/configfile"
-	"clarkcant/internal/text/length"
+	"clarkcant/internal/shell/input"
 )
 
 // timeoutAfterInstall returns how long the client will wait for a tool call, or zero if that is not known.
@@ -33,7 +33,7 @@ func (s *Setup) answerBefore(timeout time.Duration, p *plan) error {
 		return s.resolve(p)
 	}
 	ours := timeout - min(timeout/10, 30*time.Second)
-	kept, _ := length.Parse(p.values.Get(key))
+	kept, _ := input.Length(p.values.Get(key))
 	if timeout > 0 && kept >= ours || strings.EqualFold(p.values.Get(discovery.KeyAssist), discovery.AssistOff) {
 		delete(p.values, key)
 	}

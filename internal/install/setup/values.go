@@ -9,7 +9,7 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
-	"clarkcant/internal/text/problem"
+	"clarkcant/internal/wire/problem"
 )
 
 // narrowed returns top with read-only and allow-tool joined to other's, as the bridge joins two sources.

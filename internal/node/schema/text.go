@@ -9,8 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"clarkcant/internal/node/tools"
-	"clarkcant/internal/text/problem"
-	"clarkcant/internal/text/spelling"
+	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rawjson"
 )
 
@@ -41,7 +40,7 @@ func Unknown(kind, name string, known []string) error {
 		return problem.Newf("unknown %s %.80q; there are none", kind, name)
 	}
 	guess := ""
-	if nearest := spelling.Nearest(name, known); nearest != nil {
+	if nearest := problem.Nearest(name, known); nearest != nil {
 		guess = fmt.Sprintf("; did you mean %q?", nearest[0])
 	}
 	return problem.Newf("unknown %s %.80q%s", kind, name, guess).Fixf("Choose from: %s", strings.Join(known, ", "))

@@ -4,11 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
-
-	"clarkcant/internal/text/length"
 )
-
-const day = 24 * time.Hour
 
 // maxSnooze is the node's limit.
 const maxSnooze = 30 * day
@@ -37,7 +33,7 @@ func IsTime(when string) bool {
 
 func readTime(when string, now time.Time) (time.Time, bool) {
 	when = strings.Join(strings.Fields(when), " ")
-	if wait, ok := length.WithUnits(when); ok {
+	if wait, ok := lengthWithUnits(when); ok {
 		return now.Add(wait), true
 	}
 	when = strings.ToUpper(when)

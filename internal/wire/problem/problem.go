@@ -1,10 +1,9 @@
 // Package problem is an error with its cause and its fix kept apart, so that a
-// caller can show either, or replace one, without reading the text.
+// caller can show either, or replace one, without reading the text. It also finds
+// the commonest fix: what a mistyped name was meant to be.
 package problem
 
-import (
-	"fmt"
-)
+import "fmt"
 
 // Error says what went wrong, and what to do about it.
 type Error struct {

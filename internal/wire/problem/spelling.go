@@ -1,5 +1,4 @@
-// Package spelling finds what a mistyped name was meant to be.
-package spelling
+package problem
 
 import (
 	"slices"

@@ -1,5 +1,4 @@
-// Package length reads a length of time as people write it.
-package length
+package input
 
 import (
 	"errors"
@@ -10,21 +9,21 @@ import (
 
 const day = 24 * time.Hour
 
-// Parse reads a length of time. A bare number counts seconds, as it does for timeout(1) and curl.
-func Parse(text string) (time.Duration, error) {
+// Length reads a length of time. A bare number counts seconds, as it does for timeout(1) and curl.
+func Length(text string) (time.Duration, error) {
 	text = strings.TrimSpace(text)
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		text += "s"
 	}
-	length, ok := WithUnits(text)
+	length, ok := lengthWithUnits(text)
 	if !ok {
 		return 0, errors.New("write a length of time, such as 30s, 5m or 1h30m")
 	}
 	return length, nil
 }
 
-// WithUnits reads "2h", "1d12h" or "3 days". time.ParseDuration knows no days.
-func WithUnits(text string) (time.Duration, bool) {
+// lengthWithUnits reads "2h", "1d12h" or "3 days". time.ParseDuration knows no days.
+func lengthWithUnits(text string) (time.Duration, bool) {
 	text = strings.ToLower(text)
 	isNumeral := func(r rune) bool { return r == '.' || (r >= '0' && r <= '9') }
 	numbers := strings.FieldsFunc(text, func(r rune) bool { return !isNumeral(r) })
