@@ -1,4 +1,4 @@
-# goreleaser release --snapshot --clean   builds everything into dist/; see docs/releases.md.
+# goreleaser release --snapshot --clean   builds everything into dist/; see docs/developers.md.
 version: 2
 project_name: clarkcant
 

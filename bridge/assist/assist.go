@@ -3,8 +3,8 @@
 // survive a node that is off at launch.
 //
 // It turns tool calls into messages for internal/node/session, and that package's
-// reports into tool results. It decides nothing about turns. docs/assist.md lists
-// every way in which it changes what a client sees.
+// reports into tool results. It decides nothing about turns. docs/bridge.md says
+// what it changes for a client.
 package assist
 
 import (
