@@ -82,7 +82,7 @@ func (r *result) addReply(turn *session.Turn) {
 	switch {
 	case timeline.HostCommand(turn.Resolution):
 		r.addText("storedReply", "", text)
-	case turn.State != conversation.Failed:
+	case turn.State != conversation.Failed, turn.Resolution == timeline.TaskParked:
 		r.addText("reply", "", text)
 	}
 }

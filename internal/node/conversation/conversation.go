@@ -167,12 +167,17 @@ func (c *Conversation) skipLargePage(ctx context.Context, tooLarge error) error 
 	if err != nil || end.Cursor == nil || end.Cursor.End >= math.MaxInt32 {
 		return tooLarge
 	}
+	last := Page{Start: end.Cursor.End}
 	for _, count := range []int{8, 2, 1} {
 		if page, err := readPage(ctx, c.node, c.ID, Query{After: max(end.Cursor.End-count, 0)}); err == nil {
-			return c.add(page)
+			last = page
+			break
 		}
 	}
-	return c.add(Page{Start: end.Cursor.End})
+	c.mu.Lock()
+	c.log.tooLarge = last.Start
+	c.mu.Unlock()
+	return c.add(last)
 }
 
 // ExpectStop is called before a stop is sent. Its result is called if the stop found nothing running.

@@ -27,8 +27,8 @@ type Log struct {
 	// open holds the user messages that have no reply, and no later one has.
 	// Each may be running, waiting, steered into another turn or lost in a crash.
 	open []Entry
-	// skipped is the newest position that was passed over unread.
-	skipped int
+	// skipped is the newest position that was passed over unread, and tooLarge the newest that could not be read.
+	skipped, tooLarge int
 	// settled is the position up to which no turn is running.
 	settled int
 }

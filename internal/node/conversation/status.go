@@ -86,6 +86,8 @@ type facts struct {
 // request is what became of the HTTP request. It does not say whether the turn has ended.
 type request struct {
 	sentAt, endedAt time.Time
+	// working says that its stream has shown the message's own turn at work.
+	working bool
 	// readsBefore is how many reads of the log had begun when it ended.
 	readsBefore int
 	// response has no Reply; outcome is what that said.
@@ -168,7 +170,7 @@ func (f facts) unlessLost(s Status) Status {
 	switch {
 	case f.request.ended() && isGone(f.evidence.unreadable):
 		s.State, s.Err = Failed, errors.Join(f.request.err, f.evidence.unreadable)
-	case f.readSinceRequest() && f.log.skipped > f.before:
+	case f.readSinceRequest() && f.log.tooLarge > f.before:
 		s.State, s.Err = Failed, ErrUnreadable
 	case missing && (wentDown || foundIdle || graceOver):
 		s.State, s.Err = Lost, ErrNeverArrived
@@ -235,9 +237,11 @@ func (f facts) findSharedReply(messageAt int) (_ []Entry, steered bool) {
 		}
 		return nil, true
 	}
-	// With the request lost, the next turn to end is the one that was running when the message arrived.
+	// The request is lost or silent. The next turn to end is the one that was running when the message arrived.
+	// If that was stopped, it may have been so before, and have taken nothing in.
 	next, _ := f.log.first(after, func(e Entry) bool { return e.EndsTurn })
-	if f.request.err != nil && messageAt > 0 && len(f.message.Attachments) == 0 && shared(next) && next.Origin != "" && !next.outcome.stopped {
+	bare := f.message.Question == "" && len(f.message.Attachments) == 0
+	if !f.request.answered() && !f.request.working && bare && messageAt > 0 && shared(next) && next.Origin != "" && !next.outcome.stopped {
 		return []Entry{next}, true
 	}
 	return nil, false

@@ -41,7 +41,9 @@ func TestStatus(t *testing.T) {
 		"idleBefore": func(f *facts) { f.evidence.idleAt = sent },
 		"noLog":      func(f *facts) { f.evidence.unreadable = ErrNoLog },
 		"badToken":   func(f *facts) { f.evidence.unreadable = &rpc.Fault{Code: rpc.BadToken} },
+		"working":    func(f *facts) { f.request.working = true },
 		"skipped":    func(f *facts) { f.log.skipped = f.log.End },
+		"tooLarge":   func(f *facts) { f.log.tooLarge = f.log.End },
 
 		"answer":  func(f *facts) { f.message = Message{Text: "{}", Question: "q"} },
 		"files":   func(f *facts) { f.message.Attachments = []string{"a"} },
@@ -82,7 +84,8 @@ func TestStatus(t *testing.T) {
 		{"a later turn has its reply", "ours@1 user@2 reply@2", "lost read", "lost: not running"},
 		{"an earlier turn has", "user@1 ours@2 reply@1", "after1 lost read", "running queued"},
 		{"a late reply needs no undoing", "ours@1 user@2 reply@2 reply@1", "lost read", "replied [4]"},
-		{"the reply may be in what was skipped", "ours@1", "lost read5s skipped", "failed: unreadable"},
+		{"the reply may be in what is too large to read", "ours@1", "lost read5s tooLarge", "failed: unreadable"},
+		{"a backlog after a loss changes nothing", "ours@1", "lost read down skipped", "lost: went down"},
 
 		{"the node threw, and the log is yet to be read", "ours@1", "threw", "running"},
 		{"the node threw", "ours@1", "threw read", "failed"},
@@ -102,7 +105,9 @@ func TestStatus(t *testing.T) {
 		{"steered, and the request lost", "mcp@1 ours@2 reply@1", "after1 lost read", "replied [3] inferred steered"},
 		{"files are never steered", "mcp@1 ours@2 reply@1", "files after1 lost read", "running queued"},
 		{"nor is what cut the other off", "mcp@1 ours@2 stopped@1", "after1 lost read", "running queued"},
-		{"an open request tells for itself", "mcp@1 ours@2 reply@1", "after1 read", "running queued"},
+		{"steered, and the request silent", "mcp@1 ours@2 reply@1", "after1 read", "replied [3] inferred steered"},
+		{"its stream has shown a turn of its own", "mcp@1 ours@2 reply@1", "after1 lost working read", "running queued"},
+		{"an answer waits for a turn of its own", "mcp@1 record@2 mcp@2 reply@1", "answer after1 lost read", "running queued"},
 
 		{"an answer", "record@1 mcp@1 reply@1", "answer ok read", "replied [3]"},
 		{"a read that failed concludes nothing", "", "answer ok", "running"},

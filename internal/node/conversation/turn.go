@@ -91,7 +91,12 @@ func (t *Turn) send(via Sender, message Message) {
 		c.mu.Unlock()
 		close(t.sent)
 	})
-	markWorking := sync.OnceFunc(func() { close(t.working) })
+	markWorking := sync.OnceFunc(func() {
+		c.mu.Lock()
+		t.request.working = true
+		c.mu.Unlock()
+		close(t.working)
+	})
 	message.OnSent = func() {
 		markSent()
 		onSent()
@@ -139,6 +144,10 @@ func (t *Turn) noteReadLocked() (done bool) {
 		return false
 	}
 	t.Close()
+	if f.readSinceRequest() && f.request.response.Resolution == timeline.Model {
+		// The node has said that this turn ended. Where replies are tied only by their order, the log may not show that.
+		t.conversation.log.Settle(status.MessageAt)
+	}
 	return len(status.ReplyAt) > 0 || f.readSinceRequest() || f.evidence.unreadable != nil
 }
 

@@ -87,7 +87,7 @@ func (r *record) markToldLocked(t *turn, status conversation.Status) {
 	t.told, t.toldAt = status.State, time.Now()
 	r.delivered = r.delivered.with(spansOf(status.ReplyAt...)...)
 	t.givenEarly = len(status.ReplyAt) == 0 && status.Err == nil && !status.AwaitsReply()
-	if status.State == conversation.Running {
+	if status.AwaitsReply() {
 		t.repeatableFrom = time.Time{}
 	}
 }

@@ -182,12 +182,13 @@ func (r *record) isRetryLocked(t *turn, status conversation.Status, writtenAt ti
 	switch {
 	case status.State == conversation.NotSent && t.asked == t.sent:
 		return false
-	case status.AwaitsReply():
+	case status.AwaitsReply(), writtenAt.Before(t.toldAt):
 		return true
 	case r.seenLocked(t, status):
-		return writtenAt.Before(t.toldAt)
+		return false
 	}
-	writtenSince := slices.ContainsFunc(r.Log().After(max(status.MessageAt, t.Before)), func(e conversation.Entry) bool { return e.Kind == conversation.Said })
+	end := slices.Max(append(status.ReplyAt, status.MessageAt, t.Before))
+	writtenSince := slices.ContainsFunc(r.Log().After(end), func(e conversation.Entry) bool { return e.Kind == conversation.Said })
 	return !writtenSince && time.Since(t.AwaitedAt()) < repeatWithin
 }
 

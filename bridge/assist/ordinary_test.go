@@ -1,0 +1,280 @@
+package assist_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/sandbox"
+	"clarkcant/internal/wire/rpc"
+)
+
+// The tests here are ordinary uses in which the log alone cannot tell what is happening.
+
+// replies returns how many replies are stored, and how many of them were cut off.
+func (r *rig) replies(conversation string) string {
+	var whole, cutOff int
+	for _, message := range r.practice.Messages(conversation) {
+		switch {
+		case message.Stopped():
+			cutOff++
+		case message.EndsTurn():
+			whole++
+		}
+	}
+	return fmt.Sprintf("%d whole, %d cut off", whole, cutOff)
+}
+
+func TestAMessageThatNeverGetsAReplyHoldsNothingUp(t *testing.T) {
+	for name, leave := range map[string]func(*rig, string){
+		"steered": func(r *rig, c string) {
+			r.practice.PersonSays(c, "slow 5s theirs")
+			r.practice.PersonSays(c, "and this")
+		},
+		"lost in a crash": func(r *rig, c string) {
+			r.practice.PersonSays(c, "slow 5s theirs")
+			r.practice.Restart()
+		},
+		"left by a voice session": func(r *rig, c string) { r.practice.PersonHangsUp(c, "and then") },
+	} {
+		onBoth(t, name, func(t *testing.T, r *rig) {
+			c := r.practice.Seed("", 2)
+			leave(r, c)
+			time.Sleep(time.Minute)
+			began := time.Now()
+			r.ask(c, "ours").is("model", false, `You said: "ours"`).lacks("theirs")
+			h.Equal(t, "at once", time.Since(began) < time.Second, true)
+			stored := r.practice.Messages(c)
+			h.Equal(t, "origin", stored[len(stored)-2].Origin, "mcp")
+		})
+	}
+}
+
+func TestOursQueuesBehindATurnOfAnyAge(t *testing.T) {
+	for _, age := range []time.Duration{time.Minute, 31 * time.Minute, 9 * time.Hour} {
+		onBoth(t, age.String(), func(t *testing.T, r *rig) {
+			c := r.practice.Seed("", 2)
+			r.practice.PersonSays(c, fmt.Sprint("slow ", age+time.Minute, " theirs"))
+			time.Sleep(age)
+			r.ask(c, "ours").is(working, false)
+			r.wait(c).is("model", false, `You said: "ours"`).lacks("theirs")
+			h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
+		})
+	}
+	onBoth(t, "and is refused where a gateway exposes only /mcp", func(t *testing.T, r *rig) {
+		onlyMCP := func(w http.ResponseWriter, request *http.Request, _ rpc.Message) bool {
+			if request.URL.Path != "/mcp" {
+				http.NotFound(w, request)
+			}
+			return request.URL.Path != "/mcp"
+		}
+		r.intercept.Store(&onlyMCP)
+		c := r.practice.Seed("", 2)
+		r.practice.PersonSays(c, "slow 40m theirs")
+		time.Sleep(31 * time.Minute)
+		r.ask(c, "ours").is("", true, "not sent", "wait_for_reply", "stop_reply")
+		time.Sleep(10 * time.Minute)
+		r.ask(c, "ours").is("model", false, `You said: "ours"`)
+		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
+	})
+}
+
+func TestATunnelThatDropsIsNotANodeThatDied(t *testing.T) {
+	const pay = "slow 100s pay"
+	for next, said := range map[string]string{pay: pay, "Did that go through?": pay + "|Did that go through?"} {
+		as(t, next, "claude-ai", func(r *rig) { r.node.Tunnel = true }, func(t *testing.T, r *rig) {
+			time.AfterFunc(5*time.Second, r.node.Down)
+			time.AfterFunc(6*time.Second, r.node.Up)
+			c := r.ask("", pay).is(working, false).conversation()
+			got := r.ask(c, next)
+			h.Equal(t, "isError of "+got.text, got.isError, false)
+			news := got.text + r.collect(c)
+			h.Equal(t, "times that the reply is in "+news, strings.Count(news, `You said: "`+pay), 1)
+			h.Equal(t, "said", r.said(c), said)
+			h.Equal(t, "replies", r.replies(c), "1 whole, 0 cut off")
+		})
+	}
+}
+
+func TestACrashBehindAGatewayHoldsNothingUp(t *testing.T) {
+	onBoth(t, "other words are answered, and the first is reported lost", func(t *testing.T, r *rig) {
+		time.AfterFunc(5*time.Second, r.practice.Restart) // no connection is ever refused
+		c := r.ask("", "slow 100s pay").is(working, false).conversation()
+		got := r.ask(c, "other words").is("model", false, `You said: "other words"`)
+		h.Equal(t, "the rest", got.also(), "no-reply: \n")
+		h.Contains(t, got.text, `"slow 100s pay" got no reply`)
+		h.Equal(t, "again", r.collect(c), "")
+	})
+}
+
+func TestTheSameWordsLaterAreANewMessage(t *testing.T) {
+	const yes = "slow 60s yes"
+	for name, meanwhile := range map[string]func(*rig, string){
+		"the person has gone on": func(r *rig, c string) { r.practice.PersonSays(c, "now delete the rest"); time.Sleep(time.Second) },
+		"a day has passed":       func(*rig, string) { time.Sleep(24 * time.Hour) },
+	} {
+		onBoth(t, name, func(t *testing.T, r *rig) {
+			c := r.ask("", yes).is(working, false).conversation()
+			time.Sleep(time.Minute)
+			meanwhile(r, c)
+			got := r.ask(c, yes).is(working, false)
+			got.lacks("only once")
+			h.Equal(t, "times said", strings.Count(r.said(c), yes), 2)
+			h.Equal(t, "replies given", strings.Count(got.text+r.collect(c), `You said: "`+yes), 2)
+		})
+	}
+	onBoth(t, "also when they open a conversation", func(t *testing.T, r *rig) {
+		first := r.ask("", yes).conversation()
+		time.Sleep(24 * time.Hour)
+		h.Equal(t, "the same conversation", r.ask("", yes).is(working, false).conversation() == first, false)
+	})
+}
+
+func TestAFailedReadAfterAnAnswerLeavesNothingToWaitFor(t *testing.T) {
+	// The transport tries a read again by itself, so it may take more than one failure to reach the engine.
+	for _, failures := range []int32{1, 2, 3} {
+		onBoth(t, fmt.Sprint(failures), func(t *testing.T, r *rig) {
+			c := r.ask("", "question text Name?").conversation()
+			question := r.last(c).Blocks[1].QuestionID
+			var left atomic.Int32
+			failReads := func(w http.ResponseWriter, _ *http.Request, m rpc.Message) bool {
+				if m.Tool() == "answer_question" {
+					left.Store(failures)
+				}
+				fails := m.Tool() == "read_conversation" && left.Add(-1) >= 0
+				if fails {
+					w.WriteHeader(http.StatusBadGateway)
+				}
+				return fails
+			}
+			r.intercept.Store(&failReads)
+			began := time.Now()
+			news := r.call("answer_question", "conversationId", c, "questionId", question, "text", "Bo").text + r.collect(c)
+			h.Equal(t, "times that the follow-up is in "+news, strings.Count(news, `You said: "My answer: Bo"`), 1)
+			h.Equal(t, "soon", time.Since(began) < 10*time.Second, true)
+		})
+	}
+}
+
+func TestAWaitLastsUntilDeferredWorkHasEnded(t *testing.T) {
+	for text, result := range map[string]string{
+		"background 30s report":             `You said: "background 30s report"`,
+		"background 30s see /home/me/a.txt": `You said: "background 30s see /home/me/a.txt"`,
+		"/background slow 30s report":       `You said: "slow 30s report"`,
+		"dispatch 30s approval":             "Task task_1 finished",
+	} {
+		for _, unrelated := range []bool{false, true} {
+			as(t, fmt.Sprint(text, " ", unrelated), "claude-ai", nil, func(t *testing.T, r *rig) {
+				c := r.ask("", text).conversation()
+				if unrelated {
+					time.AfterFunc(5*time.Second, func() { r.practice.HostSays(c, "backup finished") })
+				}
+				news := r.collect(c)
+				h.Equal(t, "times that the result is in "+news, strings.Count(news, result), 1)
+				h.Equal(t, "the other message", strings.Contains(news, "backup finished"), unrelated)
+			})
+		}
+	}
+}
+
+func TestLargeAnswersThatAreNotResultsHoldNothingUp(t *testing.T) {
+	large := strings.Repeat("x", 2<<20)
+	for shape, member := range map[string]string{
+		"text": `"result":"` + large + `"`, "error": `"error":{"code":-32603,"message":"` + large + `"}`,
+	} {
+		for _, tool := range []string{"ask_clark", "read_conversation", "list_conversations", "stop_reply"} {
+			as(t, shape+" from "+tool, "claude-ai", nil, func(t *testing.T, r *rig) {
+				r.on(tool, func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
+					h.Answer(w, []byte(`{"jsonrpc":"2.0","id":`+string(m.ID)+`,`+member+`}`))
+				})
+				for range 3 {
+					switch c := r.practice.Seed("", 2); tool {
+					case "ask_clark":
+						r.ask(c, "hi")
+					case "list_conversations":
+						r.call(tool)
+					default:
+						r.call(tool, "conversationId", c)
+					}
+				}
+				r.intercept.Store(nil)
+				h.Equal(t, "a large reply", len(r.ask("", "big 2000000").is("model", false).field("reply")) >= 2_000_000, true)
+			})
+		}
+	}
+}
+
+func TestARepeatJoins(t *testing.T) {
+	const pay = "slow 60s pay"
+	onBoth(t, "at once after it was steered", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 100s theirs").conversation()
+		r.connect("claude-ai")
+		r.ask(c, "pay").is("steered", false)
+		r.ask(c, "pay").is("steered", false, "only once")
+		h.Equal(t, "said", r.said(c), "slow 100s theirs|pay")
+	})
+	onBoth(t, "although someone wrote while its turn ran", func(t *testing.T, r *rig) {
+		c := r.ask("", pay).is(working, false).conversation()
+		r.practice.PersonSays(c, "mine")
+		time.Sleep(time.Minute)
+		r.ask(c, pay).is("model", false, `You said: "`+pay, "only once")
+		h.Equal(t, "said", r.said(c), pay+"|mine")
+	})
+	onBoth(t, "if it was written while the first call was open, whoever has written since", func(t *testing.T, r *rig) {
+		cuts["silent"](r)
+		c := r.practice.Seed("", 0)
+		r.begin("ask_clark", "text", "slow 35s pay", "conversationId", c)
+		time.Sleep(40 * time.Second)
+		r.practice.PersonSays(c, "mine")
+		r.begin("ask_clark", "text", "slow 35s pay", "conversationId", c)
+		r.result().is(working, false)
+		r.result().is("model", false, "You said", "only once")
+		h.Equal(t, "said", r.said(c), "slow 35s pay|mine")
+	})
+}
+
+func TestASteeredMessageOnASilentConnectionGetsTheSharedReply(t *testing.T) {
+	onBoth(t, "from the log", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 60s theirs").conversation()
+		r.connect("claude-ai")
+		silence := func(_ http.ResponseWriter, request *http.Request, _ rpc.Message) bool {
+			streamed := strings.HasSuffix(request.URL.Path, "/stream")
+			if streamed {
+				r.practice.ServeHTTP(httptest.NewRecorder(), request)
+				h.Pause(request, time.Hour)
+			}
+			return streamed
+		}
+		r.intercept.Store(&silence)
+		r.ask(c, "ours").is("model", false, `You added: "ours"`, "inferred")
+	})
+}
+
+func TestALossIsToldOnceWhateverFollows(t *testing.T) {
+	as(t, "such as a backlog", "claude-ai", nil, func(t *testing.T, r *rig) {
+		time.AfterFunc(time.Second, func() { r.node.Down(); r.practice.Restart() })
+		time.AfterFunc(5*time.Second, r.node.Up)
+		c := r.ask("", "slow 150s pay").is("lost", true).conversation()
+		r.hostSaysMany(c, 500)
+		r.wait(c).is("new-messages", false)
+	})
+}
+
+func TestOtherStampsAndALeftoverMisleadOnlyOnce(t *testing.T) {
+	h.Fake(t, "", func(t *testing.T) {
+		r := newRig(t, sandbox.Options{RestampReplies: true})
+		r.connect("claude-ai")
+		c := r.practice.Seed("", 0)
+		r.practice.PersonHangsUp(c, "and then")
+		r.ask(c, "one").is("model", false, `"one"`)
+		for _, text := range []string{"two", "three"} {
+			got := r.ask(c, text).is("model", false, text)
+			h.Equal(t, "the rest", got.also()+got.unread(), "")
+		}
+	})
+}
