@@ -5,10 +5,12 @@ package gateways
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"sync"
 	"testing"
 
 	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/node/timeline"
 )
 
 func TestTalkingOverTLSWithCompression(t *testing.T) {
@@ -134,4 +136,29 @@ func TestATurnOutlastsTheGatewaysTimeLimit(t *testing.T) {
 		}
 		turns.Wait()
 	}, nginx, nginxHTTP1)
+}
+
+func TestAMessageQueuesBehindThePersonsTurn(t *testing.T) {
+	behind(t, "", func(s *site) {
+		b, conversation := s.startBridge("--assist=on"), s.node.Seed("", 0)
+		s.node.PersonSays(conversation, "slow 3s theirs")
+		h.Contains(s.T, b.call("ask_clark", "conversationId", conversation, "text", "ours"), `You said: \"ours`)
+		s.storedOnce("ours")
+		h.Equal(s.T, "their reply was cut off", slices.ContainsFunc(s.node.Messages(conversation), timeline.Message.Stopped), false)
+	}, caddy, nginx, nginxHTTP1)
+}
+
+func TestAGatewayThatExposesOnlyMCP(t *testing.T) {
+	behind(t, "location ~ ^/(?!mcp$) { return 404; }", func(s *site) {
+		b, conversation := s.startBridge("--assist=on"), s.node.Seed("", 0)
+		ask := func(text string) string { return b.call("ask_clark", "conversationId", conversation, "text", text) }
+		h.Contains(s.T, ask("first"), `You said: \"first`)
+		s.node.PersonSays(conversation, "slow 1h theirs")
+		h.Contains(s.T, ask("second"), "not sent", "wait_for_reply", "stop_reply")
+		h.Equal(s.T, "running", s.node.Running(conversation), "slow 1h theirs")
+		s.node.PersonStops(conversation)
+		s.await("their turn to end", func() bool { return len(s.node.Messages(conversation)) == 4 })
+		h.Contains(s.T, ask("second"), `You said: \"second`)
+		s.storedOnce("second")
+	}, nginx)
 }

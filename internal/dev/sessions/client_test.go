@@ -23,6 +23,8 @@ const (
 // call is one tool call by a client, and what came of it.
 type call struct {
 	tool, conversation, text, question string
+	// count is how many of the newest messages a read asks for, or "".
+	count string
 	// process counts the client's restarts before the call.
 	process    int
 	began, end time.Duration
@@ -37,17 +39,20 @@ type call struct {
 // heard reports whether the model saw the result. After a time-out it did not.
 func (c *call) heard() bool { return c.result != nil && c.cancelled != timedOut }
 
+// aborted reports whether the person cancelled the call before its answer.
+func (c *call) aborted() bool { return c.result == nil && c.cancelled == userAbort }
+
 func (c *call) sends() bool { return c.tool == askTool || c.tool == answerTool }
 
 type result struct {
 	IsError bool
 	Content []struct{ Text string }
 	Fields  struct {
-		ConversationID, Resolution, Reply, Cause string
-		Incomplete                               bool
-		AlsoStored                               []struct{ Kind, Text string }
-		AlreadyDelivered                         json.RawMessage
-		Unread                                   *struct{ Count, After int }
+		ConversationID, Resolution, Reply, Cause, NextStep string
+		Incomplete                                         bool
+		AlsoStored                                         []struct{ Kind, Text string }
+		AlreadyDelivered                                   json.RawMessage
+		Unread                                             *struct{ Count, After int }
 	} `json:"structuredContent"`
 }
 
@@ -58,6 +63,9 @@ func (r *result) text() string {
 	}
 	return text.String()
 }
+
+// reply is the turn's own text. That of a failed turn is its cause.
+func (r *result) reply() string { return r.Fields.Reply + r.Fields.Cause }
 
 func (r *result) notSent() bool { return r.IsError && strings.HasPrefix(r.Fields.Cause, "not sent") }
 
@@ -91,11 +99,12 @@ func newClient(w *world, name string, own, network dice) *client {
 	c.limit = map[string]time.Duration{"claude-ai": 45 * time.Second, "cursor": 25 * time.Second}[c.kind]
 	c.link = &link{world: w, client: c, dice: network, looked: map[string]time.Duration{}}
 	c.link.Node = h.NewNode(w.t, c.link.serve)
+	c.link.Tunnel, c.link.onlyMCP = own.oneIn(3), own.oneIn(5)
 	return c
 }
 
 func (c *client) start() {
-	c.world.note("", "%s starts as %s", c.name, c.kind)
+	c.world.note("", "%s starts as %s, tunnel=%t onlyMCP=%t", c.name, c.kind, c.link.Tunnel, c.link.onlyMCP)
 	c.session = h.Start(c.world.t, bridge.Bridge{Filter: c.filter}, c.link.Client(), assisted)
 	c.session.Send(initialize(c.kind))
 	c.session.NextWithin(time.Minute)
@@ -105,6 +114,9 @@ func (c *client) play() {
 	c.start()
 	for range 20 {
 		time.Sleep(c.aWhile())
+		if c.world.unhurried && c.oneIn(4) {
+			time.Sleep(c.upTo(pick(c.dice, 10*time.Minute, 2*time.Hour)))
+		}
 		id := pick(c.dice, c.conversations...)
 		if c.sent.conversation != "" && !c.oneIn(4) {
 			id = c.sent.conversation
@@ -124,7 +136,7 @@ func (c *client) play() {
 		case roll < 33:
 			c.do(call{tool: waitTool, conversation: id})
 		case roll < 37:
-			c.do(call{tool: readTool, conversation: id})
+			c.do(call{tool: readTool, conversation: id, count: pick(c.dice, "", "", "1", "3")})
 		case roll < 38:
 			c.do(call{tool: stopTool, conversation: id})
 		default:
@@ -142,6 +154,8 @@ func (c *client) compose() string {
 	case roll == 0:
 		// A bridge does not hold so long a reply, and must find it again.
 		return pick(c.dice, "big 70000", "slow 30s big 70000") + own
+	case roll < 3 && c.world.unhurried:
+		return "slow 2h" + own
 	case roll < 10:
 		return pick(c.dice, "yes", "slow 2s yes", "slow 50s yes", "slow 70s pay")
 	case roll < 18 || c.world.options.RestampReplies:
@@ -194,7 +208,7 @@ func (c *client) send(request call) *call {
 	made.process, made.began = c.process, c.world.now()
 	c.calls = append(c.calls, made)
 	var arguments []string
-	for _, pair := range [][]string{{"conversationId", made.conversation}, {"text", made.text}, {"questionId", made.question}} {
+	for _, pair := range [][]string{{"conversationId", made.conversation}, {"text", made.text}, {"questionId", made.question}, {"last", made.count}} {
 		if pair[1] != "" {
 			arguments = append(arguments, pair...)
 		}
@@ -260,8 +274,10 @@ func (c *client) finish() {
 		for range 2 {
 			c.await(call{tool: waitTool, conversation: id}, time.Minute, timedOut)
 		}
-		// A stop that finds nothing running settles the messages that a crash left unanswered.
-		c.await(call{tool: stopTool, conversation: id}, time.Minute, timedOut)
+		if c.link.onlyMCP || c.link.hangs(id) {
+			// Only a stop that finds nothing running can then show that a message with no reply is over.
+			c.await(call{tool: stopTool, conversation: id}, time.Minute, timedOut)
+		}
 		c.await(call{tool: askTool, conversation: id, text: "goodbye " + c.name, last: true}, time.Minute, timedOut)
 	}
 	_, _ = c.session.Finish()

@@ -38,6 +38,8 @@ type world struct {
 	turn chan struct{}
 	// faulty is whether the network fails.
 	faulty bool
+	// unhurried is whether turns and pauses can last for hours.
+	unhurried bool
 	// playing is false once the session winds down. The record's lock guards it.
 	playing bool
 }
@@ -74,10 +76,10 @@ func newWorld(t *testing.T, seed uint64) *world {
 	d := newDice(seed, 0)
 	w := &world{
 		record: &record{began: time.Now(), messages: map[string]*stored{}, logs: map[string][]*stored{}},
-		t:      t, turn: make(chan struct{}, 1), playing: true, faulty: !d.oneIn(5),
+		t:      t, turn: make(chan struct{}, 1), playing: true, faulty: !d.oneIn(5), unhurried: d.oneIn(4),
 	}
 	w.options = sandbox.Options{
-		Token: h.Token, BeforeStore: w.store,
+		Token: h.Token, BeforeStore: w.store, OnSteer: w.steer, SteerWaiting: d.oneIn(2),
 		Older: d.oneIn(5), English: d.oneIn(2), DoubleCards: d.oneIn(4), RestampReplies: d.oneIn(8),
 	}
 	w.node = sandbox.New(w.options)
@@ -109,7 +111,11 @@ func (w *world) play(d dice, act, finish func(*client)) {
 	}
 	over := make(chan struct{})
 	others.Go(func() {
-		for pace := pick(d, 40*time.Second, 3*time.Minute, 10*time.Minute); ; {
+		pace := pick(d, 40*time.Second, 3*time.Minute, 10*time.Minute)
+		if w.unhurried {
+			pace *= 10
+		}
+		for {
 			select {
 			case <-time.After(d.upTo(pace)):
 				w.interfere(d)
@@ -140,14 +146,27 @@ func (w *world) play(d dice, act, finish func(*client)) {
 func (w *world) interfere(d dice) {
 	id, roll := pick(d, w.shared...), d.IntN(40)
 	text := pick(d, "yes", "slow 2s yes", "slow 20s mine", "slow 70s pay")
-	if roll < 3 && !w.options.RestampReplies {
-		w.restartNode(d.upTo(pick(d, 100*time.Millisecond, 20*time.Second)))
+	if w.unhurried && d.oneIn(3) {
+		text = "slow 3h mine"
+	}
+	downtime, link := d.upTo(pick(d, 100*time.Millisecond, 20*time.Second)), pick(d, w.clients...).link
+	switch {
+	case link.Tunnel && d.oneIn(4):
+		link.drop(downtime)
+		return
+	case roll < 3 && !w.options.RestampReplies:
+		w.restartNode(downtime)
 		return
 	}
 	w.alone(func() {
 		switch {
-		case roll < 13:
+		case roll < 9:
 			w.personSays(id, text)
+		case roll < 12:
+			w.personSays(id, text)
+			w.personSays(id, "and this too")
+		case roll < 13 && !w.options.RestampReplies:
+			w.node.PersonHangsUp(id, "and one more")
 		case roll < 15:
 			w.node.PersonInterrupts(id, text)
 		case roll < 17:

@@ -12,6 +12,7 @@ import (
 const (
 	wrongReply      = "a reply goes to the wrong message"
 	sentTwice       = "a message is sent twice"
+	staleJoin       = "the same words, much later or after another's, are not sent"
 	swallowed       = "a message is swallowed"
 	falselyNotSent  = "a message that was sent is called not sent"
 	cutOffOwn       = "the client's own turn is cut off"
@@ -31,10 +32,10 @@ const (
 )
 
 const (
-	// page is how many messages one read gives.
-	page = 200
 	// window is the most that may pass between the last look at the log and a send.
 	window = time.Second
+	// repeatWithin is how long after a turn's unseen end the same words are still a repeat.
+	repeatWithin = 5 * time.Minute
 	// silenceNoticed is how soon a reply is found behind a connection that has gone silent.
 	silenceNoticed = 35 * time.Second
 )
@@ -112,7 +113,7 @@ func (w *world) judge() []finding {
 
 func (j *judge) report(kind, format string, args ...any) {
 	detail := fmt.Sprintf("%s's %s %q at %.3fs: ", j.client.name, j.call.tool, j.call.text, j.call.began.Seconds()) + fmt.Sprintf(format, args...)
-	j.findings = append(j.findings, finding{kind, detail, j.conversation, j.call.end + window})
+	j.findings = append(j.findings, finding{kind, detail, j.conversation, cmp.Or(j.call.end, j.now()) + window})
 }
 
 func (j *judge) judgeCall() {
@@ -183,7 +184,14 @@ func (j *judge) judgeSending() *intent {
 		j.conversation = posts[0].conversation
 	}
 	mayJoin := earlier != nil && !earlier.ended
-	mustJoin := mayJoin && !earlier.unsure && earlier.arrivedBy(c.began) &&
+	if mayJoin && len(posts) == 0 && c.result != nil && !c.result.IsError && j.sound() && j.longOver(earlier) {
+		j.report(staleJoin, "the result is %s", c.result.summary())
+	}
+	decided := c.began
+	if len(posts) > 0 {
+		decided = posts[0].at
+	}
+	mustJoin := mayJoin && !earlier.unsure && earlier.arrivedBy(c.began) && j.stillFresh(earlier, decided) &&
 		earlier.first.conversation == c.conversation && earlier == j.newestIn(earlier.posts[0].conversation)
 	about := earlier
 	if !mayJoin || len(posts) > 0 {
@@ -209,12 +217,33 @@ func (j *judge) judgeSending() *intent {
 	return about
 }
 
-// judgeCutOff allows only a turn that began between the bridge's last look and its
-// post, or one whose message lies more than a page back, where a look does not reach.
+// stillFresh reports whether, at a time, a turn was running or had ended in the last few minutes with nobody writing since.
+func (j *judge) stillFresh(i *intent, at time.Duration) bool {
+	if end := i.message().end(); end != nil {
+		return at-end.at < repeatWithin && !j.writtenAfter(end, at)
+	}
+	// When a turn with no reply ended is not recorded, but it was not before it began.
+	trace := cmp.Or(i.message(), i.posts[0].hostAnswer)
+	return at-i.first.began < repeatWithin && (trace == nil || !j.writtenAfter(trace, at))
+}
+
+// longOver reports whether a turn ended more than a few minutes ago, or someone has written since.
+func (j *judge) longOver(i *intent) bool {
+	end := i.message().end()
+	return end != nil && !i.message().steeredUnseen() && (j.call.began-end.at > repeatWithin+silenceNoticed || j.writtenAfter(end, j.call.began))
+}
+
+// writtenAfter reports whether anyone wrote to Clark after a stored message and before a time.
+func (j *judge) writtenAfter(message *stored, before time.Duration) bool {
+	return slices.ContainsFunc(j.logs[message.conversation][message.sequence:], func(s *stored) bool {
+		return s.kind == userMessage && !s.byHost && s.at < before
+	})
+}
+
+// judgeCutOff allows only a turn that began between the bridge's last look and its post.
 func (j *judge) judgeCutOff(p *post, victim *stored) {
 	switch {
 	case victim.at >= p.looked && victim.at > p.at-window:
-	case p.message != nil && p.message.sequence-victim.sequence > page && j.intentOf(victim) == nil:
 	case victim.post != nil && victim.post.client == j.client:
 		j.report(cutOffOwn, "%s stopped %v", p.tool, victim)
 	default:
@@ -230,16 +259,25 @@ func (j *judge) judgeStops() {
 	}
 	for _, p := range j.postsOfCall(stopTool) {
 		asked := slices.ContainsFunc(j.calls, func(c *call) bool {
-			wanted := c.tool == stopTool || c.result == nil && c.cancelled == userAbort
+			wanted := c.tool == stopTool || c.aborted()
 			return wanted && c.began <= p.at && (p.at < c.end+window || !j.client.link.clear(c.began, p.at))
+		})
+		// A queued message is stopped when it begins to run.
+		asked = asked || slices.ContainsFunc(j.intents, func(i *intent) bool {
+			return (i.aborted || j.call.aborted()) && i.in(p.conversation) && i.posts[0].streamed && i.posts[0].closed >= p.at
 		})
 		switch {
 		case !asked:
 			j.report(strayStop, "it was sent at %.3fs", p.at.Seconds())
-		case len(p.cutOff) > 0 && j.intentOf(p.cutOff[0]) == nil && j.call.cancelled == userAbort && !j.indistinguishable():
+		case len(p.cutOff) > 0 && j.intentOf(p.cutOff[0]) == nil && !j.askedToStop(p) && !j.indistinguishable():
 			j.judgeCutOff(p, p.cutOff[0])
 		}
 	}
+}
+
+// askedToStop reports whether a stop may be the client's own call, which stops anyone's turn.
+func (j *judge) askedToStop(p *post) bool {
+	return slices.ContainsFunc(j.calls, func(c *call) bool { return c.tool == stopTool && c.began <= p.at && p.at <= c.end })
 }
 
 // intentOf returns the intent behind a user message, if it is this process's.
@@ -250,6 +288,17 @@ func (j *judge) intentOf(message *stored) *intent {
 		}
 	}
 	return nil
+}
+
+// answeredBy returns this process's intents that a reply ends. A steered message shares the reply of the turn that took it in.
+func (j *judge) answeredBy(reply *stored) []*intent {
+	return slices.DeleteFunc(slices.Clone(j.intents), func(i *intent) bool { return i.message().end() != reply })
+}
+
+// stamplessBy reports whether a message has been steered on a node whose stamps say nothing.
+// From then on the order of the log does not show which message a reply answers.
+func (j *judge) stamplessBy(at time.Duration) bool {
+	return j.options.RestampReplies && slices.ContainsFunc(j.logs[j.conversation], func(s *stored) bool { return s.into != nil && s.at <= at })
 }
 
 // indistinguishable reports whether another bridge has sent the same words as this
@@ -268,14 +317,14 @@ func (j *judge) indistinguishable() bool {
 			}
 		}
 	}
-	return false
+	return j.stamplessBy(j.call.end)
 }
 
 // takeIn notes what the model learns from the call.
 func (j *judge) takeIn(about *intent) {
 	c := j.call
-	if aborted := c.result == nil && c.cancelled == userAbort; about != nil && (aborted || c.tool == stopTool) {
-		about.unsure, about.aborted = true, about.aborted || aborted
+	if about != nil && (c.aborted() || c.tool == stopTool) {
+		about.unsure, about.aborted = true, about.aborted || c.aborted()
 	}
 	if !c.heard() {
 		return
@@ -283,7 +332,7 @@ func (j *judge) takeIn(about *intent) {
 	r := c.result
 	for _, s := range j.quoted(r.text()) {
 		j.seen[s] = true
-		if i := j.intentOf(s.answers); i != nil {
+		for _, i := range j.answeredBy(s) {
 			// A task goes on after its first reply.
 			task := strings.HasPrefix(i.first.text, "dispatch")
 			i.ended, i.unsure = i.ended || !task, i.unsure || task
@@ -301,7 +350,7 @@ func (j *judge) takeIn(about *intent) {
 	case about == nil || c.tool == readTool || resolution == "still-working":
 	case resolution == "lost":
 		about.ended = true
-	case about.message() == nil || about.message().reply == nil:
+	case about.message().end() == nil:
 		// No stored reply marks the end of a host command, of background work or of a crash.
 		about.unsure = true
 	}

@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"testing"
@@ -66,9 +67,12 @@ func (j *judge) judgeOverlapping() {
 		}
 	}
 	for _, j.call = range j.calls {
-		if j.conversation = j.call.conversation; j.call.result == nil {
+		j.conversation = j.call.conversation
+		switch {
+		case j.stamplessBy(cmp.Or(j.call.end, j.now())):
+		case j.call.result == nil:
 			j.report(overdue, "it was never answered")
-		} else {
+		default:
 			j.judgeHandedOver()
 		}
 	}
@@ -86,9 +90,9 @@ func (j *judge) callsSaying(text string) []*call {
 // judgeHandedOver checks that a result's messages are new, and that its reply is its own.
 func (j *judge) judgeHandedOver() {
 	c, fields := j.call, j.call.result.Fields
-	handed := j.quoted(fields.Reply)
+	handed := j.quoted(c.result.reply())
 	for _, s := range handed {
-		if own := j.intentOf(s.answers); c.tool == askTool && (own == nil || own.first.text != c.text) {
+		if c.tool == askTool && !slices.ContainsFunc(j.answeredBy(s), func(own *intent) bool { return own.first.text == c.text }) {
 			j.report(wrongReply, "its reply is %v", s)
 		}
 	}
@@ -96,15 +100,17 @@ func (j *judge) judgeHandedOver() {
 		handed = append(handed, j.quoted(item.Text)...)
 	}
 	for _, s := range handed {
-		// Every call that joined a message gets its reply.
-		joined := s.answers != nil && len(j.callsSaying(s.answers.text)) > 1
+		// Every call that joined a message gets its reply, and so does a message that joined its turn.
+		joined := slices.ContainsFunc(j.answeredBy(s), func(own *intent) bool {
+			return len(j.callsSaying(own.first.text)) > 1 || own.first == c && own.message().into != nil
+		})
 		if j.seen[s] && !joined {
 			j.report(givenTwice, "%v", s)
 		}
 		j.seen[s] = true
 	}
 	for _, s := range j.quoted(c.result.text()) {
-		if len(j.client.filter.Deny) > 0 && j.intentOf(s.answers) == nil && s.kind != carriedOn {
+		if len(j.client.filter.Deny) > 0 && len(j.answeredBy(s)) == 0 && s.kind != carriedOn {
 			j.report(notOurs, "%v", s)
 		}
 	}
@@ -125,7 +131,7 @@ func (j *judge) judgeFate(i *intent) {
 		if len(p.cutOff) > 0 {
 			j.judgeCutOff(p, p.cutOff[0])
 		}
-		if reply := p.message.reply; reply != nil && !j.seen[reply] && !j.hasBacklog(j.now()) {
+		if reply := p.message.end(); reply != nil && !j.seen[reply] && !j.hasBacklog(j.now()) && !j.stamplessBy(j.now()) && !p.message.steeredUnseen() {
 			j.report(hiddenReply, "%v never came", reply)
 		}
 	}

@@ -31,23 +31,37 @@ type stored struct {
 	// post is the bridge's request that stored a user message.
 	post *post
 	// answers and reply tie a reply to its user message. One that was steered,
-	// or lost in a crash, never gets a reply.
+	// left by a voice session or lost in a crash never gets a reply.
 	answers, reply *stored
+	// into is the message whose turn took this one in.
+	into *stored
+	// waited is set if that happened only after another turn had ended.
+	waited bool
 }
 
 // post is a tool call that a bridge sent towards the node.
 type post struct {
 	client                   *client
 	tool, conversation, text string
-	at                       time.Duration
+	// at and closed are when the request began and ended, as the network saw it.
+	at, closed time.Duration
+	// streamed marks a message that went by the stream route.
+	streamed bool
 	// looked is when the node last served this bridge a read of the conversation.
 	looked time.Duration
-	// arrived is false if the network dropped it.
-	arrived bool
+	// arrived is false if the network dropped it, and failed is set if its answer did not get back.
+	arrived, failed bool
 	// message is what the node stored of it, and hostAnswer what it stored instead.
 	message, hostAnswer *stored
 	// cutOff holds the messages whose turns it stopped, the running one first.
 	cutOff []*stored
+}
+
+func (p *post) String() string {
+	if p.streamed {
+		return fmt.Sprintf("stream %q", p.text)
+	}
+	return fmt.Sprintf("%s %q", p.tool, p.text)
 }
 
 // record is all that happened in a session.
@@ -128,6 +142,15 @@ func (r *record) store(message *timeline.Message, answers string) {
 	}
 }
 
+func (r *record) steer(id, into string) {
+	var s *stored
+	r.locked(func() {
+		s = r.messages[id]
+		s.into, s.waited = r.messages[into], s.at < r.now()
+	})
+	r.note(s.conversation, "%s is steered into %s", id, into)
+}
+
 var tags = regexp.MustCompile(`\{(msg_\d+)\}`)
 
 // quoted returns the messages whose text is in text.
@@ -139,6 +162,20 @@ func (r *record) quoted(text string) []*stored {
 		}
 	}
 	return found
+}
+
+// end returns the reply that ended a user message's turn, or the turn that took it in. It may be nil.
+func (s *stored) end() *stored {
+	if s == nil {
+		return nil
+	}
+	return cmp.Or(s.into, s).reply
+}
+
+// steeredUnseen reports whether the message was steered in, the answer that said so was lost, and the log
+// cannot show it: it had waited first, or the turn was stopped. It then looks like one whose own turn is running.
+func (s *stored) steeredUnseen() bool {
+	return s != nil && s.into != nil && s.post.failed && (s.waited || s.end() != nil && s.end().stopped)
 }
 
 // seeded reports whether the message is history from before the session, whose writer is unknown.

@@ -2,13 +2,14 @@ package sessions
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
 // judgeContent checks each stored message that a result hands over.
 func (j *judge) judgeContent(about *intent) {
 	r := j.call.result
-	replies := j.quoted(r.Fields.Reply)
+	replies := j.quoted(r.reply())
 	for _, s := range replies {
 		if !j.mayBeReply(s, about) {
 			j.report(wrongReply, "its reply is %v", s)
@@ -20,9 +21,7 @@ func (j *judge) judgeContent(about *intent) {
 	handed := replies
 	for _, item := range r.Fields.AlsoStored {
 		for _, s := range j.quoted(item.Text) {
-			// A process that has just started cannot know which earlier messages were its client's.
-			foreign := s.kind == turnReply && j.intentOf(s.answers) == nil && (s.answers.post == nil || j.hasSentBefore(s.answers))
-			if !s.seeded() && (s.kind != item.Kind || foreign) {
+			if !s.seeded() && (s.kind != item.Kind || s.kind == turnReply && !j.mayBeOwn(s)) {
 				j.report(mislabelled, "%v is given as %s", s, item.Kind)
 			}
 			handed = append(handed, s)
@@ -37,10 +36,16 @@ func (j *judge) judgeContent(about *intent) {
 		}
 	}
 	for _, s := range j.quoted(string(r.Fields.AlreadyDelivered)) {
-		if j.intentOf(s.answers) != nil && !j.seen[s] && !j.counted[s] {
+		if len(j.answeredBy(s)) > 0 && !j.seen[s] && !j.counted[s] {
 			j.report(mislabelled, "%v is called delivered, but never was", s)
 		}
 	}
+}
+
+// mayBeOwn reports whether a reply is to the client's message. A process that
+// has just started cannot know which earlier messages were its client's.
+func (j *judge) mayBeOwn(reply *stored) bool {
+	return len(j.answeredBy(reply)) > 0 || reply.answers.post != nil && !j.hasSentBefore(reply.answers)
 }
 
 func (j *judge) hasSentBefore(s *stored) bool {
@@ -53,7 +58,8 @@ func (j *judge) mayBeReply(s *stored, about *intent) bool {
 		// With no message of its own, a process can only go by the log, seeded history included.
 		return s.answers != nil || s.seeded()
 	case s.answers != nil:
-		return j.intentOf(s.answers) == about || j.call.tool == waitTool && j.intentOf(s.answers) != nil && (about.ended || about.unsure)
+		// A wait may bring an earlier message's reply once the newest is over.
+		return about.message().end() == s || j.call.tool == waitTool && j.mayBeOwn(s) && (about.ended || about.unsure)
 	}
 	return about.answeredByHost(s)
 }
@@ -62,11 +68,14 @@ func (j *judge) mayBeReply(s *stored, about *intent) bool {
 func (j *judge) judgeState(about *intent) {
 	c, r := j.call, j.call.result
 	resolution := r.Fields.Resolution
+	if c.tool == waitTool && r.notSent() && j.missedAnAnswer() {
+		return // it tells what that answer would have
+	}
 	if c.last && (resolution != "model" || len(j.quoted(r.Fields.Reply)) != 1) {
 		j.report(needlessRefusal, "nothing was running, but the result is %s", r.summary())
 	}
-	if r.notSent() && j.sound() && !j.unanswered() && !slices.ContainsFunc(j.intents, j.neverAnswered) && !j.repeatsEarlierProcess() {
-		j.report(needlessRefusal, "every message had its reply: %s", r.Fields.Cause)
+	if r.notSent() && j.sound() && !j.mayRefuse() {
+		j.report(needlessRefusal, "%s", r.Fields.Cause)
 	}
 	if c.tool == waitTool && r.IsError && resolution == "" && j.sound() && (about == nil || about.ended) {
 		j.report(needlessError, "the node answered every read: %s", r.Fields.Cause)
@@ -77,11 +86,10 @@ func (j *judge) judgeState(about *intent) {
 		}
 		return
 	}
-	if about.message() == nil || about.message().reply == nil {
-		return
-	}
-	switch reply := about.message().reply; {
-	case about.ended || j.seen[reply]:
+	switch reply := about.message().end(); {
+	case reply == nil || about.ended || j.seen[reply]:
+	case about.message().into != nil && resolution != "still-working" && strings.Contains(r.Fields.NextStep, waitTool):
+	case about.message().steeredUnseen():
 	case resolution == "lost":
 		j.report(falseAlarm, "it is called lost, but %v is stored at %.3fs", reply, reply.at.Seconds())
 	case reply.at > c.end && resolution != "still-working" && !about.aborted && (j.sound() || !r.IsError):
@@ -91,11 +99,31 @@ func (j *judge) judgeState(about *intent) {
 	}
 }
 
-// unanswered reports whether the log showed a message with no reply just before the call ended.
-func (j *judge) unanswered() bool {
-	return slices.ContainsFunc(j.logs[j.conversation], func(s *stored) bool {
-		return s.kind == userMessage && !s.seeded() && s.at <= j.call.end && (s.reply == nil || s.reply.at > j.call.end-silenceNoticed)
+// missedAnAnswer reports whether the model did not see the answer to an earlier message that never reached the node.
+func (j *judge) missedAnAnswer() bool {
+	return slices.ContainsFunc(j.intents, func(i *intent) bool {
+		return i.first.conversation == j.conversation && !i.first.heard() && !i.arrivedBy(j.call.end)
 	})
+}
+
+// mayRefuse reports whether there was a reason not to send. Someone else's open
+// message is none, unless the route that queues behind it is closed.
+func (j *judge) mayRefuse() bool {
+	ownRequestOpen := slices.ContainsFunc(j.intents, func(i *intent) bool {
+		return i.first != j.call && i.in(j.conversation) && i.posts[0].closed >= j.call.began
+	})
+	return ownRequestOpen || j.repeatsEarlierProcess() ||
+		j.client.link.onlyMCP && (j.unanswered() || j.hasBacklog(j.call.end) || slices.ContainsFunc(j.intents, j.neverAnswered))
+}
+
+// unanswered reports whether the log showed an open message during the call: one with no reply, nor any to a later one.
+func (j *judge) unanswered() bool {
+	for _, s := range slices.Backward(j.logs[j.conversation]) {
+		if s.kind == userMessage && !s.seeded() && s.at <= j.call.end {
+			return s.reply == nil || s.reply.at > j.call.began
+		}
+	}
+	return false
 }
 
 // repeatsEarlierProcess reports whether the call has the words of a message that this
@@ -134,11 +162,11 @@ func (j *judge) judgeOmissions(about *intent) {
 	}
 	backlog := j.hasBacklog(c.end)
 	for _, s := range log[first:] {
-		own := j.intentOf(s.answers)
+		own := j.answeredBy(s)
 		switch {
 		case s.at >= c.began || j.seen[s] || s.kind == userMessage || s.kind == bookkeeping || backlog && j.counted[s]:
-		case own != nil && own.aborted && s.stopped:
-		case own != nil:
+		case len(own) > 0 && own[0].aborted && s.stopped:
+		case slices.ContainsFunc(own, func(i *intent) bool { return !i.message().steeredUnseen() }):
 			j.report(hiddenReply, "%v is left out", s)
 		case s.kind != turnReply:
 			j.report(hiddenOther, "%v is left out", s)
