@@ -29,8 +29,8 @@ An entry keeps its arguments, and this run's variables and flags go on top. Deni
 add up; to start afresh, uninstall first. The entry reads config.toml itself.
 
 A token or header never goes into the client's file. It is stored as a node (see
-'clarkcant node list') once the node accepts it, or if the node is off and nothing
-is stored for it yet.
+'clarkcant node list') once the node accepts it, or if the node is off and it replaces
+nothing. Entries with the same address, token and headers share a node.
 
 Clients: claude-desktop, cursor, claude-code, vscode, windsurf, devin, zed, codex, gemini,
 copilot, opencode, cline, lm-studio, kiro. With --print, also goose and continue.`,

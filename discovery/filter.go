@@ -44,6 +44,22 @@ func (s sources) narrowest(o option) (Setting, error) {
 	return setting, nil
 }
 
+// WithNarrowing is With for values that may narrow the filter but not widen it.
+func (v Values) WithNarrowing(top Values) Values {
+	all := v.With(top)
+	both := sources{flags: top, variables: v, order: []Source{Flag, Variable}, notes: new([]string)}
+	for _, o := range []option{{name: KeyReadOnly, kind: Switch}, {name: KeyAllowTool, kind: List}} {
+		if v[o.name] == nil || top[o.name] == nil {
+			continue
+		}
+		all[o.name] = v[o.name]
+		if joined, err := both.narrowest(o); err == nil && len(joined.Parts) == 2 {
+			all[o.name] = joined.Values
+		}
+	}
+	return all
+}
+
 // splitAtCommas reads lists as people write them in a variable.
 func splitAtCommas(values []string) (names []string) {
 	for name := range strings.SplitSeq(strings.Join(values, ","), ",") {

@@ -3,7 +3,6 @@ package discovery
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -57,14 +56,6 @@ func (v Values) ForNode(env Environment) (Values, error) {
 	return values.WithFilesRead(func(string) bool { return true })
 }
 
-// Changed reports whether Save would store anything new.
-func (n *NewNode) Changed() bool {
-	sameItems := func(a, b []string) bool {
-		return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
-	}
-	return !maps.EqualFunc(n.Stored, n.Values, sameItems)
-}
-
 // Save writes the node's file, for its owner only.
 func (n *NewNode) Save() error {
 	single, lists := map[string]string{}, Values{}
@@ -85,14 +76,13 @@ func (n *NewNode) Save() error {
 	return private.Write(n.Path, text)
 }
 
-// NameFor returns a name made from the address, such as localhost-9000, that is free or stands for that address.
-func (e Environment) NameFor(address Address) string {
+// NameFor returns a name made from the address, such as localhost-9000, that is free or whose node can be shared.
+func (e Environment) NameFor(address Address, canShare func(name string) bool) string {
 	_, place, _ := strings.Cut(address.String(), "://")
 	words := strings.FieldsFunc(strings.ToLower(place), func(r rune) bool { return !strings.ContainsRune(nameLetters, r) })
 	base := cmp.Or(strings.Trim(fmt.Sprintf("%.28s", strings.Join(words, "-")), "-"), "node")
 	for name, n := base, 2; ; name, n = fmt.Sprintf("%s-%d", base, n), n+1 {
-		stored, err := readSettingsFile(e.namedFile(name), nodeOptions)
-		if taken := slices.Contains(e.NodeNames(), name); validName(name) && (!taken || err == nil && stored.isFor(address)) {
+		if validName(name) && (!slices.Contains(e.NodeNames(), name) || canShare(name)) {
 			return name
 		}
 	}

@@ -177,7 +177,7 @@ func TestANameMadeFromAnAddress(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := env.NameFor(address); got != want {
+		if got := env.NameFor(address, func(name string) bool { return name == "localhost-9" }); got != want {
 			t.Errorf("%s: got %q, want %q", url, got, want)
 		}
 	}

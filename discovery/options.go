@@ -102,6 +102,11 @@ func (o option) unset() Setting {
 	return Setting{Name: o.name, Kind: o.kind, Secret: o.secret, Origin: "the default"}
 }
 
+// IsSetting reports whether there is a setting of that name.
+func IsSetting(name string) bool {
+	return slices.ContainsFunc(allOptions, func(o option) bool { return o.name == name })
+}
+
 // OfNode reports whether the named setting belongs to one node, as its address
 // and credentials do, rather than to a session.
 func OfNode(name string) bool {

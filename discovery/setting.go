@@ -93,7 +93,10 @@ func (s Setting) Wrap(err error) *Error {
 	return &Error{Setting: s.Name, Origin: s.Origin, Cause: cause, Fix: fix}
 }
 
+// VariablePrefix starts the name of each setting's variable.
+const VariablePrefix = "CLARKCANT_"
+
 // VariableName returns the environment variable of the named setting.
 func VariableName(setting string) string {
-	return "CLARKCANT_" + strings.ToUpper(strings.ReplaceAll(setting, "-", "_"))
+	return VariablePrefix + strings.ToUpper(strings.ReplaceAll(setting, "-", "_"))
 }

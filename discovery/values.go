@@ -65,6 +65,18 @@ func (v Values) Without(drop func(name string) bool) Values {
 	return rest
 }
 
+// Only returns a copy with just the settings for which keep is true.
+func (v Values) Only(keep func(name string) bool) Values {
+	return v.Without(func(name string) bool { return !keep(name) })
+}
+
+// Equal reports whether both hold the same values, in whatever order.
+func (v Values) Equal(other Values) bool {
+	return maps.EqualFunc(v, other, func(a, b []string) bool {
+		return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+	})
+}
+
 // replaces lists what each setting makes void in a lower layer, being another way to say the same.
 var replaces = map[string][]string{
 	KeyToken: {KeyTokenFile}, KeyTokenFile: {KeyToken}, KeyProxy: {KeyProxyFile}, KeyProxyFile: {KeyProxy},

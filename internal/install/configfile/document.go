@@ -113,11 +113,8 @@ func (d *Document) ErrorAt(path []string, format string, args ...any) error {
 	return errorAt(d.text, d.tree.offset(path), format, args...)
 }
 
-// Set puts value at path, and reports whether that changed anything.
+// Set puts value, whose text must be UTF-8, at path, and reports whether that changed anything.
 func (d *Document) Set(value Value, path ...string) (bool, error) {
-	if !value.validUTF8() {
-		return false, errors.New("a value to be written is not valid UTF-8")
-	}
 	old, err := d.Get(path...)
 	if err != nil || sameJSON(old, Inline(value)) {
 		return false, err

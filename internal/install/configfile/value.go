@@ -3,10 +3,8 @@ package configfile
 import (
 	"encoding/json"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -15,7 +13,6 @@ import (
 type Value interface {
 	// inline writes the value on one line, with pair writing an object's fields.
 	inline(pair func(Field) string) string
-	validUTF8() bool
 }
 
 type (
@@ -45,15 +42,6 @@ func (b Bool) inline(func(Field) string) string   { return strconv.FormatBool(bo
 func (s Strings) inline(func(Field) string) string { return "[" + join(s, quote, ", ") + "]" }
 
 func (o Object) inline(pair func(Field) string) string { return "{ " + join(o, pair, ", ") + " }" }
-
-func (s String) validUTF8() bool  { return utf8.ValidString(string(s)) }
-func (s Strings) validUTF8() bool { return utf8.ValidString(strings.Join(s, " ")) }
-func (Int) validUTF8() bool       { return true }
-func (Bool) validUTF8() bool      { return true }
-
-func (o Object) validUTF8() bool {
-	return !slices.ContainsFunc(o, func(f Field) bool { return !f.Value.validUTF8() })
-}
 
 // quote returns s as a string of both JSON and TOML; only TOML forbids DEL.
 func quote(s string) string {

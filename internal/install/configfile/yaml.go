@@ -9,15 +9,6 @@ func (l Items) inline(pair func(Field) string) string {
 	return "[" + join(l, func(o Object) string { return o.inline(pair) }, ", ") + "]"
 }
 
-func (l Items) validUTF8() bool {
-	for _, item := range l {
-		if !item.validUTF8() {
-			return false
-		}
-	}
-	return true
-}
-
 // WriteYAML returns object as YAML. Its names must need no quotes. Its other
 // values are written as JSON, which YAML reads.
 func WriteYAML(object Object) []byte {

@@ -120,8 +120,8 @@ func (d *Doctor) checkSettings(ctx context.Context, s subject, entry *setup.Entr
 	if err == nil {
 		filter, err = d.Filter(settings)
 	}
-	if _, unknown := errors.AsType[*setup.UnknownValueError](err); unknown {
-		d.addf(Skip, name, "%v", err)
+	if unknown, ok := errors.AsType[*setup.UnknownValueError](err); ok {
+		d.addf(Skip, name, "%s", unknown.Cause)
 		return false
 	} else if err != nil {
 		// Not wrapped: a fault in a client's file is no mistake in this command's usage.

@@ -8,8 +8,8 @@ import (
 
 // choose returns the entry's settings: it keeps its own, and the shell's variables and then the flags
 // just typed go on top. Only a flag moves it to another node, and no credential follows it there.
-// old may be nil, and was is its address.
-func (s *Setup) choose(old *Entry, was string) (discovery.Values, error) {
+// old may be nil; kept is what it has, and was its address.
+func (s *Setup) choose(old *Entry, kept discovery.Values, was string) (discovery.Values, error) {
 	exported, typed := s.Shell.From(discovery.Variable), s.Shell.From(discovery.Flag)
 	wanted, exportedURL := s.Shell.Address.String(), s.Env.Getenv(discovery.VariableName(discovery.KeyURL))
 	if typed[discovery.KeyURL] != nil && exportedURL != "" && addressOf(exportedURL) != wanted {
@@ -19,26 +19,22 @@ func (s *Setup) choose(old *Entry, was string) (discovery.Values, error) {
 		exported = exported.Without(discovery.OfNode)
 	}
 
-	var kept discovery.Values
-	if old != nil {
-		kept = old.given
-	}
 	switch {
 	case old == nil || old.Sandbox:
-	case s.Shell.Node != "" && old.Node() != s.Shell.Node, s.namesNode() && was != wanted:
+	case s.Shell.Node != "" && old.Node() != s.Shell.Node, s.picksNode() && was != wanted:
 		kept = kept.Without(discovery.OfNode)
-	case s.namesNode():
-	case exported[discovery.KeyURL] != nil && was != wanted && namesNode(typed):
+	case s.picksNode():
+	case exported[discovery.KeyURL] != nil && was != wanted && hasNodeSettings(typed):
 		return nil, problem.Newf("its entry is for %s, but CLARKCANT_URL names %s, so the flags may be meant for either", was, wanted).
 			Fixf("Add --url with the node that you mean")
-	case namesNode(exported) && (was != wanted || isSandbox(s.Shell)):
+	case hasNodeSettings(exported) && (was != wanted || isSandbox(s.Shell)):
 		s.Note("%s keeps its own node and token, not those of this shell's variables\nTo move it, run install with --url %s", old.Client.Title, wanted)
 		exported = exported.Without(discovery.OfNode)
 	}
 
 	delete(exported, discovery.KeyNode)
 	delete(typed, discovery.KeyNode)
-	values := kept.With(narrowed(exported, kept)).WithTyped(typed)
+	values := kept.WithNarrowing(exported).WithTyped(typed)
 	if s.Shell.Node != "" {
 		values[discovery.KeyNode] = []string{s.Env.NodeArgument(s.Shell.Get(discovery.KeyNode).Value())}
 	}
@@ -48,8 +44,8 @@ func (s *Setup) choose(old *Entry, was string) (discovery.Values, error) {
 	return values, nil
 }
 
-// namesNode reports whether this run says which node the entry is for.
-func (s *Setup) namesNode() bool {
+// picksNode reports whether this run says which node the entry is for.
+func (s *Setup) picksNode() bool {
 	typed := s.Shell.From(discovery.Flag)
 	return s.Shell.Node != "" || typed[discovery.KeyURL] != nil || typed[discovery.KeyNode] != nil
 }

@@ -97,7 +97,7 @@ func TestNamedNodesHaveEntriesOfTheirOwn(t *testing.T) {
 			t.Errorf("%s: %+v, %v", vps.Entry.Name, settings, err)
 		}
 		u.node = nodeAccepting("of-vps")
-		u.refused(target, "refused the token", "--node", "vps", "--token", "other")
+		u.refused(target, "keeps its own token", "--node", "vps", "--token", "other")
 
 		_, err := u.setup().Uninstall(target, Selection{One: true, Node: "vps"})
 		u.must(err)

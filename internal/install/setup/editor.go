@@ -60,13 +60,9 @@ func (e *editor) upgrade(old *Entry, entry configfile.Object, variables map[stri
 // upgradeVariables removes ours, which have become arguments, and adds the needed ones.
 func (e *editor) upgradeVariables(old *Entry, needed map[string]string) {
 	env := e.at.Client.Shape.Env()
-	others, edits := maps.Clone(old.env), len(e.log)
+	edits := len(e.log)
 	for _, setting := range discovery.Catalog() {
-		name := discovery.VariableName(setting.Name)
-		if _, set := others[name]; set {
-			delete(others, name)
-			e.remove(env, name)
-		}
+		e.remove(env, discovery.VariableName(setting.Name))
 	}
 	for _, name := range slices.Sorted(maps.Keys(needed)) {
 		if value := configfile.String(needed[name]); e.did(e.doc.Set(value, e.at.path(env, name)...)) {
@@ -77,6 +73,7 @@ func (e *editor) upgradeVariables(old *Entry, needed map[string]string) {
 		e.did(false, e.doc.Prune(e.at.path(env)...))
 	}
 	if old.nested {
+		others := old.otherVariables()
 		for _, name := range slices.Sorted(maps.Keys(others)) {
 			e.did(e.doc.Set(configfile.String(others[name]), e.at.path(env, name)...))
 		}

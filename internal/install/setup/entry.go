@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"io"
 	"maps"
 	"net/http"
 	"path"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/spf13/pflag"
 
 	"clarkcant/discovery"
 	"clarkcant/internal/wire/problem"
@@ -59,9 +56,8 @@ type Entry struct {
 	kind string
 	// flags is what its arguments or HTTP fields set, and given that with its variables.
 	flags, given discovery.Values
-	// otherArgs are those that the bridge takes and that are no setting. With badArgs, it would not start.
-	otherArgs []string
-	badArgs   bool
+	// badArgs is set if the bridge would not start with its arguments.
+	badArgs bool
 }
 
 // httpFields are all that the clients' HTTP forms have and a command has not.
@@ -150,8 +146,7 @@ func readEntry(doc *document, at Location) (*Entry, error) {
 	case e.Command != "" || len(args) > 0:
 		e.readArgs(args)
 	}
-	variables := discovery.VariableValues(func(name string) string { return e.env[name] })
-	e.given = variables.With(narrowed(e.flags, variables))
+	e.given = e.ourVariables().WithNarrowing(e.flags)
 	return e, f.err
 }
 
@@ -173,33 +168,15 @@ func (e *Entry) readArgs(args []string) {
 	}
 }
 
-// readBridgeArgs takes the settings in args, if they are a command line of the bridge.
+// readBridgeArgs takes the flags in args, if they are a command line of the bridge.
 func (e *Entry) readBridgeArgs(args []string) bool {
 	flags := newFlags()
 	sandbox := flags.Bool("sandbox", false, "")
-	timeout, asJSON, quiet := flags.String("timeout", "", ""), flags.Bool("json", false, ""), flags.BoolP("quiet", "q", false, "")
 	if flags.Parse(args) != nil || !slices.Equal(flags.Args(), []string{"mcp"}) {
 		return false
 	}
-	if *timeout != "" {
-		e.otherArgs = append(e.otherArgs, "--timeout", *timeout)
-	}
-	if *asJSON {
-		e.otherArgs = append(e.otherArgs, "--json")
-	}
-	if *quiet {
-		e.otherArgs = append(e.otherArgs, "--quiet")
-	}
 	e.flags, e.Sandbox = discovery.FlagValues(flags), *sandbox
 	return true
-}
-
-func newFlags() *pflag.FlagSet {
-	flags := pflag.NewFlagSet("mcp", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	discovery.AddFlags(flags)
-	discovery.AddBridgeFlags(flags)
-	return flags
 }
 
 // givenByHTTP writes Codex's references to variables as the placeholders they are.
@@ -241,13 +218,13 @@ func (e *Entry) Settings(env discovery.Environment) (*discovery.Settings, error)
 	if e.badArgs {
 		return nil, errBadArgs
 	}
-	if unknown := checkLiteral(e.given, e.Client); unknown != nil {
-		return nil, unknown
+	if err := checkLiteral(e.given, e.Client); err != nil {
+		return nil, err
 	}
 	if e.Form == Direct && e.given[discovery.KeyToken] == nil {
 		return nil, errors.New("it has no Authorization header")
 	}
-	variables, err := e.variables(env.Home)
+	variables, err := e.withEnvFile(e.env, env.Home)
 	if err != nil {
 		return nil, err
 	}

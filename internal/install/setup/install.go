@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 
 	"clarkcant/internal/install/configfile"
@@ -65,7 +66,7 @@ func (s *Setup) Install(t Target) (*Change, error) {
 		return nil, err
 	}
 	if old != nil {
-		s.noteOldSecrets(old)
+		s.noteSecretsLeft(old, change.Entry.Node())
 	}
 	s.warn(doc, change.Entry)
 	return change, nil
@@ -86,6 +87,9 @@ func (s *Setup) save(doc *document, p *plan, change *Change, original []byte, fi
 		return err
 	}
 	change.Backup, err = s.replace(doc.file, doc.Bytes())
+	if err != nil && p.node != nil && p.node.Stored == nil && !s.DryRun {
+		_ = os.Remove(p.node.Path) // no entry uses it
+	}
 	return err
 }
 
@@ -118,10 +122,10 @@ func (s *Setup) fields(at Location, p *plan) (entry configfile.Object) {
 		add("type", configfile.String(shape.Type))
 	}
 	if shape.OneList {
-		add(shape.Command(), configfile.Strings(append([]string{s.Command}, p.args...)))
+		add(shape.Command(), configfile.Strings(append([]string{s.Command}, commandLine(p.values)...)))
 	} else {
 		add(shape.Command(), configfile.String(s.Command))
-		add("args", configfile.Strings(p.args))
+		add("args", configfile.Strings(commandLine(p.values)))
 	}
 	return append(entry, shape.Defaults...)
 }

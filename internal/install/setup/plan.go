@@ -5,17 +5,17 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"clarkcant/discovery"
 	"clarkcant/internal/wire/problem"
 )
 
-// plan is an entry to be written, and the node's file that it needs.
+// plan is an entry to be written, and what it needs in other files.
 type plan struct {
 	// values become its arguments, and variables are added to its own.
 	values    discovery.Values
 	variables map[string]string
-	args      []string
 
 	// env is what the entry runs in, and settings what it gets there.
 	env      discovery.Environment
@@ -33,19 +33,19 @@ func (s *Setup) plan(t Target, old *Entry) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	answerBefore := func(p *plan) error { return s.answerBefore(timeoutAfterInstall(t, old), p) }
-	for _, step := range []func(*plan) error{answerBefore, s.refuseSandbox, s.addShellNeeds, s.findDataDir, s.dropCopies, s.moveSecrets, s.checkCredentials} {
+	if err := s.answerBefore(timeoutAfterInstall(t, old), p); err != nil {
+		return nil, err
+	}
+	for _, step := range []func(*plan) error{s.refuseSandbox, s.addShellNeeds, s.findDataDir, s.dropIdentityCopy, s.moveSecrets, s.checkCredentials} {
 		if err := step(p); err != nil {
 			return nil, err
 		}
 	}
-	p.args = commandLine(p.values)
-	if old != nil {
-		p.args = append(p.args, old.otherArgs...)
-	}
-	for _, word := range slices.Concat([]string{s.Command}, p.args, slices.Collect(maps.Values(p.variables))) {
+	for _, word := range slices.Concat([]string{s.Command}, commandLine(p.values), slices.Collect(maps.Values(p.variables))) {
 		if t.Client.Expands(word) {
 			return nil, problem.Newf("the client would read part of %s as a variable", word).Fixf("Use a path without $ or {")
+		} else if !utf8.ValidString(word) {
+			return nil, problem.Newf("%q is not valid UTF-8, so the client's file cannot hold it", word).Fixf("Use another name")
 		}
 	}
 	return p, nil
@@ -55,27 +55,37 @@ func (s *Setup) plan(t Target, old *Entry) (*plan, error) {
 func (s *Setup) start(t Target, old *Entry) (p *plan, err error) {
 	p = &plan{}
 	own, was := map[string]string{}, ""
+	var kept discovery.Values
+	if old != nil {
+		kept = old.given
+	}
 	if old != nil && !old.Sandbox {
-		if own, err = old.lastingVariables(s.Env.Home); err != nil {
+		if own, err = old.withEnvFile(old.otherVariables(), s.Env.Home); err != nil {
 			return nil, err
 		}
-		was = addressIn(old.given, s.Env.WithoutShell(own))
-		p.before, _ = old.Settings(s.Env)
+		if p.before, err = old.Settings(s.Env); err == nil {
+			kept = old.counted(p.before)
+		}
+		was = addressIn(kept, s.Env.WithoutShell(own))
 	}
-	if p.values, err = s.choose(old, was); err != nil {
+	if p.values, err = s.choose(old, kept, was); err != nil {
 		return nil, err
 	}
-	if unknown := checkLiteral(p.values, t.Client); unknown != nil && old != nil && slices.Equal(p.values[unknown.Setting], old.given[unknown.Setting]) {
-		return nil, problem.Newf("%v", unknown).Fixf("Run install again with --%s, or remove that from the entry", unknown.Setting)
+	notReplaced := discovery.Values{}
+	for name, values := range kept {
+		notReplaced[name] = slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !slices.Contains(p.values[name], value) })
 	}
+	if err := checkLiteral(notReplaced, t.Client); err != nil {
+		return nil, err
+	}
+
 	p.variables = s.folderVariables(t, old, own)
 	maps.Copy(own, p.variables)
 	p.env = s.Env.WithoutShell(own)
-
 	switch moved := was != "" && addressIn(p.values, p.env) != was; {
-	case moved && !s.namesNode(): // by the config.toml that it now reads
+	case moved && !s.picksNode(): // by the config.toml that it now reads
 		p.values[discovery.KeyURL] = []string{was}
-	case moved && namesNode(discovery.VariableValues(p.env.Getenv)):
+	case moved && hasNodeSettings(discovery.VariableValues(p.env.Getenv)):
 		return nil, problem.Newf("its envFile has settings of another node, which would follow the entry").Fixf("Change the node in that file, or take envFile out of the entry")
 	}
 	return p, nil
@@ -86,7 +96,7 @@ func (s *Setup) resolve(p *plan) (err error) {
 	if p.settings, err = resolve(p.values, p.env); err != nil {
 		return err
 	}
-	p.values = p.settings.From(discovery.Flag)
+	p.values = p.values.Without(discovery.IsSetting).With(p.settings.From(discovery.Flag))
 	// With its address beside it, no inherited variable can send a credential elsewhere.
 	if p.settings.Node == "" && p.values.Get(discovery.KeyURL)+p.values.Get(discovery.KeyTokenFile)+p.values.Get(discovery.KeyHeaderFile) != "" {
 		p.values[discovery.KeyURL] = []string{p.settings.Address.String()}
@@ -112,7 +122,7 @@ func (s *Setup) folderVariables(t Target, old *Entry, own map[string]string) map
 func (s *Setup) addShellNeeds(p *plan) error {
 	own, withShell := p.env.Getenv, p.env
 	withShell.Getenv = func(name string) string {
-		if strings.HasPrefix(name, discovery.VariableName("")) {
+		if strings.HasPrefix(name, discovery.VariablePrefix) {
 			return own(name)
 		}
 		return cmp.Or(own(name), s.Env.Getenv(name))
@@ -121,11 +131,7 @@ func (s *Setup) addShellNeeds(p *plan) error {
 	if err != nil {
 		return err
 	}
-	for name, values := range settings.From(discovery.Machine) {
-		if p.settings.Get(name).Source == discovery.Default {
-			p.values[name] = values
-		}
-	}
+	maps.Copy(p.values, settings.From(discovery.Machine).Only(func(name string) bool { return p.settings.Get(name).Source == discovery.Default }))
 	for name, variable := range discovery.RootVariables {
 		if p.values[name] != nil {
 			p.variables[variable] = p.values.Get(name)

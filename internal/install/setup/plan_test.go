@@ -61,6 +61,7 @@ func TestPathThatAClientWouldExpand(t *testing.T) {
 	u := newUser(t)
 	u.refused(u.target("gemini"), "as a variable", "--data-dir", "~/a$b")
 	u.refused(u.target("opencode"), "as a variable", "--data-dir", "~/{env:A}")
+	u.refused(u.target("cursor"), "not valid UTF-8", "--deny-tool", "\xff")
 	u.wantArgs(u.install(u.target("codex"), "--data-dir", "~/a$b\"\\\n\x7fc"), filepath.ToSlash("mcp --data-dir HOME/a$b\"\\\n\x7fc"))
 }
 

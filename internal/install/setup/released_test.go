@@ -78,9 +78,6 @@ func TestReleasedEntriesWorkBeforeAndAfterAnUpgrade(t *testing.T) {
 		check("before")
 		for _, client := range releasedClients {
 			u.install(u.target(client))
-			if client == "zed" { // which now shares Windsurf's node
-				want["zed"] = strings.Replace(want["zed"], "[]", "[own-header]", 1)
-			}
 			check("after upgrading " + client)
 		}
 		u.wantNote("no longer reads")

@@ -9,6 +9,7 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/wire/rpc"
 )
 
 // EntryName is our key among a client's servers. A named node's entry adds a dash and that name.
@@ -46,6 +47,13 @@ func (s *Setup) interruption() error {
 		return nil
 	}
 }
+
+// Probe reports whether the settings reach a ClarkCant node that takes their
+// token. It sends the token to nothing else. Its errors are *rpc.Fault.
+type Probe func(*discovery.Settings) error
+
+// NodeIsOff reports whether a probe's error may pass once the node is started.
+func NodeIsOff(err error) bool { return rpc.IsFault(err, rpc.NotSent) && !rpc.AsFault(err).Lasting }
 
 // Action is what happened to an entry.
 type Action string

@@ -79,7 +79,7 @@ func (u *user) refused(t Target, part string, args ...string) {
 // wantArgs compares with HOME in place of the home, and without the limit that fits the client's time-out.
 func (u *user) wantArgs(change *Change, want string) {
 	u.Helper()
-	got := strings.Join(append(commandLine(change.Entry.flags), change.Entry.otherArgs...), " ")
+	got := strings.Join(commandLine(change.Entry.flags), " ")
 	got = strings.NewReplacer(" --answer-within 3570s", "", " --answer-within 570s", "").Replace(got)
 	if got = filepath.ToSlash(strings.ReplaceAll(got, u.home, "HOME")); got != want {
 		u.Errorf("args are %q, want %q", got, want)

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -9,26 +8,12 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/wire/problem"
-	"clarkcant/internal/wire/rpc"
 )
 
-// Probe reports whether the settings reach a ClarkCant node that takes their
-// token. It sends the token to nothing else. Its errors are *rpc.Fault.
-type Probe func(*discovery.Settings) error
-
-// NodeIsOff reports whether a probe's error may pass once the node is started.
-func NodeIsOff(err error) bool { return rpc.IsFault(err, rpc.NotSent) && !rpc.AsFault(err).Lasting }
-
-// isOldSecret recognises the token, header and proxy files that earlier releases made for entries.
-func (s *Setup) isOldSecret(path string) bool { return filepath.Dir(path) == s.oldSecretsDir() }
-
-func (s *Setup) oldSecretsDir() string { return filepath.Join(s.stateDir(), "nodes") }
-
-// dropCopies reads the secret files of an earlier release, and leaves out a token that is
-// only a copy of this machine's, which would not follow a new identity.
-func (s *Setup) dropCopies(p *plan) (err error) {
-	if p.values, err = p.values.WithFilesRead(s.isOldSecret); err != nil || p.values[discovery.KeyToken] == nil {
-		return plainly(err)
+// dropIdentityCopy leaves out a token that is only a copy of this machine's, which would not follow a new identity.
+func (s *Setup) dropIdentityCopy(p *plan) error {
+	if p.values[discovery.KeyToken] == nil && !s.isOldSecret(p.values.Get(discovery.KeyTokenFile)) {
+		return nil
 	}
 	without := p.values.Without(discovery.IsToken)
 	if plain, err := without.Resolve(p.env); err == nil && plain.Token.FromIdentity() && tokenOf(plain) == tokenOf(p.settings) {
@@ -37,70 +22,96 @@ func (s *Setup) dropCopies(p *plan) (err error) {
 	return nil
 }
 
-// moveSecrets gives an entry that has a secret a named node, which all entries for that address share.
-func (s *Setup) moveSecrets(p *plan) error {
-	if !holdsSecret(p.values) {
+// moveSecrets takes the secrets out of the entry's arguments and into a named node. Entries that connect in
+// the same way share a node, and any other gets a new one, so that no client's install changes another's connection.
+func (s *Setup) moveSecrets(p *plan) (err error) {
+	if p.values, err = p.values.WithFilesRead(s.isOldSecret); err != nil {
+		return plainly(err)
+	}
+	isSecret := func(name string) bool {
+		return name == discovery.KeyToken || name == discovery.KeyHeader || name == discovery.KeyProxy && strings.Contains(p.values.Get(name), "@")
+	}
+	secrets := p.values.Only(isSecret)
+	if len(secrets) == 0 {
 		return nil
 	}
-	name, connection := p.values.Get(discovery.KeyNode), p.values.Without(ofSession)
-	if p.settings.Node == "" {
-		// A named node takes nothing from config.toml or an envFile, so it gets a copy of what counted there.
-		name = s.Env.NodeArgument(s.Env.NameFor(p.settings.Address))
-		connection = p.settings.From(discovery.File).With(p.settings.From(discovery.Variable)).Without(ofSession).With(connection)
+	if secrets[discovery.KeyToken] != nil {
+		delete(p.values, discovery.KeyDataDir) // beside --node, it would beat the node's token
 	}
-	p.values = p.values.Without(discovery.OfNode).With(discovery.Values{discovery.KeyNode: {name}})
 
-	// The user's own token file or data folder stays an argument, where no other entry's token can replace it.
-	token := p.settings.Token
+	name, connection := p.values.Get(discovery.KeyNode), p.settings.From(discovery.File).Only(discovery.OfNode).With(secrets)
 	switch {
-	case connection[discovery.KeyToken] != nil:
-		token = discovery.FixedToken(tokenOf(p.settings), s.originOf(tokenOf(p.settings)))
-	case token.FromIdentity() && (p.settings.Node == "" || connection[discovery.KeyDataDir] != nil):
+	case name != "" && s.canShare(p, name, connection):
+	case s.Shell.Node == "":
+		connection = takeConnection(p)
+		name = s.Env.NodeArgument(s.Env.NameFor(p.settings.Address, func(name string) bool { return s.canShare(p, s.Env.NodeArgument(name), connection) }))
+	case secrets[discovery.KeyToken] == nil && secrets[discovery.KeyHeader] == nil:
+		s.Note("a proxy's password cannot go into an entry, so the node %s gets that proxy, for every command that uses it", s.Shell.Node)
+	default:
+		return problem.Newf("the node %s keeps its own token and headers", s.Shell.Node).Fixf("Change those with `clarkcant node add`, and install with --node alone")
+	}
+	p.values = p.values.Without(isSecret).With(discovery.Values{discovery.KeyNode: {name}})
+	node, err := p.env.PrepareNode(name, connection, false)
+	if err == nil && !node.Values.Equal(node.Stored) {
+		p.node = node
+	}
+	return err
+}
+
+// takeConnection takes the node's settings out of the entry's arguments. A named node reads neither
+// config.toml nor an envFile, so what counted there is returned with them.
+func takeConnection(p *plan) discovery.Values {
+	connection := p.settings.From(discovery.File).With(p.settings.From(discovery.Variable)).With(p.values).Only(discovery.OfNode)
+	connection[discovery.KeyURL] = []string{p.settings.Address.String()}
+	p.values = p.values.Without(discovery.OfNode)
+
+	// The user's own token file or data folder stays an argument, so that the entry follows it.
+	if token := p.settings.Token; token.FromIdentity() {
 		p.values[discovery.KeyDataDir] = []string{filepath.Dir(token.File)}
-	case connection[discovery.KeyTokenFile] != nil:
-		p.values[discovery.KeyTokenFile] = connection[discovery.KeyTokenFile]
-	case p.settings.Node == "":
-		token = nil // the stored node may have one
+		delete(connection, discovery.KeyToken)
+	} else if connection[discovery.KeyToken] == nil && token.File != "" {
+		p.values[discovery.KeyTokenFile] = []string{token.File}
 	}
 	for _, key := range []string{discovery.KeyNode, discovery.KeyTokenFile, discovery.KeyDataDir} {
 		delete(connection, key)
 	}
-	connection[discovery.KeyURL] = []string{p.settings.Address.String()}
-	node, err := p.env.PrepareNode(name, connection, false)
+	return connection
+}
+
+// canShare reports whether the named node holds connection already, or needs only a new token because its own does not work.
+func (s *Setup) canShare(p *plan, name string, connection discovery.Values) bool {
+	node, err := discovery.Values{discovery.KeyNode: {name}}.Resolve(p.env)
 	if err != nil {
-		return err
+		return false
 	}
-	if node.Changed() {
-		p.node = node
+	switch stored := node.From(discovery.File).Only(discovery.OfNode); {
+	case !stored.Without(discovery.IsToken).Equal(connection.Without(discovery.IsToken)):
+		return false
+	case connection[discovery.KeyToken] == nil || connection.Equal(stored):
+		return true
+	case isSandbox(p.settings) && !isSandbox(node): // it may have borrowed the port of a node that is off
+		return false
 	}
-	// Errors speak of these settings as the user gave them, since the node is not stored yet.
-	p.settings = node.Settings
-	p.settings.Node, p.settings.Token = "", cmp.Or(token, node.Token)
-	return nil
-}
-
-func (s *Setup) originOf(token string) string {
-	if token == tokenOf(s.Shell) {
-		return s.Shell.Token.Origin
-	}
-	return "the entry"
-}
-
-func holdsSecret(values discovery.Values) bool {
-	proxyLogin := strings.Contains(values.Get(discovery.KeyProxy), "@")
-	return values[discovery.KeyToken] != nil || len(values[discovery.KeyHeader]) > 0 || proxyLogin
+	return s.Probe(node) != nil
 }
 
 // checkCredentials lets a credential be stored only if the node accepts it or is off, and
 // lets it replace another only if the node accepts it.
 func (s *Setup) checkCredentials(p *plan) error {
+	token := p.settings.Token
 	// The node may not have written its identity yet.
-	if _, err := p.settings.Token.Get(""); err != nil && !p.settings.Token.FromIdentity() {
+	if _, err := token.Get(""); err != nil && !token.FromIdentity() {
 		return problem.Wrapf(err, "there is no token for %s: ", p.settings.Address).Fixf("Pass --token-file; `clarkcant doctor` checks your settings")
 	}
 	replaces := p.node != nil && p.node.Stored != nil || losesCredential(p.before, p.settings)
 	if p.node == nil && !replaces {
 		return nil
+	}
+	// The plan took every value as a flag, but an error must say where the user gave the token.
+	if tokenOf(p.settings) == tokenOf(s.Shell) {
+		token.Origin = s.Shell.Token.Origin
+	} else if token.Origin == "--"+discovery.KeyToken {
+		token.Origin = "the entry"
 	}
 	switch err := s.Probe(p.settings); {
 	case NodeIsOff(err) && replaces:
@@ -113,7 +124,7 @@ func (s *Setup) checkCredentials(p *plan) error {
 	}
 }
 
-// losesCredential reports whether after lacks a token or a header that before had for the same node.
+// losesCredential reports whether after lacks a token, header or client certificate that before had for the same node.
 func losesCredential(before, after *discovery.Settings) bool {
 	if before == nil || before.Address.String() != after.Address.String() || tokenOf(before) == "" {
 		return false
@@ -123,7 +134,8 @@ func losesCredential(before, after *discovery.Settings) bool {
 			return true
 		}
 	}
-	return tokenOf(before) != tokenOf(after)
+	certificate := before.Get(discovery.KeyCertFile).Value()
+	return tokenOf(before) != tokenOf(after) || certificate != "" && certificate != after.Get(discovery.KeyCertFile).Value()
 }
 
 // store writes what the entry needs outside its own file, and returns the paths.
@@ -146,9 +158,18 @@ func (s *Setup) store(p *plan) (wrote []string, err error) {
 	return wrote, nil
 }
 
-// noteOldSecrets says that an entry's files from an earlier release stay. Other entries may name them, wherever those are.
-func (s *Setup) noteOldSecrets(old *Entry) {
+// isOldSecret recognises the token, header and proxy files that earlier releases made for entries.
+func (s *Setup) isOldSecret(path string) bool { return filepath.Dir(path) == s.oldSecretsDir() }
+
+func (s *Setup) oldSecretsDir() string { return filepath.Join(s.stateDir(), "nodes") }
+
+// noteSecretsLeft says where the secrets are that old used, now that it has gone or uses another node.
+// They stay because other entries may use them, wherever those are.
+func (s *Setup) noteSecretsLeft(old *Entry, nodeNow string) {
 	if slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(old.given))...), s.isOldSecret) {
-		s.Note("the entry no longer reads %s\nDelete that folder once your other entries are upgraded or removed", s.oldSecretsDir())
+		s.Note("the entry no longer reads the secrets in %s\nDelete that folder once your other entries are upgraded or removed", s.oldSecretsDir())
+	}
+	if node := old.Node(); node != nodeNow && slices.Contains(s.Env.NodeNames(), node) {
+		s.Note("the entry no longer uses the node %s, which keeps its token and headers\nIf nothing else needs it, run: clarkcant node remove %[1]s", node)
 	}
 }

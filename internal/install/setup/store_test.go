@@ -4,15 +4,16 @@ import (
 	"path/filepath"
 	"testing"
 
+	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/sys/private"
 )
 
 func TestATokenThatWorksIsReplacedOnlyByOneThatIsSeenTo(t *testing.T) {
 	u := newUser(t)
-	at := func(args ...string) []string { return append(args, "--url", "localhost:9") }
+	at := func(args ...string) []string { return append(args, "--url", "localhost:9", "--header", "X-Key: right") }
 	u.node = nodeAccepting("right")
-	u.install(u.target("cursor"), at("--token", "right", "--header", "X-Key: right")...)
+	u.install(u.target("cursor"), at("--token", "right")...)
 
 	for _, u.node = range []Probe{nodeAccepting("right"), nodeOff} {
 		for _, client := range []string{"codex", "cursor"} {
@@ -26,7 +27,7 @@ func TestATokenThatWorksIsReplacedOnlyByOneThatIsSeenTo(t *testing.T) {
 		u.refused(u.target("cursor"), "", "--data-dir", "~/typo")
 	}
 	// A wrong header or proxy can make a node that is up seem off.
-	u.refused(u.target("codex"), "replaced only by settings that it accepts", at("--token", "right", "--header", "X-Key: typo")...)
+	u.refused(u.target("cursor"), "replaced only by settings that it accepts", "--header", "X-Key: typo")
 	u.wantGets("cursor", "http://localhost:9 right [right]")
 	if exists(u.target("codex").Path) {
 		t.Error("a refused entry was written")
@@ -93,4 +94,87 @@ func TestUninstallLeavesTheNodeAndSaysSo(t *testing.T) {
 	u.must(err)
 	u.wantNote("clarkcant node remove 127-0-0-1-8765")
 	u.wantGets("cursor", "http://127.0.0.1:8765 one []")
+}
+
+func TestAnInstallChangesNoOtherClientsConnection(t *testing.T) {
+	u := newUser(t)
+	u.addNode("localhost-9", "localhost:9", "mine")
+	mine := u.read(u.setup("--node", "localhost-9").Shell.Get("url").Origin)
+	clients := []struct{ name, token, header string }{
+		{"cursor", "one", "a"}, {"zed", "one", "b"}, {"codex", "one", ""}, {"kiro", "two", "a"}, {"gemini", "one", "a"},
+	}
+	for _, c := range clients {
+		args := []string{"--url", "localhost:9", "--token", c.token}
+		if c.header != "" {
+			args = append(args, "--header", "X-Key: "+c.header)
+		}
+		u.install(u.target(c.name), args...)
+	}
+	u.wantArgs(u.install(u.target("gemini")), "mcp --node localhost-9-2")
+
+	// Gemini shared Cursor's node, and now leaves it.
+	u.install(u.target("gemini"), "--header", "X-Key: c")
+	u.wantNote("clarkcant node remove localhost-9-2")
+	clients[4].header = "c"
+	for _, c := range clients {
+		u.wantGets(c.name, "http://localhost:9 "+c.token+" ["+c.header+"]")
+	}
+	u.want(u.setup("--node", "localhost-9").Shell.Get("url").Origin, mine)
+}
+
+func TestANamedNodeKeepsWhatWorks(t *testing.T) {
+	u := newUser(t)
+	u.addNode("vps", "vps.example.com", "mine")
+	u.refused(u.target("cursor"), "keeps its own token and headers", "--node", "vps", "--header", "X-Key: k")
+	u.refused(u.target("cursor"), "keeps its own token and headers", "--node", "vps", "--token", "also-accepted")
+	u.wantArgs(u.install(u.target("cursor"), "--node", "vps", "--token", "mine", "--proxy", "none"), "mcp --node vps --proxy none")
+
+	u.node = nodeAccepting("renewed")
+	u.install(u.target("zed"), "--node", "vps", "--token", "renewed")
+	u.wantGets("cursor", "https://vps.example.com renewed []")
+
+	u.wantArgs(u.install(u.target("zed"), "--node", "vps", "--proxy", "me:secret@proxy.example.com"), "mcp --node vps")
+	u.wantNote("the node vps gets that proxy")
+}
+
+func TestASandboxOnANodesPortReplacesNoToken(t *testing.T) {
+	u := newUser(t)
+	u.install(u.target("cursor"), "--url", "localhost:9", "--token", "real")
+	token := sandboxToken()
+	u.node = nodeAccepting(token)
+	u.install(u.target("zed"), "--url", "localhost:9", "--token", token)
+	u.wantGets("cursor", "http://localhost:9 real []")
+}
+
+func TestAVariableThatTheBridgeIgnoresIsNotSent(t *testing.T) {
+	for _, args := range []string{`"--node", "vps"`, `"--url", "vps.example.com", "--token-file", "~/token"`} {
+		u := newUser(t)
+		u.addNode("vps", "vps.example.com", "of-vps")
+		u.write(filepath.Join(u.home, "token"), "of-vps")
+		u.write(u.target("cursor").Path, `{"mcpServers": {"clarkcant": {"command": "clarkcant", "args": ["mcp", `+args+`],
+			"env": {"CLARKCANT_URL": "other.example.com", "CLARKCANT_TOKEN": "other", "CLARKCANT_HEADER": "X-Key: other"}}}}`)
+		u.wantGets("cursor", "https://vps.example.com of-vps []")
+		u.install(u.target("cursor"))
+		u.wantGets("cursor", "https://vps.example.com of-vps []")
+	}
+}
+
+func TestAFlagThatAddsToAListDropsNoPlaceholder(t *testing.T) {
+	u := newUser(t)
+	for flag, values := range map[string][2]string{"deny-tool": {"${env:DENY}", "a"}, "header": {"X-Key: ${env:KEY}", "X-Team: a"}} {
+		u.write(u.target("cursor").Path, `{"mcpServers": {"clarkcant": {"command": "clarkcant", "args": ["mcp", "--`+flag+`", "`+values[0]+`"]}}}`)
+		u.refused(u.target("cursor"), "its "+flag+" is a placeholder", "--"+flag, values[1])
+	}
+	u.write(u.target("cursor").Path, `{"mcpServers": {"clarkcant": {"command": "clarkcant", "args": ["mcp", "--header", "X-Key: ${env:KEY}", "--header", "X-Team: a"]}}}`)
+	u.install(u.target("cursor"), "--header", "X-Key: k", "--token", "one")
+	u.wantGets("cursor", "http://127.0.0.1:8765 one [k]")
+}
+
+func TestAFailedInstallLeavesNoToken(t *testing.T) {
+	u := newUser(t)
+	u.node = func(*discovery.Settings) error { u.write(u.target("cursor").Path, "{}"); return nil }
+	u.refused(u.target("cursor"), "another program changed it", "--token", "one")
+	if names := u.setup().Env.NodeNames(); names != nil {
+		t.Errorf("stored %q", names)
+	}
 }

@@ -2,7 +2,7 @@ package setup
 
 import (
 	"encoding/json"
-	"strconv"
+	"fmt"
 	"strings"
 	"time"
 
@@ -41,7 +41,7 @@ func (s *Setup) answerBefore(timeout time.Duration, p *plan) error {
 		return err
 	}
 	if within := p.settings.AnswerWithin; timeout > 0 && p.settings.Assist != discovery.AssistOff && (within == 0 || within > ours) {
-		p.values[key] = []string{strconv.FormatFloat(ours.Seconds(), 'f', -1, 64) + "s"}
+		p.values[key] = []string{fmt.Sprintf("%.10gs", ours.Seconds())}
 	}
-	return s.resolve(p)
+	return nil
 }

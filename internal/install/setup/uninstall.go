@@ -64,10 +64,7 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 		s.Note("%s still has a %s entry for one folder\n%s", t.Path, left.Name, left.RemoveByHand())
 	}
 	for _, entry := range selected {
-		s.noteOldSecrets(entry)
-		if node := entry.Node(); entry.Name == EntryName && slices.Contains(s.Env.NodeNames(), node) {
-			s.Note("its token stays in the node %s\nIf no other entry needs it, run: clarkcant node remove %[1]s", node)
-		}
+		s.noteSecretsLeft(entry, "")
 	}
 	return change, nil
 }

@@ -2,38 +2,18 @@ package setup
 
 import (
 	"errors"
-	"fmt"
-	"maps"
+	"io"
 	"path/filepath"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/wire/problem"
 )
 
-// narrowed returns top with read-only and allow-tool joined to other's, as the bridge joins two sources.
-func narrowed(top, other discovery.Values) discovery.Values {
-	top = maps.Clone(top)
-	for _, name := range []string{discovery.KeyReadOnly, discovery.KeyAllowTool} {
-		if top[name] == nil || other[name] == nil {
-			continue
-		}
-		getenv := func(variable string) string {
-			return map[string]string{discovery.VariableName(name): strings.Join(other[name], "\n")}[variable]
-		}
-		if both, err := (discovery.Values{name: top[name]}).Resolve(discovery.Environment{Getenv: getenv}); err == nil {
-			top[name] = both.Get(name).Values
-		} else {
-			top[name] = other[name]
-		}
-	}
-	return top
-}
-
-func ofSession(name string) bool { return !discovery.OfNode(name) }
-
-func namesNode(values discovery.Values) bool { return len(values.Without(ofSession)) > 0 }
+func hasNodeSettings(values discovery.Values) bool { return len(values.Only(discovery.OfNode)) > 0 }
 
 // resolve drops the origin from an error: an entry's settings are all taken as flags, wherever in it they stood.
 func resolve(values discovery.Values, env discovery.Environment) (*discovery.Settings, error) {
@@ -49,40 +29,56 @@ func plainly(err error) error {
 }
 
 // UnknownValueError is a setting whose value only the client can know.
-type UnknownValueError struct{ Setting, Why string }
+type UnknownValueError struct{ Cause, Fix string }
 
-func (e *UnknownValueError) Error() string { return fmt.Sprintf("its %s %s", e.Setting, e.Why) }
+func (e *UnknownValueError) Error() string { return e.Cause + "\n" + e.Fix }
 
 // checkLiteral refuses values whose meaning depends on the client.
-func checkLiteral(values discovery.Values, client clients.Client) *UnknownValueError {
+func checkLiteral(values discovery.Values, client clients.Client) error {
 	for _, setting := range discovery.Catalog() {
+		fix := "Run install again with --" + setting.Name + ", or remove that from the entry"
+		if setting.Name == discovery.KeyDenyTool { // which a flag only adds to
+			fix = "Write the tool's name in the entry"
+		}
 		for _, value := range values[setting.Name] {
 			switch {
 			case client.Expands(value):
-				return &UnknownValueError{setting.Name, "is a placeholder for the client to fill in"}
+				return &UnknownValueError{"its " + setting.Name + " is a placeholder for the client to fill in", fix}
 			case setting.Kind == discovery.Path && !filepath.IsAbs(value) && !strings.HasPrefix(value, "~"):
-				return &UnknownValueError{setting.Name, "is a relative path, which depends on where the client starts"}
+				return &UnknownValueError{"its " + setting.Name + " is a relative path, which depends on where the client starts", fix}
 			}
 		}
 	}
 	return nil
 }
 
+// newFlags returns the flags that clarkcant mcp takes.
+func newFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("mcp", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SortFlags = false
+	discovery.AddFlags(flags)
+	discovery.AddBridgeFlags(flags)
+	flags.String("timeout", "", "")
+	flags.Bool("json", false, "")
+	flags.BoolP("quiet", "q", false, "")
+	return flags
+}
+
 // commandLine writes values as the bridge's arguments.
 func commandLine(values discovery.Values) []string {
 	args := []string{"mcp"}
-	for _, setting := range discovery.Catalog() {
-		flag := "--" + setting.Name
-		for _, value := range values[setting.Name] {
-			switch {
-			case setting.Kind != discovery.Switch:
-				args = append(args, flag, value)
-			case value == "true":
-				args = append(args, flag)
+	newFlags().VisitAll(func(flag *pflag.Flag) {
+		for _, value := range values[flag.Name] {
+			switch flag.NoOptDefVal {
+			case "":
+				args = append(args, "--"+flag.Name, value)
+			case value:
+				args = append(args, "--"+flag.Name)
 			default:
-				args = append(args, flag+"="+value)
+				args = append(args, "--"+flag.Name+"="+value)
 			}
 		}
-	}
+	})
 	return args
 }
