@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -31,7 +32,7 @@ func newDraft(complete Completer) *draft {
 	area.SetStyles(textarea.Styles{})
 	area.SetVirtualCursor(false)
 	area.Focus()
-	return &draft{area: area, complete: complete, pastes: pastes{}, history: history{edited: map[int]string{}}}
+	return &draft{area: area, complete: complete, pastes: pastes{}, history: history{edited: []string{""}}}
 }
 
 func (d *draft) empty() bool { return d.area.Value() == "" }
@@ -68,15 +69,15 @@ func (d *draft) rows(width, height int) []string {
 
 func (d *draft) update(message tea.Msg) { d.area, _ = d.area.Update(message) }
 
-// line returns the cursor's line, in the two parts that it divides.
-func (d *draft) line() (before, after string) {
-	line := []rune(strings.Split(d.area.Value(), "\n")[d.area.Line()])
-	return string(line[:d.area.Column()]), string(line[d.area.Column():])
+// line returns the cursor's line, and its column there.
+func (d *draft) line() (line []rune, column int) {
+	return []rune(strings.Split(d.area.Value(), "\n")[d.area.Line()]), d.area.Column()
 }
 
-// replaceBefore puts text in place of old, which stands before the cursor.
-func (d *draft) replaceBefore(old, text string) {
-	for start := d.area.Column() - len([]rune(old)); d.area.Column() > start; {
+// replace puts text between two columns of the cursor's line.
+func (d *draft) replace(start, end int, text string) {
+	d.area.SetCursorColumn(end)
+	for d.area.Column() > start {
 		d.update(tea.KeyPressMsg{Code: tea.KeyBackspace})
 	}
 	d.area.InsertString(text)
@@ -84,33 +85,25 @@ func (d *draft) replaceBefore(old, text string) {
 
 func (d *draft) press(k key) {
 	d.begun, d.footer = d.begunBy(k.at), ""
-	if k.pasted != "" {
+	row := d.area.LineInfo()
+	onFirstRow := d.area.Line() == 0 && row.RowOffset == 0
+	onLastRow := d.area.Line() == d.area.LineCount()-1 && row.RowOffset == row.Height-1
+	switch name := k.Keystroke(); {
+	case k.pasted != "":
 		d.area.InsertString(d.pastes.fold(k.pasted))
-		return
-	}
-	switch name := k.Keystroke(); name {
-	case "ctrl+j", "shift+enter", "alt+enter", "ctrl+enter", "ctrl+o":
+	case slices.Contains([]string{"ctrl+j", "shift+enter", "alt+enter", "ctrl+enter", "ctrl+o"}, name):
 		d.area.InsertString("\n")
-	case "tab":
+	case name == "tab":
 		d.pressTab()
-	case "ctrl+r":
-		d.search = &search{from: d.history.at}
-		d.footer = "search:"
-	case "ctrl+y":
+	case name == "ctrl+r":
+		d.search, d.footer = &search{from: d.history.at}, "search:"
+	case name == "ctrl+y":
 		d.area.InsertString(d.cut)
-	case "ctrl+g", "ctrl+v": // the text area's selection and clipboard; the terminal has its own
-	case "up", "ctrl+p":
-		if d.area.Line() == 0 && d.area.LineInfo().RowOffset == 0 {
-			d.recall(-1)
-		} else {
-			d.edit(k.KeyPressMsg)
-		}
-	case "down", "ctrl+n":
-		if at := d.area.LineInfo(); d.area.Line() == d.area.LineCount()-1 && at.RowOffset == at.Height-1 {
-			d.recall(+1)
-		} else {
-			d.edit(k.KeyPressMsg)
-		}
+	case name == "ctrl+g", name == "ctrl+v": // the text area's selection and clipboard; the terminal has its own
+	case (name == "up" || name == "ctrl+p") && onFirstRow:
+		d.show(d.history.at - 1)
+	case (name == "down" || name == "ctrl+n") && onLastRow:
+		d.show(d.history.at + 1)
 	default:
 		d.edit(k.KeyPressMsg)
 	}
@@ -119,53 +112,49 @@ func (d *draft) press(k key) {
 // edit gives a key to the text area. A paste's label moves and is deleted as one character.
 func (d *draft) edit(k tea.KeyPressMsg) {
 	k.Mod &^= tea.ModShift // which would select
-	before, after := d.line()
-	switch k.Keystroke() {
-	case "backspace", "ctrl+h":
-		if label := d.pastes.ending(before); label != "" {
-			d.replaceBefore(label, "")
+	line, column := d.line()
+	name := k.Keystroke()
+	if offset, deletes := deletedAt[name]; deletes {
+		if start, end, found := d.pastes.at(line, column+offset); found {
+			d.replace(start, end, "")
 			return
 		}
-	case "delete", "ctrl+d":
-		if label := d.pastes.starting(after); label != "" {
-			d.area.SetCursorColumn(len([]rune(before + label)))
-			d.replaceBefore(label, "")
-			return
-		}
-	case "ctrl+t", "alt+u", "alt+l", "alt+c": // these change letters, and a changed label stands for nothing
-		if strings.Contains(before+after, labelSpace) {
-			return
-		}
+	}
+	// These change letters, and a changed label stands for nothing.
+	if slices.Contains([]string{"ctrl+t", "alt+u", "alt+l", "alt+c"}, name) && strings.Contains(string(line), labelSpace) {
+		return
 	}
 	d.update(k)
-	nowBefore, nowAfter := d.line()
-	switch k.Keystroke() {
-	case "ctrl+u", "ctrl+w", "ctrl+k":
-		d.cut = strings.TrimPrefix(before, nowBefore) + strings.TrimPrefix(after, nowAfter)
+	nowLine, nowColumn := d.line()
+	if gone := len(line) - len(nowLine); gone > 0 && slices.Contains([]string{"ctrl+u", "ctrl+w", "ctrl+k"}, name) {
+		d.cut = string(line[nowColumn:][:gone])
 	}
-	if start, end, inside := d.pastes.around(nowBefore, nowAfter); inside && len(nowBefore) < len(before) {
+	if start, end, found := d.pastes.at(nowLine, nowColumn); found && nowColumn < column {
 		d.area.SetCursorColumn(start)
-	} else if inside {
+	} else if found && nowColumn > start {
 		d.area.SetCursorColumn(end)
 	}
 }
 
+// deletedAt is where the character that a key deletes stands, counted from the cursor.
+var deletedAt = map[string]int{"backspace": -1, "ctrl+h": -1, "delete": 0, "ctrl+d": 0}
+
 // pressTab opens the paste before the cursor, completes, or else types a tab.
 func (d *draft) pressTab() {
-	before, _ := d.line()
-	if label := d.pastes.ending(before); label != "" {
-		if text := d.pastes[label]; editable(text, maxOpenLines, maxOpenLength) {
-			d.replaceBefore(label, strings.ReplaceAll(text, "\t", tab))
+	line, column := d.line()
+	if start, end, found := d.pastes.at(line, column-1); found {
+		if text := d.pastes[string(line[start:end])]; editable(text, maxOpenLines, maxOpenLength) {
+			d.replace(start, end, strings.ReplaceAll(text, "\t", tab))
 		} else {
 			d.footer = "this paste cannot be edited here; it is sent as it is"
 		}
 		return
 	}
-	completed, choices, ok := d.complete(d.pastes.unfold(before))
+	completed, choices, ok := d.complete(d.pastes.unfold(string(line[:column])))
 	if !ok || d.area.Line() > 0 {
 		d.area.InsertString(tab)
 		return
 	}
-	d.replaceBefore(before, d.pastes.fold(completed))
+	d.replace(0, column, d.pastes.fold(completed))
 	d.footer = strings.Join(choices, "  ")
 }

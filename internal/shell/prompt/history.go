@@ -10,10 +10,9 @@ import (
 // history holds earlier drafts, oldest first, as the text area had them.
 type history struct {
 	entries []string
-	// at is the entry that is shown, and len(entries) for the new draft.
-	at int
-	// edited has what was left at each place, so that moving through the history loses nothing.
-	edited map[int]string
+	// edited is a copy of entries with the new draft at its end, so that moving through them loses no edit.
+	edited []string
+	at     int // the place in edited that is shown
 }
 
 func (h *history) add(text string) {
@@ -23,27 +22,15 @@ func (h *history) add(text string) {
 			h.entries = append(h.entries, entry)
 		}
 	}
-	h.at, h.edited = len(h.entries), map[int]string{}
+	h.at, h.edited = len(h.entries), append(slices.Clone(h.entries), "")
 }
 
-// recall moves by step through the history.
-func (d *draft) recall(step int) {
-	h := &d.history
-	if h.at+step >= 0 && h.at+step <= len(h.entries) {
-		d.show(h.at + step)
-	}
-}
-
-// show makes the entry at a place the draft.
+// show makes the entry at a place the draft, if there is one.
 func (d *draft) show(at int) {
-	h := &d.history
-	h.edited[h.at] = d.area.Value()
-	h.at = at
-	text, found := h.edited[h.at]
-	if !found {
-		text = h.entries[h.at]
+	if h := &d.history; at >= 0 && at < len(h.edited) {
+		h.edited[h.at], h.at = d.area.Value(), at
+		d.area.SetValue(h.edited[at])
 	}
-	d.area.SetValue(text)
 }
 
 // search is a Ctrl-R in progress.

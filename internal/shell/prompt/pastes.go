@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -55,25 +56,14 @@ func (p pastes) unfold(draft string) string {
 	return strings.NewReplacer(pairs...).Replace(draft)
 }
 
-// ending returns the label that text ends with, or "".
-func (p pastes) ending(text string) string {
-	if label := text[max(strings.LastIndexByte(text, '['), 0):]; p[label] != "" {
-		return label
+// at returns the columns at which a label starts and ends, if the line's character at column is part of one.
+func (p pastes) at(line []rune, column int) (start, end int, found bool) {
+	if column < 0 || column >= len(line) {
+		return 0, 0, false
 	}
-	return ""
-}
-
-// starting returns the label that text starts with, or "".
-func (p pastes) starting(text string) string {
-	if label := text[:strings.IndexByte(text, ']')+1]; p[label] != "" {
-		return label
+	for start = column; start > 0 && line[start] != '['; {
+		start--
 	}
-	return ""
-}
-
-// around returns the columns at which a label starts and ends, if the cursor is inside one.
-func (p pastes) around(before, after string) (start, end int, inside bool) {
-	head, tail := before[max(strings.LastIndexByte(before, '['), 0):], after[:strings.IndexByte(after, ']')+1]
-	column := utf8.RuneCountInString(before)
-	return column - utf8.RuneCountInString(head), column + utf8.RuneCountInString(tail), head != "" && p[head+tail] != ""
+	end = start + slices.Index(line[start:], ']') + 1
+	return start, end, column < end && p[string(line[start:end])] != ""
 }

@@ -61,7 +61,7 @@ func (v *view) draw(label string, d *draft) {
 	}
 	v.column = len(label) + cursor.X
 	for _, row := range footer {
-		rows = append(rows, v.painted(ui.Dim, row))
+		rows = append(rows, v.screen.Paint(ui.Dim, row))
 	}
 	v.write(erasure + strings.Join(rows, "\r\n") + up(len(rows)-1-cursor.Y) + ansi.CursorHorizontalAbsolute(v.column+1))
 }
@@ -76,19 +76,11 @@ func (v *view) rows(label string, d *draft, height int) []string {
 	// The last column stays free, because terminals differ on what follows it.
 	width, _ := v.size()
 	rows := d.rows(width-len(label)-1, height)
-	rows[0] = v.painted(ui.Green, label) + rows[0]
+	rows[0] = v.screen.Paint(ui.Green, label) + rows[0]
 	for i := 1; i < len(rows); i++ {
 		rows[i] = strings.Repeat(" ", len(label)) + rows[i]
 	}
 	return rows
-}
-
-func (v *view) painted(style ui.Style, text string) string {
-	var codes strings.Builder
-	screen := v.screen
-	screen.Out = &codes
-	screen.Paintf(style, "%s", text)
-	return codes.String()
 }
 
 func up(rows int) string {

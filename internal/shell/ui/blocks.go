@@ -16,11 +16,12 @@ func NumberedQuestion(question timeline.Block) string {
 	return strings.Join(lines, "\n")
 }
 
-func blockText(block timeline.Block, numbered bool) string {
-	if numbered && block.Type == timeline.QuestionCard && block.Decision == "" {
-		return NumberedQuestion(block)
+// numbered returns an open question as the text that chat shows for it, and any other block as it is.
+func numbered(block timeline.Block) timeline.Block {
+	if block.Type == timeline.QuestionCard && block.Decision == "" {
+		return timeline.Block{Type: timeline.TextBlock, Content: NumberedQuestion(block)}
 	}
-	return block.FullText()
+	return block
 }
 
 func isMarkdown(block timeline.Block) bool {
@@ -28,13 +29,13 @@ func isMarkdown(block timeline.Block) bool {
 }
 
 // writeBlock adds a stored block, and ends its last row.
-func (w *wrapper) writeBlock(block timeline.Block, numbered bool) {
-	switch text := strings.Trim(blockText(block, numbered), "\n"); {
+func (w *wrapper) writeBlock(block timeline.Block) {
+	switch text := strings.Trim(block.FullText(), "\n"); {
 	case text == "":
 	case isMarkdown(block):
 		document := markdown{wrapper: w}
-		// The renderer takes all that w holds, so that goes back in.
-		w.out.WriteString(document.add(text+"\n") + document.flush())
+		document.add(text + "\n")
+		document.flush()
 	default:
 		w.writeLines(styleOf(block), text)
 	}

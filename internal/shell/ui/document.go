@@ -34,35 +34,27 @@ func markdownOf(message timeline.Message) string {
 	return strings.Join(sections, "\n\n")
 }
 
+// markup matches a list's number and the mark after it, or any other character that could be a mark.
+var markup = lazyRegexp(`^(\d+)([.)])|(^[#+=-]|[\\*_[\]<>&~|$\x60])`)
+
 // asMarkdownText keeps plain text from being read as markup, and keeps its lines and their indentation.
 // Code fences stay, since people paste them to be read as code.
 func asMarkdownText(text string) string {
-	var out strings.Builder
 	var fence string
-	for line := range strings.Lines(text) {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
 		before := fence
-		if fence = fenceAfter(fence, line); before != "" || fence != "" {
-			out.WriteString(line)
+		fence = fenceAfter(fence, line)
+		if before != "" || fence != "" {
 			continue
 		}
-		content, broken := strings.CutSuffix(line, "\n")
-		words := strings.TrimLeft(content, " \t")
-		out.WriteString(strings.Repeat("&nbsp;", len(content)-len(words)))
-		number := len(words) - len(strings.TrimLeft(words, "0123456789"))
-		for i, r := range words {
-			if strings.ContainsRune("\\`*_[]<>&~|$", r) || (i == 0 && strings.ContainsRune("#-+=", r)) || (i == number && i > 0 && strings.ContainsRune(".)", r)) {
-				out.WriteByte('\\')
-			}
-			out.WriteRune(r)
-		}
-		if broken && words != "" {
-			out.WriteString("  ")
-		}
-		if broken {
-			out.WriteByte('\n')
+		words := strings.TrimLeft(line, " \t")
+		lines[i] = strings.Repeat("&nbsp;", len(line)-len(words)) + markup().ReplaceAllString(words, `$1\$2$3`)
+		if words != "" && i < len(lines)-1 {
+			lines[i] += "  " // a line break
 		}
 	}
-	return out.String() + openFence(text)
+	return strings.Join(lines, "\n") + openFence(text)
 }
 
 // openFence returns the line that closes a code fence which text leaves open, as a stopped reply may.

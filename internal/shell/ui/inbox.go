@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -15,40 +16,30 @@ type Suggest func(words ...string) string
 // PrintInbox writes what waits, the notices, and the snoozed notices, each under a heading. A terminal
 // gets them the other way round, so that what waits and the newest notices stay on the screen.
 func PrintInbox(out Screen, inbox rest.Inbox, suggest Suggest) {
+	type section struct {
+		title   string
+		waiting []rest.Waiting
+		notices []rest.Notice
+	}
+	sections := []section{{"Waiting", inbox.Waiting, nil}, {"Notices", nil, slices.Clone(inbox.Notices)}, {"Snoozed", nil, inbox.SnoozedNotices()}}
+	if out.Terminal {
+		slices.Reverse(sections[1].notices)
+		slices.Reverse(sections[2].notices)
+		slices.Reverse(sections)
+	}
 	gap := ""
-	heading := func(title string, count int) {
-		if count > 0 {
-			out.Printf("%s", gap)
-			out.Paintf(Bold, "%s (%d)", title, count)
-			out.Printf("\n")
+	for _, section := range sections {
+		if count := len(section.waiting) + len(section.notices); count > 0 {
+			out.printSpans("", span{text: fmt.Sprintf("%s%s (%d)", gap, section.title, count), style: Bold})
 			gap = "\n"
 		}
-	}
-	waiting := func() {
-		heading("Waiting", len(inbox.Waiting))
-		for _, item := range inbox.Waiting {
+		for _, item := range section.waiting {
 			printWaiting(out, item, suggest)
 		}
-	}
-	notices := func(title string, list []rest.Notice) {
-		heading(title, len(list))
-		if out.Terminal {
-			list = slices.Clone(list)
-			slices.Reverse(list)
-		}
-		for _, notice := range list {
+		for _, notice := range section.notices {
 			printNotice(out, notice)
 		}
 	}
-	if out.Terminal {
-		notices("Snoozed", inbox.SnoozedNotices())
-		notices("Notices", inbox.Notices)
-		waiting()
-		return
-	}
-	waiting()
-	notices("Notices", inbox.Notices)
-	notices("Snoozed", inbox.SnoozedNotices())
 }
 
 // PrintArrivals writes what is new in the inbox: as PrintInbox would, or as a line of JSON each.
@@ -109,7 +100,7 @@ func PrintActed(out Screen, action, notice string, acted rest.Acted) {
 }
 
 func printEntry(out Screen, id string, style Style, kind, title string) {
-	out.printSpans("    ", span{text: "  " + id + "  ", style: Cyan}, span{text: "[" + kind + "]", style: style}, span{text: " " + title})
+	out.printLine("    ", span{text: "  " + id + "  ", style: Cyan}, span{text: "[" + kind + "]", style: style}, span{text: " " + title})
 }
 
 // printOrigin says when and where an entry arose. Only a terminal gets it, since scripts read the lines of a pipe.
@@ -119,12 +110,12 @@ func printOrigin(out Screen, instant, conversation string) {
 		origin = strings.TrimSpace(origin + " in " + conversation)
 	}
 	if out.Terminal && origin != "" {
-		out.printSpans("    ", span{text: "    " + origin, style: Dim})
+		out.printLine("      ", span{text: "    " + origin, style: Dim})
 	}
 }
 
 func printDetail(out Screen, label, text string) {
 	if text != "" {
-		out.printSpans("    ", span{text: "    " + label, style: Dim}, span{text: text, whole: strings.HasPrefix(text, "clarkcant ")})
+		out.printLine("      ", span{text: "    " + label, style: Dim}, span{text: text, whole: strings.HasPrefix(text, "clarkcant ")})
 	}
 }

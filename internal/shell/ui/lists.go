@@ -71,12 +71,12 @@ func PrintMatches(out Screen, matches []rest.Match, titles map[string]string) {
 			out.Printf("\n")
 		}
 		if title := tools.Trim(titles[from.ConversationID]); title != "" {
-			out.printSpans("", span{text: shorten(EscapeControls(OneLine(title)), out.columns()), style: Bold})
+			out.printLine("", span{text: shorten(title, out.columns()), style: Bold})
 		}
-		out.printSpans("",
+		out.printLine("",
 			span{text: cmp.Or(from.ConversationID, from.TaskID, "(no conversation)"), style: Cyan},
 			span{text: "  "}, span{text: out.Time(from.CreatedAt), style: Dim, whole: true})
-		out.printSpans("  ", snippetSpans("  "+match.Snippet)...)
+		out.printLine("  ", snippetSpans("  "+match.Snippet)...)
 	}
 }
 

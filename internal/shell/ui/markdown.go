@@ -56,29 +56,28 @@ type markdown struct {
 	blankLine   bool // one is due before the next text
 }
 
-// add takes the next piece of text, and returns what to write to the terminal.
-func (m *markdown) add(piece string) string {
+// add takes the next piece of text.
+func (m *markdown) add(piece string) {
 	m.width = m.screen.columns()
 	for line := range strings.Lines(piece) {
 		text, ended := strings.CutSuffix(line, "\n")
 		m.pending += text
 		m.advance(ended)
 	}
-	return m.update()
 }
 
 // flush renders all that is held back, and ends the row.
-func (m *markdown) flush() string {
+func (m *markdown) flush() {
 	if m.kind != undecided || m.pending != "" {
 		m.advance(true)
 	}
 	m.endTable()
-	return m.update()
 }
 
 func (m *markdown) midRow() bool { return m.column > 0 || m.preview != "" }
 
-// update returns the new output and preview. It erases the old preview only if they do not begin with it.
+// update returns what to write to the terminal: the new output and preview.
+// It erases the old preview only if they do not begin with it.
 func (m *markdown) update() string {
 	if !m.screen.animate {
 		return m.take()
@@ -237,7 +236,7 @@ func (m *markdown) writeRule(label string) {
 		label = "── " + EscapeControls(label) + " "
 	}
 	m.startRow()
-	m.put(m.screen.paint(Dim, label+strings.Repeat("─", max(min(m.width, 40)-ansi.StringWidth(label), 0))))
+	m.put(m.screen.Paint(Dim, label+strings.Repeat("─", max(min(m.width, 40)-ansi.StringWidth(label), 0))))
 	m.endRow()
 }
 
@@ -245,7 +244,7 @@ var markPictures = strings.NewReplacer(">", "│", "-", "•", "*", "•", "+", 
 
 func (m *markdown) drawMarks(marks string) string {
 	if strings.Contains(marks, ">") {
-		return m.screen.paint(Dim, markPictures.Replace(marks))
+		return m.screen.Paint(Dim, markPictures.Replace(marks))
 	}
 	return markPictures.Replace(marks)
 }

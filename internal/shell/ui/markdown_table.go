@@ -28,7 +28,8 @@ type markdownTable struct {
 	rows     [][][]span // not yet written
 	// Of each column so far: its widest cell, and the least that breaks no word.
 	widest, least []int
-	widths        []int // as last written
+	widths        []int // as last written, and nil for records
+	begun         bool  // some of it has been written
 }
 
 func (m *markdown) addTableRow(marks, line string) {
@@ -105,23 +106,17 @@ func (m *markdown) writeTable() {
 	m.startRow()
 	m.hang(m.drawMarks(underMarks(t.marks)))
 	widths := t.fit(m.width - ansi.StringWidth(m.indent))
+	underRow := t.begun
 	if widths != nil && !slices.Equal(widths, t.widths) {
-		if t.widths != nil {
-			m.endRow()
-		}
-		m.writeCells(t.headings, widths)
-		var rules [][]span
-		for _, width := range widths {
-			rules = append(rules, []span{{text: strings.Repeat("─", width), style: Dim}})
-		}
-		m.writeCells(rules, widths)
+		m.writeHeadings(widths)
+		underRow = false
 	}
-	if widths == nil && t.widths == nil && t.rows == nil {
+	if widths == nil && !t.begun && t.rows == nil { // a record has its headings only beside its cells
 		m.writeRecord(make([][]span, len(t.headings)))
 	}
-	for n, row := range t.rows {
+	for _, row := range t.rows {
 		// Rows that may take several lines need a line between them.
-		if !slices.Equal(widths, t.widest) && (n > 0 || (t.widths != nil && slices.Equal(widths, t.widths))) {
+		if underRow && !slices.Equal(widths, t.widest) {
 			m.put(strings.TrimRight(m.indent, " "))
 			m.endRow()
 		}
@@ -130,33 +125,37 @@ func (m *markdown) writeTable() {
 		} else {
 			m.writeCells(row, widths)
 		}
+		underRow = true
 	}
-	t.rows, t.widths = nil, append([]int{}, widths...)
+	t.rows, t.widths, t.begun = nil, widths, true
 }
 
-// fit shares out the room among the columns, the narrowest first. It returns nil if they cannot fit.
-func (t *markdownTable) fit(room int) []int {
-	widths := slices.Clone(t.least)
-	room -= len(columnGap) * (len(widths) - 1)
+func (m *markdown) writeHeadings(widths []int) {
+	if m.table.begun {
+		m.endRow()
+	}
+	m.writeCells(m.table.headings, widths)
+	var rules [][]span
 	for _, width := range widths {
-		room -= width
+		rules = append(rules, []span{{text: strings.Repeat("─", width), style: Dim}})
 	}
-	if room < 0 {
-		return nil
-	}
-	for ; room > 0; room-- {
-		narrowest := -1
-		for i, width := range widths {
-			if width < t.widest[i] && (narrowest < 0 || width < widths[narrowest]) {
-				narrowest = i
-			}
+	m.writeCells(rules, widths)
+}
+
+// fit narrows the widest columns until they fit in room. It returns nil if they cannot.
+func (t *markdownTable) fit(room int) []int {
+	widths := make([]int, len(t.widest))
+	for limit := min(room, slices.Max(t.widest)); limit >= 0; limit-- {
+		total := len(columnGap) * (len(widths) - 1)
+		for i := range widths {
+			widths[i] = max(min(t.widest[i], limit), t.least[i])
+			total += widths[i]
 		}
-		if narrowest < 0 {
-			break
+		if total <= room {
+			return widths
 		}
-		widths[narrowest]++
 	}
-	return widths
+	return nil
 }
 
 func (m *markdown) writeCells(row [][]span, widths []int) {

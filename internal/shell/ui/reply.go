@@ -9,9 +9,6 @@ import (
 	"clarkcant/internal/node/timeline"
 )
 
-// Redraws reports whether the screen is a terminal on which a line can be drawn again.
-func (s Screen) Redraws() bool { return s.animate }
-
 // Reply shows one of Clark's replies: its text as it streams, and then whatever the stream did not carry.
 // A terminal gets Markdown rendered, and anything else gets the exact text.
 type Reply struct {
@@ -57,7 +54,8 @@ func (r *Reply) writeText(piece string) {
 	if r.markdown == nil {
 		r.markdown = &markdown{wrapper: r.Out.newWrapper()}
 	}
-	r.write(r.markdown.add(piece))
+	r.markdown.add(piece)
+	r.write(r.markdown.update())
 	r.midLine = r.markdown.midRow()
 }
 
@@ -72,7 +70,8 @@ func (r *Reply) write(output string) {
 
 func (r *Reply) endLine() {
 	if r.markdown != nil {
-		r.write(r.markdown.flush())
+		r.markdown.flush()
+		r.write(r.markdown.update())
 	} else if r.midLine {
 		r.write("\n")
 	}
@@ -98,7 +97,7 @@ func (r *Reply) End(stored []timeline.Message) error {
 	for n, message := range stored {
 		gap := strings.Repeat("\n", min(n, 1))
 		for _, block := range message.Blocks {
-			text, card := blockText(block, r.Numbered), block.QuestionID+block.ApprovalID
+			text, card := block.FullText(), block.QuestionID+block.ApprovalID
 			if block.Type == timeline.TextBlock {
 				if left, beyond, same := cutCommon(unmatched, text); same {
 					r.writeText(beyond)
@@ -125,12 +124,15 @@ func (r *Reply) End(stored []timeline.Message) error {
 }
 
 func (r *Reply) writeBlock(block timeline.Block) {
+	if r.Numbered {
+		block = numbered(block)
+	}
 	if !r.Out.Terminal {
-		r.write(blockText(block, r.Numbered))
+		r.write(block.FullText())
 		return
 	}
 	rows := r.Out.newWrapper()
-	rows.writeBlock(block, r.Numbered)
+	rows.writeBlock(block)
 	r.write(rows.take())
 }
 

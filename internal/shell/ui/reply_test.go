@@ -40,7 +40,7 @@ func TestAReplyAddsWhatTheStreamLacked(t *testing.T) {
 		reply := Reply{Out: Screen{Out: &out}, Notes: Screen{Out: &notes}}
 		for i, piece := range strings.Split(test.streamed, "|") {
 			if i > 0 {
-				reply.Tool("Listing")
+				reply.ToolStarted("", "ls", "Listing", nil)
 			}
 			_ = reply.Text(piece)
 		}

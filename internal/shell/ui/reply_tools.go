@@ -10,9 +10,6 @@ import (
 // longestToolLine bounds a tool's line where there is no window, since an argument may be a whole file.
 const longestToolLine = 200
 
-// Tool is ToolStarted for a tool of which only the label is known.
-func (r *Reply) Tool(label string) { r.ToolStarted("", "", label, nil) }
-
 // ToolStarted shows that Clark is using a tool, and on what. args is the call's JSON.
 func (r *Reply) ToolStarted(id, name, label string, args []byte) {
 	label = "[" + cmp.Or(label, name) + "]"
@@ -34,7 +31,7 @@ func (r *Reply) ToolEnded(id string, failed bool, result string) {
 // noteTool keeps to a row and a half, which wraps to two.
 func (r *Reply) noteTool(style Style, text string) {
 	r.Pause()
-	r.Notes.Notef(style, "%s", shorten(EscapeControls(strings.TrimSpace(OneLine(text))), min(r.Notes.columns()/2*3, longestToolLine)))
+	r.Notes.Notef(style, "%s", shorten(strings.TrimSpace(text), min(r.Notes.columns()/2*3, longestToolLine)))
 	r.Wait()
 }
 

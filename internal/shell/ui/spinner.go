@@ -39,8 +39,7 @@ func (s *Spinner) spin() {
 	for drawn := 0; ; drawn++ {
 		select {
 		case <-frames.C:
-			fmt.Fprint(s.On.Out, eraseLine)
-			s.On.Paintf(Dim, "%s", s.frame(drawn, time.Since(started)))
+			fmt.Fprint(s.On.Out, eraseLine, s.On.Paint(Dim, s.frame(drawn, time.Since(started))))
 		case <-s.quit:
 			if drawn > 0 {
 				fmt.Fprint(s.On.Out, eraseLine)
@@ -54,7 +53,7 @@ func (s *Spinner) spin() {
 func (s *Spinner) frame(number int, elapsed time.Duration) string {
 	label := "Clark is working"
 	if s.Label != nil {
-		label = EscapeControls(OneLine(s.Label()))
+		label = s.Label()
 	}
 	line := fmt.Sprintf("%c %s (%s)", `|/-\`[number%4], label, elapsed.Truncate(time.Second))
 	return shorten(line, s.On.columns()-1)

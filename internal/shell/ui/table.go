@@ -2,7 +2,6 @@ package ui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -27,44 +26,50 @@ func PrintTable(out Screen, columns []Column, rows [][]string) {
 		return
 	}
 	for _, row := range rows {
-		out.Printf("%s\n", strings.Join(mapCells(row, OneLine), "\t"))
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = OneLine(cell)
+		}
+		out.Printf("%s\n", strings.Join(cells, "\t"))
 	}
 }
 
-// PrintAligned aligns rows in columns. If those have headings it writes them first,
-// and shortens the last column to fit the window.
+// PrintAligned aligns rows in columns. If those have headings it writes them first, and fits the last
+// column to the window: shortened, and on a row of its own if the others leave too little room.
 func PrintAligned(out Screen, columns []Column, rows [][]string) {
-	var headings []string
-	for _, column := range columns {
-		headings = append(headings, column.Heading)
-	}
-	headed := len(rows) > 0 && headings[0] != ""
-	if headed {
-		rows = slices.Concat([][]string{headings}, rows)
-	}
-	lines, widths := make([][]string, len(rows)), make([]int, len(columns))
-	for n, row := range rows {
-		lines[n] = mapCells(row, func(cell string) string { return EscapeControls(OneLine(cell)) })
-		for i, cell := range lines[n] {
-			widths[i] = max(widths[i], ansi.StringWidth(cell))
+	window, last := unlimited, len(columns)-1
+	var lines [][]string
+	if len(rows) > 0 && columns[0].Heading != "" {
+		window, lines = out.columns(), [][]string{nil}
+		for _, column := range columns {
+			lines[0] = append(lines[0], out.Paint(Bold, column.Heading))
 		}
 	}
-	last, room := len(columns)-1, out.columns()
-	for _, width := range widths[:last] {
-		room -= width + len(columnGap)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = out.Paint(columns[i].Style, shorten(cell, unlimited))
+		}
+		lines = append(lines, cells)
 	}
-	for n, cells := range lines {
-		if headed {
-			cells[last] = shorten(cells[last], max(room, narrowestLastColumn))
+	widths, room := make([]int, len(columns)), window
+	for i := range last {
+		for _, cells := range lines {
+			widths[i] = max(widths[i], ansi.StringWidth(cells[i]))
 		}
-		for i, cell := range cells {
-			style := columns[i].Style
-			if headed && n == 0 {
-				style = Bold
-			}
-			cells[i] = out.paint(style, cell)
+		room -= widths[i] + len(columnGap)
+	}
+	below := room < narrowestLastColumn && window > narrowestLastColumn
+	if below {
+		room = window - len(columnGap)
+	}
+	for _, cells := range lines {
+		cells[last] = ansi.Truncate(cells[last], max(room, narrowestLastColumn), "...")
+		if below {
+			fmt.Fprintln(out.Out, alignRow(cells[:last], widths, nil)+"\n"+columnGap+cells[last])
+		} else {
+			fmt.Fprintln(out.Out, alignRow(cells, widths, nil))
 		}
-		fmt.Fprintln(out.Out, alignRow(cells, widths, nil))
 	}
 }
 
@@ -80,14 +85,3 @@ func alignRow(cells []string, widths []int, onRight []bool) string {
 	}
 	return strings.TrimRight(strings.Join(padded, columnGap), " ")
 }
-
-func mapCells(row []string, change func(string) string) []string {
-	row = slices.Clone(row)
-	for i := range row {
-		row[i] = change(row[i])
-	}
-	return row
-}
-
-// shorten cuts text to a number of terminal columns.
-func shorten(text string, columns int) string { return ansi.Truncate(text, columns, "...") }

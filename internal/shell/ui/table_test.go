@@ -19,6 +19,7 @@ func TestTable(t *testing.T) {
 		want   string
 	}{
 		{window(30), "ID    TITLE\n名前  two cells or lines\nHue\u0302\u0301   " + strings.Repeat("長", 10) + "...\na     \\u001b[2J\n"},
+		{window(24), "ID\n  TITLE\n名前\n  two cells or lines\nHue\u0302\u0301\n  " + strings.Repeat("長", 9) + "...\na\n  \\u001b[2J\n"},
 		{window(5), "ID    TITLE\n名前  two cells or lines\nHue\u0302\u0301   " + strings.Repeat("長", 8) + "...\na     \\u001b[2J\n"},
 		{Screen{}, "名前\ttwo cells or lines\nHue\u0302\u0301\t" + strings.Repeat("長", 20) + "\na\t\x1b[2J\n"},
 	} {

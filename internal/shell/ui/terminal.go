@@ -3,6 +3,7 @@
 package ui
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 )
 
@@ -74,6 +76,9 @@ func (s Screen) columns() int {
 	return unlimited
 }
 
+// Redraws reports whether the screen is a terminal on which a line can be drawn again.
+func (s Screen) Redraws() bool { return s.animate }
+
 func IsTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
@@ -96,15 +101,19 @@ func (s Screen) Printf(format string, args ...any) {
 
 // Paintf is Printf in a style, where colour is wanted.
 func (s Screen) Paintf(style Style, format string, args ...any) {
-	if !s.Terminal {
-		s.Printf(format, args...)
-		return
-	}
-	fmt.Fprint(s.Out, s.paint(style, EscapeControls(fmt.Sprintf(format, args...))))
+	fmt.Fprint(s.Out, s.Paint(style, EscapeControls(fmt.Sprintf(format, args...))))
 }
 
-// paint styles text that is safe for a terminal.
-func (s Screen) paint(style Style, text string) string {
+// Buffered runs print with a screen that writes in large pieces, and reports a failure to write.
+func (s Screen) Buffered(print func(out Screen)) error {
+	buffer := bufio.NewWriterSize(s.Out, 64<<10)
+	s.Out = buffer
+	print(s)
+	return buffer.Flush()
+}
+
+// Paint styles text that is safe for a terminal.
+func (s Screen) Paint(style Style, text string) string {
 	if !s.colour || style == Plain || text == "" {
 		return text
 	}
@@ -130,4 +139,9 @@ func EscapeControls(text string) string {
 // OneLine keeps a title or label from passing for further lines of a list.
 func OneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' || r == '\t' }), " ")
+}
+
+// shorten makes text one safe line of at most that many columns.
+func shorten(text string, columns int) string {
+	return ansi.Truncate(EscapeControls(OneLine(text)), columns, "...")
 }

@@ -20,7 +20,7 @@ func PrintTools(out Screen, listed []tools.Tool) {
 
 // DescribeTool writes what a tool does, its arguments, and a command that calls it.
 func DescribeTool(out Screen, tool tools.Tool, suggest Suggest) {
-	out.printSpans("", span{text: tool.Name, style: Bold}, span{text: "  " + tool.Title})
+	out.printLine("", span{text: tool.Name, style: Bold}, span{text: "  " + tool.Title})
 	out.Notef(Plain, "\n%s\n", tool.Description)
 	arguments := schema.Read(tool.InputSchema).Arguments
 	usage := []string{"call", tool.Name}
@@ -36,8 +36,7 @@ func DescribeTool(out Screen, tool tools.Tool, suggest Suggest) {
 			traits = append(traits, "required")
 			usage = append(usage, argument.Name+"=...")
 		}
-		out.Paintf(Cyan, "  %s", argument.Name)
-		out.Printf("  (%s)\n", strings.Join(traits, ", "))
+		out.printLine("      ", span{text: "  " + argument.Name, style: Cyan}, span{text: "  (" + strings.Join(traits, ", ") + ")"})
 		printDetail(out, "", argument.Description)
 		printDetail(out, "one of: ", strings.Join(argument.Enum, ", "))
 	}

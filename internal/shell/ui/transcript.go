@@ -3,7 +3,7 @@ package ui
 import (
 	"cmp"
 	"fmt"
-	"strings"
+	"slices"
 	"time"
 
 	"clarkcant/internal/node/timeline"
@@ -27,19 +27,28 @@ type Transcript struct {
 
 // Print prints the next message, in whole lines.
 func (t *Transcript) Print(out Screen, message timeline.Message) {
-	if t.started && !t.InChat {
+	if t.InChat {
+		message.Blocks = slices.Clone(message.Blocks)
+		for i, block := range message.Blocks {
+			message.Blocks[i] = numbered(block)
+		}
+	} else if t.started {
 		out.Printf("\n")
 	}
 	t.started = true
-	switch {
+	switch cause := cmp.Or(message.Failure(), message.Caveat()); {
 	case t.Markdown:
 		out.Printf("%s\n", markdownOf(message))
 	case out.Terminal:
 		t.printOnTerminal(out, message)
 	case message.ByHost():
 		out.Printf("%s\n", hostContinued)
+	case t.InChat:
+		out.Printf("%s %s\n", speaker(message).text, message.FullText())
+	case cause != "":
+		out.Printf("%s %s\n  %s\n", speaker(message).text, message.Text(), OneLine(cause))
 	default:
-		out.Printf("%s %s\n", speaker(message).text, t.plainText(message))
+		out.Printf("%s %s\n", speaker(message).text, message.Text())
 	}
 }
 
@@ -67,7 +76,7 @@ func (t *Transcript) printOnTerminal(out Screen, message timeline.Message) {
 			if message.Role == timeline.User {
 				block.Format = "plain" // what was typed is shown as it was typed
 			}
-			rows.writeBlock(block, t.InChat)
+			rows.writeBlock(block)
 		}
 	}
 	rows.startRow()
@@ -75,18 +84,4 @@ func (t *Transcript) printOnTerminal(out Screen, message timeline.Message) {
 	for _, block := range message.Blocks {
 		noteArtifact(out, block, t.Suggest)
 	}
-}
-
-func (t *Transcript) plainText(message timeline.Message) string {
-	if t.InChat {
-		var lines []string
-		for _, block := range message.Shown() {
-			lines = append(lines, blockText(block, true))
-		}
-		return strings.TrimSpace(strings.Join(lines, "\n"))
-	}
-	if cause := cmp.Or(message.Failure(), message.Caveat()); cause != "" {
-		return message.Text() + "\n  " + OneLine(cause)
-	}
-	return message.Text()
 }

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -52,7 +51,7 @@ func (w *wrapper) write(spans ...span) {
 				w.endRow()
 				w.put(w.indent)
 			default:
-				word += w.screen.paint(span.style, part)
+				word += w.screen.Paint(span.style, part)
 			}
 		}
 	}
@@ -129,47 +128,6 @@ func (w *wrapper) writeLines(style Style, text string) {
 		w.write(span{text: line, style: style, whole: w.column+len(w.gap)+ansi.StringWidth(line) <= w.width})
 		w.endRow()
 	}
-}
-
-// printSpans writes spans as one line. A terminal wraps it at words, with indent before each further row.
-func (s Screen) printSpans(indent string, spans ...span) {
-	plain := ""
-	for i := range spans {
-		spans[i].text = OneLine(spans[i].text)
-		plain += spans[i].text
-	}
-	if !s.Terminal {
-		fmt.Fprintln(s.Out, plain)
-		return
-	}
-	w := s.newWrapper()
-	w.hang(indent)
-	w.write(spans...)
-	fmt.Fprintln(s.Out, w.take())
-}
-
-// command matches what a person may copy from a note: an indented line, or a command of ours.
-var command = lazyRegexp("^  .*|[\"`]clarkcant [^\"`]*|(?:^|: )(clarkcant .*)")
-
-// Notef writes a note of ours and ends the line. A terminal gets it wrapped at words, with its commands whole.
-func (s Screen) Notef(style Style, format string, args ...any) {
-	if !s.Terminal {
-		fmt.Fprintln(s.Out, EscapeControls(fmt.Sprintf(format, args...)))
-		return
-	}
-	w := s.newWrapper()
-	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
-		var spans []span
-		end := 0
-		for _, match := range command().FindAllStringSubmatchIndex(line, -1) {
-			start := max(match[0], match[2])
-			spans = append(spans, span{text: line[end:start], style: style}, span{text: line[start:match[1]], style: style, whole: true})
-			end = match[1]
-		}
-		w.write(append(spans, span{text: line[end:], style: style})...)
-		w.endRow()
-	}
-	fmt.Fprint(s.Out, w.take())
 }
 
 // lazyRegexp compiles pattern at its first use, which keeps it out of the launch of "clarkcant mcp".
