@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) answerCommand() *cobra.Command {
-	command := a.talkCommand(&cobra.Command{
+	command := a.shellCommand(&cobra.Command{
 		Use:   "answer <conversation | question> <words... | ->",
 		Short: "Answer Clark's open question and print the follow-up",
 		Long: `Answer Clark's open question and print the follow-up.
@@ -33,11 +33,12 @@ text, as the question needs. Approvals cannot be answered from here.`,
 	return command
 }
 
-func (a *app) answer(cmd *cobra.Command, session *talk.Session, args []string) error {
+func (a *app) answer(cmd *cobra.Command, node rest.Node, args []string) error {
+	session := a.session(cmd, node)
 	ctx := cmd.Context()
 	name, words, _ := takeConversation(cmd, args)
 	if len(words) == 0 {
-		return usagef("answer needs a conversation and the answer\nFor example: clarkcant answer last yes. \"clarkcant inbox\" shows the open questions")
+		return usagef("answer needs a conversation and the answer\nFor example: clarkcant answer last yes\n\"clarkcant inbox\" shows the open questions")
 	}
 	if len(words) == 1 {
 		var err error
@@ -45,7 +46,7 @@ func (a *app) answer(cmd *cobra.Command, session *talk.Session, args []string) e
 			return err
 		}
 	}
-	id, question, err := a.questionMeant(ctx, cmd, session.Node, name)
+	id, question, err := a.questionMeant(ctx, cmd, node, name)
 	if err == nil && name != question.QuestionID && !cmd.Flag("question").Changed {
 		err = session.CheckShown(id, question)
 	}

@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clarkcant/internal/node/rest"
 	"clarkcant/internal/shell/compose"
-	"clarkcant/internal/shell/talk"
 	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) askCommand() *cobra.Command {
-	command := a.talkCommand(&cobra.Command{
+	command := a.shellCommand(&cobra.Command{
 		Use:   "ask [words... | -]",
 		Short: "Send Clark a message and stream the reply",
 		Long: `Send Clark a message and stream the reply. What is piped in goes with the words.
@@ -34,7 +34,8 @@ Ctrl-C stops the reply. The exit status is 1 if Clark gives no whole reply.`,
 	return command
 }
 
-func (a *app) ask(cmd *cobra.Command, session *talk.Session, args []string) error {
+func (a *app) ask(cmd *cobra.Command, node rest.Node, args []string) error {
+	session := a.session(cmd, node)
 	name, named := conversationFlag(cmd)
 	if named && isWords(name, len(args) == 0 && !a.stdinIsRedirected()) {
 		return usagef("-c takes a conversation, and %.80q is not one\nTo continue your last conversation: %s", name, suggest(cmd, "ask", "--continue", strings.Join(append([]string{name}, args...), " ")))
@@ -53,12 +54,6 @@ func (a *app) ask(cmd *cobra.Command, session *talk.Session, args []string) erro
 	}
 	wait, _ := cmd.Flags().GetBool("wait")
 	return session.Ask(cmd.Context(), id, message, wait)
-}
-
-// isWords reports whether -c was given the message, as other programs' -c means "continue".
-func isWords(name string, alone bool) bool {
-	isID := name == lastConversation || strings.HasPrefix(name, "conv_")
-	return !isID && name != "" && (alone || strings.Contains(name, " "))
 }
 
 // composeMessage puts together the words, stdin and the files.

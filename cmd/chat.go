@@ -7,13 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clarkcant/internal/node/rest"
 	"clarkcant/internal/shell/prompt"
 	"clarkcant/internal/shell/talk"
 	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) chatCommand() *cobra.Command {
-	command := a.talkCommand(&cobra.Command{
+	command := a.shellCommand(&cobra.Command{
 		Use:   "chat [conversation]",
 		Short: "Talk with Clark, line by line",
 		Long: `Talk with Clark, line by line. Questions are answered in place, and what Clark stores later appears as it comes.
@@ -31,7 +32,8 @@ is a message, and only a line that starts with /answer is an answer.
 	return command
 }
 
-func (a *app) chat(cmd *cobra.Command, session *talk.Session, args []string) error {
+func (a *app) chat(cmd *cobra.Command, node rest.Node, args []string) error {
+	session := a.session(cmd, node)
 	name, others, named := takeConversation(cmd, args)
 	switch {
 	case a.json:
@@ -43,13 +45,12 @@ func (a *app) chat(cmd *cobra.Command, session *talk.Session, args []string) err
 	if err != nil {
 		return err
 	}
-	how := talk.Chatting{Person: ui.IsTerminal(a.stdin), Home: a.env.Home}
+	how := talk.Chatting{Person: ui.IsTerminal(a.stdin)}
 	if !how.Person || !session.Out.Redraws() {
 		how.Prompt = prompt.NewPlain(a.stdin)
 		return session.Chat(cmd.Context(), id, how)
 	}
-	complete := func(typed string) (string, []string, bool) { return talk.CompleteChat(typed, a.env.Home) }
-	editor, err := prompt.Open(a.stdin.(*os.File), a.stdout.(*os.File), session.Out, complete)
+	editor, err := prompt.Open(a.stdin.(*os.File), a.stdout.(*os.File), session.Out, talk.CompleteChat)
 	if err != nil {
 		return fmt.Errorf("cannot take over the terminal: %w\nWith TERM=dumb, chat reads plain lines", err)
 	}

@@ -40,10 +40,10 @@ func (a *app) completeFromNode(cmd *cobra.Command, prefix string, find func(cont
 	ctx, cancel := context.WithTimeout(cmd.Context(), completeWithin)
 	defer cancel()
 	found := candidates{prefix: prefix}
-	if node, err := a.restNode(cmd); err == nil {
-		defer node.Client.Close()
+	_ = a.runOnNode(func(_ *cobra.Command, node rest.Node, _ []string) error {
 		find(ctx, node, &found)
-	}
+		return nil
+	})(cmd, nil)
 	return found.list, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 }
 

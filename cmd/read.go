@@ -5,11 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clarkcant/internal/node/rest"
 	"clarkcant/internal/shell/talk"
 )
 
 func (a *app) readCommand() *cobra.Command {
-	command := a.talkCommand(&cobra.Command{
+	command := a.shellCommand(&cobra.Command{
 		Use:   "read [conversation]",
 		Short: "Print a conversation, or follow it",
 		Long:  "Print a conversation, or follow it. With none named, it is your last one.",
@@ -25,7 +26,7 @@ func (a *app) readCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) read(cmd *cobra.Command, session *talk.Session, args []string) error {
+func (a *app) read(cmd *cobra.Command, node rest.Node, args []string) error {
 	name, named := conversationFlag(cmd)
 	if len(args) > 0 { // upstream ignores the flag here
 		name = args[0]
@@ -44,9 +45,9 @@ func (a *app) read(cmd *cobra.Command, session *talk.Session, args []string) err
 	case reading.Last < 0 || (reading.Last == 0 && !reading.Follow):
 		return usagef("--last needs a number of messages\nGive 1 or more, or 0 with --follow")
 	}
-	id, err := a.resolveConversation(session.Node, name)
+	id, err := a.resolveConversation(node, name)
 	if err != nil {
 		return err
 	}
-	return a.untilReaderLeaves(cmd.Context(), func(ctx context.Context) error { return session.Read(ctx, id, reading) })
+	return a.untilReaderLeaves(cmd.Context(), func(ctx context.Context) error { return a.session(cmd, node).Read(ctx, id, reading) })
 }

@@ -1,10 +1,13 @@
 package cmd
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
-	"clarkcant/discovery"
 	"clarkcant/internal/node/rest"
+	"clarkcant/internal/shell/talk"
+	"clarkcant/internal/shell/ui"
 	"clarkcant/internal/sys/stdio"
 	"clarkcant/internal/wire/rpc"
 )
@@ -32,58 +35,24 @@ func (a *app) shellCommand(command *cobra.Command, run shellRun) *cobra.Command 
 	return command
 }
 
-// showConversationFlag lists --conversation in the help of a command that uses it.
-func showConversationFlag(command *cobra.Command, usage string) {
-	flag := command.Flags().Lookup("conversation")
-	flag.Hidden, flag.Usage = false, usage+" (short: -c)"
-}
-
+// runOnNode gives run its node, which is a practice node if the command was given --sandbox.
 func (a *app) runOnNode(run shellRun) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		node, err := a.restNode(cmd)
+		settings, err := a.settings(cmd)
 		if err != nil {
 			return err
 		}
+		if practice, _ := cmd.Flags().GetBool("sandbox"); practice {
+			server, err := serveSandboxFor(settings)
+			if err != nil {
+				return err
+			}
+			defer server.Close()
+		}
+		node := rest.Node{Client: a.client(settings), Address: settings.Address.String()}
 		defer node.Client.Close()
 		return run(cmd, node, args)
 	}
-}
-
-func (a *app) restNode(cmd *cobra.Command) (rest.Node, error) {
-	settings, err := a.settings(cmd)
-	if err != nil {
-		return rest.Node{}, err
-	}
-	return a.nodeAt(settings), nil
-}
-
-func (a *app) nodeAt(settings *discovery.Settings) rest.Node {
-	return rest.Node{Client: a.client(settings), Address: settings.Address.String()}
-}
-
-// conversationFlag returns the id given with -c or --conversation. An empty one
-// counts as given: it is a script's unset variable, and must not mean "none".
-func conversationFlag(cmd *cobra.Command) (id string, given bool) {
-	for _, name := range []string{"c", "conversation"} {
-		if flag := cmd.Flag(name); flag.Changed {
-			return flag.Value.String(), true
-		}
-	}
-	return "", false
-}
-
-// onlyConversation returns the conversation that -c narrows a list to, or "". The node
-// answers a wrong id with an empty list, so the id is checked first.
-func (a *app) onlyConversation(cmd *cobra.Command, node rest.Node) (string, error) {
-	name, given := conversationFlag(cmd)
-	if !given {
-		return "", nil
-	}
-	id, err := a.resolveConversation(node, name)
-	if err == nil {
-		_, err = node.FirstMessage(cmd.Context(), id)
-	}
-	return id, err
 }
 
 // forEachID acts once on each id. It goes on past one that the node refuses, and then fails at the end.
@@ -108,14 +77,6 @@ func (a *app) forEachID(ids []string, act func(id string) error) (failure error)
 	return failure
 }
 
-// takeConversation returns the flag's id, or else takes the first argument for it.
-func takeConversation(cmd *cobra.Command, args []string) (id string, others []string, given bool) {
-	if id, given = conversationFlag(cmd); given || len(args) == 0 {
-		return id, args, given
-	}
-	return args[0], args[1:], true
-}
-
 // ignoreAfter accepts surplus arguments, as upstream does, but says so.
 func (a *app) ignoreAfter(count int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
@@ -124,4 +85,22 @@ func (a *app) ignoreAfter(count int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// session is what a command needs to take part in a conversation.
+func (a *app) session(cmd *cobra.Command, node rest.Node) *talk.Session {
+	notes := a.stderr
+	// A person in a chat reads its errors among the notes.
+	if a.quiet && (cmd.Name() != "chat" || !ui.IsTerminal(a.stdin)) {
+		notes = io.Discard
+	}
+	session := &talk.Session{
+		Node: node, Out: ui.NewScreen(a.stdout, a.env.Getenv), Notes: ui.NewScreen(notes, a.env.Getenv),
+		JSON: a.json, Suggest: suggester(cmd),
+	}
+	session.Temporary, _ = cmd.Flags().GetBool("sandbox")
+	if !session.Temporary {
+		session.Recent = a.recent(node)
+	}
+	return session
 }

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"os"
@@ -10,27 +9,12 @@ import (
 	"clarkcant/internal/sys/stdio"
 )
 
-// show runs print with a buffered stdout, and reports a failure to write.
-func (a *app) show(print func(out ui.Screen) error) error {
-	out := ui.NewScreen(a.stdout, a.env.Getenv)
-	buffer := bufio.NewWriterSize(a.stdout, 64<<10)
-	out.Out = buffer
-	err := print(out)
-	if flushErr := buffer.Flush(); err == nil {
-		return flushErr
-	}
-	return err
-}
-
 // showReply prints the node's own JSON under --json, and otherwise runs print.
 func (a *app) showReply(body []byte, print func(out ui.Screen)) error {
 	if a.json {
 		return a.printJSON(json.RawMessage(body))
 	}
-	return a.show(func(out ui.Screen) error {
-		print(out)
-		return nil
-	})
+	return ui.NewScreen(a.stdout, a.env.Getenv).Buffered(print)
 }
 
 // untilReaderLeaves ends run when stdout is a pipe that closes, for a command that may write nothing for long.

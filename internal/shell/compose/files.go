@@ -51,13 +51,8 @@ func ReadFiles(patterns []string) (sources []Source, _ error) {
 
 // expand does what a POSIX shell does to a word, since quotes and Windows leave that to us. A file's own name is never a pattern.
 func expand(pattern string) ([]string, error) {
-	if _, err := os.Lstat(pattern); err == nil {
-		return []string{pattern}, nil
-	}
-	if home, err := os.UserHomeDir(); err == nil && len(pattern) > 1 && pattern[0] == '~' && os.IsPathSeparator(pattern[1]) {
-		return expand(filepath.Join(home, pattern[2:]))
-	}
-	if !strings.ContainsAny(pattern, "*?[{") {
+	pattern = input.ExpandHome(pattern)
+	if _, err := os.Lstat(pattern); err == nil || !strings.ContainsAny(pattern, "*?[{") {
 		return []string{pattern}, nil
 	}
 	matches, err := doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly(), doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
@@ -94,22 +89,19 @@ func checkRoom(paths []string) error {
 		if err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
 			continue
 		}
-		if info.Size() > maxFile {
-			return tooLarge(path, Size(int(info.Size())))
-		}
 		const telling = 512 // the bytes that decide a type
 		start, err := readStart(path, telling)
 		if err != nil {
 			return err
 		}
-		if binaryType(start) != "" {
+		switch size, isText := int(info.Size()), binaryType(start) == ""; {
+		case size > maxFile, isText && size > MaxRawText:
+			return tooLarge(path, Size(size))
+		case isText:
+			text += size
+		default:
 			others++
-			continue
 		}
-		if info.Size() > MaxRawText {
-			return tooLarge(path, Size(int(info.Size())))
-		}
-		text += int(info.Size())
 	}
 	if text > MaxRawText {
 		return tooLarge("the text of these files", Size(text))

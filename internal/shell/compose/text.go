@@ -3,20 +3,16 @@ package compose
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 )
 
-// escapes matches a terminal's colour and cursor codes, its links and titles, and its choice of character set.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[()][0-9A-B])`)
-})
-
+// withoutEscapes removes a terminal's colour and cursor codes, its links and titles, and its choice of character set.
+// It takes only whole ones: ansi.Strip would also drop all the text after one that never ends.
 func withoutEscapes(text string) string {
 	if !strings.Contains(text, "\x1b") {
 		return text
 	}
-	return escapes().ReplaceAllLiteralString(text, "")
+	return regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[()][0-9A-B])`).ReplaceAllLiteralString(text, "")
 }
 
 // withControlsShown turns control characters into their pictures, such as ␌. The node refuses an attachment that starts with them.

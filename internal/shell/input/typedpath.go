@@ -11,22 +11,22 @@ import (
 
 // TypedPaths reads paths that no shell has seen. They may start with ~, and be quoted, escaped
 // or file:// addresses, as terminals write the files that are dropped on them.
-func TypedPaths(typed, home string) []string {
+func TypedPaths(typed string) []string {
 	typed = strings.TrimSpace(typed)
-	if whole := localPath(typed, home); exists(whole) {
-		return []string{whole} // one name, with its spaces
+	if _, err := os.Lstat(localPath(typed)); err == nil {
+		return []string{localPath(typed)} // one name, with its spaces
 	}
 	var paths []string
 	for _, word := range splitWords(typed, runtime.GOOS) {
-		paths = append(paths, localPath(word.text, home))
+		paths = append(paths, localPath(word.text))
 	}
 	return paths
 }
 
 // MentionedFiles returns the files on this machine whose paths stand in a message.
-func MentionedFiles(message, home string) (paths []string) {
+func MentionedFiles(message string) (paths []string) {
 	for _, word := range splitWords(message, runtime.GOOS) {
-		path := localPath(strings.TrimRight(strings.TrimLeft(word.text, "(`@"), ")`.,:;?!"), home)
+		path := localPath(strings.TrimRight(strings.TrimLeft(word.text, "(`@"), ")`.,:;?!"))
 		// A bare word is no path, and a look at a share would contact its server.
 		if !strings.ContainsAny(path, `./\`) || len(filepath.VolumeName(path)) > len("C:") {
 			continue
@@ -39,14 +39,12 @@ func MentionedFiles(message, home string) (paths []string) {
 }
 
 // CompletePath completes the last path in typed. It returns the names that fit, if there are several.
-func CompletePath(typed, home string) (completed string, choices []string) {
-	last := word{start: len(typed)}
+func CompletePath(typed string) (completed string, choices []string) {
 	// With one more letter, a space at the end starts a word unless it is quoted or escaped.
-	if words := splitWords(typed+"x", runtime.GOOS); len(words) > 0 {
-		last = words[len(words)-1]
-	}
+	words := splitWords(typed+"x", runtime.GOOS)
+	last := words[len(words)-1]
 	folder, prefix := filepath.Split(strings.TrimSuffix(last.text, "x"))
-	within := filepath.Clean(localPath(folder, home))
+	within := filepath.Clean(localPath(folder))
 	entries, _ := os.ReadDir(within) // what cannot be listed completes nothing
 	for _, entry := range entries {
 		name := entry.Name()
@@ -138,14 +136,19 @@ func splitWords(typed, system string) (words []word) {
 	return words
 }
 
-// localPath resolves ~, and the file:// address of a file on this machine.
-func localPath(path, home string) string {
-	if len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1]) && home != "" {
+// ExpandHome resolves the ~/ at the start of a path.
+func ExpandHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1]) {
 		return filepath.Join(home, path[2:])
 	}
+	return path
+}
+
+// localPath resolves ~, and the file:// address of a file on this machine.
+func localPath(path string) string {
 	address, err := url.Parse(path)
 	if err != nil || address.Scheme != "file" || address.Path == "" {
-		return path
+		return ExpandHome(path)
 	}
 	if host, _ := os.Hostname(); address.Host != "" && address.Host != "localhost" && !strings.EqualFold(address.Host, host) {
 		return path
@@ -154,9 +157,4 @@ func localPath(path, home string) string {
 		return filepath.FromSlash(address.Path[1:])
 	}
 	return filepath.FromSlash(address.Path)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

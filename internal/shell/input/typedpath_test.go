@@ -8,13 +8,14 @@ import (
 	"testing"
 )
 
-// inFolderWith makes the files in a new working folder, and returns that.
+// inFolderWith makes the files in a new working folder, which is also the home folder, and returns that.
 func inFolderWith(t *testing.T, names ...string) string {
 	if runtime.GOOS == "windows" {
 		t.Skip("the paths are written for Unix")
 	}
 	folder := t.TempDir()
 	t.Chdir(folder)
+	t.Setenv("HOME", folder)
 	for _, name := range names {
 		_ = os.MkdirAll(filepath.Dir(name), 0o700) // the write fails too
 		if err := os.WriteFile(name, []byte("x"), 0o600); err != nil {
@@ -26,6 +27,7 @@ func inFolderWith(t *testing.T, names ...string) string {
 
 func TestTypedPaths(t *testing.T) {
 	inFolderWith(t, "my notes.md")
+	t.Setenv("HOME", "/home")
 	for typed, want := range map[string][]string{
 		"my notes.md ":                     {"my notes.md"},
 		"a.md\nb.md  ~/c.md":               {"a.md", "b.md", "/home/c.md"},
@@ -36,7 +38,7 @@ func TestTypedPaths(t *testing.T) {
 		"file://localhost/a 'file:///b c'": {"/a", "/b c"},
 		"file://elsewhere.invalid/a":       {"file://elsewhere.invalid/a"},
 	} {
-		if got := TypedPaths(typed, "/home"); !slices.Equal(got, want) {
+		if got := TypedPaths(typed); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", typed, got, want)
 		}
 	}
@@ -50,7 +52,7 @@ func TestABackslashIsNoEscapeOnWindows(t *testing.T) {
 }
 
 func TestCompletePath(t *testing.T) {
-	home := inFolderWith(t, "my docs/Bob's.md", "chú.md", "chù.md", ".hidden")
+	inFolderWith(t, "my docs/Bob's.md", "chú.md", "chù.md", ".hidden")
 	for typed, want := range map[string][]string{
 		"":           {"", "chù.md", "chú.md", "my docs/"},
 		"c":          {"ch", "chù.md", "chú.md"},
@@ -60,7 +62,7 @@ func TestCompletePath(t *testing.T) {
 		"~/.":        {"~/.hidden "},
 		"none/x":     {"none/x"},
 	} {
-		completed, choices := CompletePath(typed, home)
+		completed, choices := CompletePath(typed)
 		if got := append([]string{completed}, choices...); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", typed, got, want)
 		}
@@ -69,7 +71,7 @@ func TestCompletePath(t *testing.T) {
 
 func TestMentionedFiles(t *testing.T) {
 	home := inFolderWith(t, "a b/c.png", "notes.md", "the")
-	got := MentionedFiles("what's in the notes.md, (gone.md) or '~/a b/c.png'? and/or . /", home)
+	got := MentionedFiles("what's in the notes.md, (gone.md) or '~/a b/c.png'? and/or . /")
 	if want := []string{"notes.md", filepath.Join(home, "a b/c.png")}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

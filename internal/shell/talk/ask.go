@@ -15,24 +15,15 @@ import (
 
 // Ask sends a message to a conversation, or to a new one if id is "", and prints the reply.
 // With wait it stays until deferred work has its result.
-func (s *Session) Ask(ctx context.Context, id string, message compose.Message, wait bool) (err error) {
-	isNew := id == ""
-	if isNew {
-		id, err = s.turns().Create(ctx, message.Title)
-	} else {
-		err = s.checkReach(ctx, id, message)
-	}
+func (s *Session) Ask(ctx context.Context, id string, message compose.Message, wait bool) error {
+	to, words, err := s.prepare(ctx, id, message)
 	if err != nil {
 		return err
 	}
-	attachments, err := s.upload(ctx, id, message)
-	if err != nil {
-		return err
+	if id == "" && !s.Temporary {
+		s.notef("conversation %s (ask --continue adds to it)", to)
 	}
-	if isNew && !s.Temporary {
-		s.notef("conversation %s (ask --continue adds to it)", id)
-	}
-	return s.exchange(ctx, id, rest.Words(message.Text, attachments), wait, len(attachments))
+	return s.exchange(ctx, to, words, wait, len(message.Attachments))
 }
 
 // NoteContinuing names the conversation that a message is about to go to.
@@ -44,7 +35,7 @@ func (s *Session) NoteContinuing(ctx context.Context, id string) {
 func (s *Session) Answer(ctx context.Context, id string, question timeline.Block, words []string, wait bool) error {
 	answer, err := input.AnswerTo(question, words)
 	if err != nil {
-		return input.Mistakef("%v\n%s", err, question.Text())
+		return input.Mistakef("%v\nClark asks: %s", err, ui.OneLine(question.Prompt))
 	}
 	s.notef(`answering "%s"`, ui.OneLine(question.Prompt))
 	return s.exchange(ctx, id, rest.AnswerTo(question.QuestionID, answer), wait, 0)

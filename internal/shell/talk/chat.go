@@ -31,8 +31,6 @@ type Chatting struct {
 	// Person says that someone is at a terminal, so that a failure is shown and the chat goes on.
 	// A script's chat ends at its first failure, since its later lines may depend on that one.
 	Person bool
-	// Home is the user's home folder, for ~ in a path.
-	Home string
 }
 
 // chat is a conversation with a person at a prompt. Only one goroutine at a time uses it.
@@ -59,7 +57,7 @@ type current struct {
 	asked      *timeline.Block    // the question that the next line answers
 	askedSince time.Time          // when the person could first know that
 	justShown  []timeline.Message // since the last prompt
-	replies    []timeline.Message // those to our own messages that hold a question
+	raised     map[string]bool    // the ids of the questions in replies to our own messages
 }
 
 // Chat converses until the input ends, in a conversation or in a new one if id is "".
@@ -124,7 +122,7 @@ func (c *chat) greet(ctx context.Context) error {
 }
 
 func (c *chat) enter(id string) {
-	c.current = current{id: id, news: make(chan func()), transcript: ui.Transcript{InChat: true, Suggest: c.Suggest}, shown: map[shown]int{}}
+	c.current = current{id: id, news: make(chan func()), transcript: ui.Transcript{InChat: true, Suggest: c.Suggest}, shown: map[shown]int{}, raised: map[string]bool{}}
 }
 
 func (c *chat) leave() {

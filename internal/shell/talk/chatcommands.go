@@ -105,7 +105,7 @@ func (c *chat) attach(typed string) error {
 	case typed == "":
 		return input.Mistakef("/file needs a file\nFor example: /file notes.md")
 	}
-	paths := slices.Concat(c.paths, input.TypedPaths(typed, c.Home))
+	paths := slices.Concat(c.paths, input.TypedPaths(typed))
 	// They are read together, since their names and the limits depend on each other.
 	files, err := compose.ReadFiles(paths)
 	if err == nil {
@@ -128,7 +128,7 @@ func (c *chat) hintAtFiles(message string) {
 		return
 	}
 	var words []string
-	for _, path := range input.MentionedFiles(message, c.Home) {
+	for _, path := range input.MentionedFiles(message) {
 		if word := input.TypedWord(path); !slices.Contains(c.paths, path) && !slices.Contains(words, word) {
 			words = append(words, word)
 		}
@@ -139,9 +139,9 @@ func (c *chat) hintAtFiles(message string) {
 }
 
 // CompleteChat completes chat's own commands, and the paths after /file.
-func CompleteChat(typed, home string) (completed string, choices []string, ok bool) {
+func CompleteChat(typed string) (completed string, choices []string, ok bool) {
 	if command, paths, found := strings.Cut(typed, " "); found && strings.EqualFold(command, "/file") {
-		completed, choices = input.CompletePath(paths, home)
+		completed, choices = input.CompletePath(paths)
 		return command + " " + completed, choices, true
 	}
 	choices = slices.DeleteFunc(slices.Clone(chatCommands), func(command string) bool { return !strings.HasPrefix(command, typed) })

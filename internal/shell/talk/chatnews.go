@@ -59,23 +59,21 @@ func (c *chat) startFollowing(ctx context.Context, after int) {
 		}
 	}
 	notef := func(format string, args ...any) { post(func() { c.notef(format, args...) }) }
+	told := "" // the failure that was last reported
+	show := func(entry conversation.Stored) error {
+		after, told = entry.Position, ""
+		post(func() {
+			c.showEntry(entry)
+			c.offerQuestion()
+		})
+		return nil
+	}
 	go func() {
 		// Even a refusal may pass, as when a restarted node has yet to write its token.
-		for pace, told := (conversation.Backoff{}), ""; ; {
-			for entry, err := range c.follow(ctx, id, after, notef) {
-				if err == nil {
-					after, told = entry.Position, ""
-					post(func() {
-						c.showEntry(entry)
-						c.offerQuestion()
-					})
-				} else if ctx.Err() == nil && err.Error() != told {
-					told = err.Error()
-					notef("%s", told)
-				}
-			}
-			if !pace.Wait(ctx) {
-				return
+		for pace := (conversation.Backoff{}); ctx.Err() == nil; pace.Wait(ctx) {
+			if err := c.follow(ctx, id, after, notef, show); ctx.Err() == nil && err.Error() != told {
+				told = err.Error()
+				notef("%s", told)
 			}
 		}
 	}()
@@ -93,8 +91,8 @@ func (c *chat) afterTurn(end result, question string) {
 	}
 	for _, message := range end.Reply {
 		c.shown[shown{message: message.MessageID}]++
-		if slices.ContainsFunc(c.takeCards(message).Blocks, isQuestion) {
-			c.replies = append(c.replies, message)
+		for _, block := range c.takeCards(message).Blocks {
+			c.raised[block.QuestionID] = true
 		}
 	}
 	c.justShown = end.Reply
@@ -106,8 +104,6 @@ func (c *chat) afterTurn(end result, question string) {
 		c.notef("Clark goes on with this in the background; the result will appear here")
 	}
 }
-
-func isQuestion(block timeline.Block) bool { return block.Type == timeline.QuestionCard }
 
 // takeCards notes the cards that a message opens and settles. It returns the message
 // without a card that was shown before, and without the records of questions.

@@ -32,7 +32,7 @@ func (c *chat) offerQuestion() {
 		c.showQuestion(justShown)
 		c.awaitNotice()
 		if c.Person {
-			c.Notes.Notef(ui.Dim, "Type %s. Enter alone skips the question.", cmp.Or(howToAnswer[c.asked.QuestionType], "your answer"))
+			c.Notes.Notef(ui.Dim, "Type %s. Enter alone skips the question.", cmp.Or(howToAnswer[c.asked.QuestionType].inChat, "your answer"))
 		}
 	case c.Person && len(justShown) > 0:
 		c.showQuestion(justShown) // they may have pushed it off the screen
@@ -57,12 +57,6 @@ func (c *chat) awaitNotice() {
 	}
 }
 
-var howToAnswer = map[string]string{
-	timeline.Confirm:      "yes or no",
-	timeline.SingleChoice: "an option's number or label",
-	timeline.MultiChoice:  "numbers or labels, with commas between",
-}
-
 func (c *chat) label(begun time.Time) string {
 	if c.asked != nil && !begun.Before(c.askedSince) {
 		return "answer> "
@@ -84,8 +78,8 @@ func (c *chat) checkSeen(line prompt.Line) error {
 
 // unseenByScript is the refusal of a piped line that may have been written with no thought of the open question.
 func (c *chat) unseenByScript() error {
-	advice := "To answer it: " + c.Suggest("answer", c.asked.QuestionID) + " " + answerPlaceholder(*c.asked)
-	if hasCard(c.replies, *c.asked) {
+	advice := "To answer it: " + c.answerCommand(*c.asked)
+	if c.raised[c.asked.QuestionID] {
 		advice += "\nIn a script, start an answer's line with /answer, or skip the question with an empty line"
 	}
 	return input.Mistakef("the next line was not sent, because Clark asks: %s\n%s", ui.OneLine(c.asked.Prompt), advice)
@@ -97,7 +91,7 @@ func (c *chat) answer(ctx context.Context, words string) error {
 		return input.Mistakef("no question is open, so the answer was not sent\nLeave out /answer to send a message")
 	}
 	question := *c.asked
-	if !c.Person && !hasCard(c.replies, question) {
+	if !c.Person && !c.raised[question.QuestionID] {
 		return c.unseenByScript()
 	}
 	answer, err := input.AnswerByNumber(question, words)

@@ -3,11 +3,9 @@ package talk
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"clarkcant/internal/node/conversation"
-	"clarkcant/internal/node/rest"
 	"clarkcant/internal/shell/compose"
 	"clarkcant/internal/shell/input"
 	"clarkcant/internal/wire/rpc"
@@ -24,17 +22,9 @@ func (c *chat) say(ctx context.Context, line string) error {
 		return err
 	}
 	c.hintAtFiles(line)
-	end, err := c.deliver(ctx, func() (_ conversation.Message, err error) {
-		if c.id == "" {
-			c.id, err = c.turns().Create(ctx, message.Title)
-		} else {
-			err = c.checkReach(ctx, c.id, message)
-		}
-		if err != nil {
-			return conversation.Message{}, err
-		}
-		attachments, err := c.upload(ctx, c.id, message)
-		return rest.Words(message.Text, attachments), err
+	end, err := c.deliver(ctx, func() (words conversation.Message, err error) {
+		c.id, words, err = c.prepare(ctx, c.id, message)
+		return words, err
 	})
 	if err == nil {
 		err = droppedFiles(end, len(message.Attachments))
@@ -67,7 +57,7 @@ func (c *chat) deliver(ctx context.Context, prepare func() (conversation.Message
 		}
 		if !pace.Wait(ctx) {
 			c.notef("the message was not sent; the Up key brings it back")
-			return end, fmt.Errorf("not sent: %w", context.Cause(ctx))
+			return end, context.Cause(ctx)
 		}
 	}
 }

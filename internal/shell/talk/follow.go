@@ -2,7 +2,6 @@ package talk
 
 import (
 	"context"
-	"iter"
 
 	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/wire/rpc"
@@ -20,7 +19,8 @@ func (o *outage) note(err error) {
 	case err == nil && o.known:
 		o.notef("the node is back")
 	case err != nil && !o.known:
-		o.notef("%s; still trying", rpc.AsFault(err).Cause)
+		cause, _ := rpc.AsFault(err).Explain() // without "not sent", since the person sent nothing
+		o.notef("%s; still trying", cause)
 	}
 	o.known = err != nil
 }
@@ -47,19 +47,14 @@ func followUntil(ctx context.Context, c *conversation.Conversation, notef func(s
 	return context.Cause(ctx)
 }
 
-// follow yields what is stored after a position. It stops after yielding an error.
-func (s *Session) follow(ctx context.Context, id string, after int, notef func(string, ...any)) iter.Seq2[conversation.Stored, error] {
-	return func(yield func(conversation.Stored, error) bool) {
-		ctx, leave := context.WithCancel(ctx)
-		defer leave()
-		wanted := true
-		c := conversation.OpenAfter(s.turns(), id, after, func(stored conversation.Stored) {
-			if wanted = wanted && yield(stored, nil); !wanted {
-				leave()
-			}
-		})
-		if err := followUntil(ctx, c, notef, func() (bool, error) { return false, nil }); wanted {
-			yield(conversation.Stored{}, err)
+// follow calls show with what is stored after a position. It ends only with a failure, which may be show's.
+func (s *Session) follow(ctx context.Context, id string, after int, notef func(string, ...any), show func(conversation.Stored) error) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	c := conversation.OpenAfter(s.turns(), id, after, func(stored conversation.Stored) {
+		if err := show(stored); err != nil {
+			fail(err)
 		}
-	}
+	})
+	return followUntil(ctx, c, notef, func() (bool, error) { return false, nil })
 }

@@ -1,6 +1,8 @@
 package talk
 
 import (
+	"cmp"
+
 	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/shell/ui"
@@ -52,17 +54,12 @@ func (s *Session) notePersonsPart(messages []timeline.Message) {
 
 // answerCommand names the question itself, so that it answers no other when it is run late or again.
 func (s *Session) answerCommand(question timeline.Block) string {
-	return s.Suggest("answer", question.QuestionID) + " " + answerPlaceholder(question)
+	return s.Suggest("answer", question.QuestionID) + " " + cmp.Or(howToAnswer[question.QuestionType].placeholder, "<text>")
 }
 
-func answerPlaceholder(question timeline.Block) string {
-	switch question.QuestionType {
-	case timeline.Confirm:
-		return "<yes or no>"
-	case timeline.SingleChoice:
-		return "<option>"
-	case timeline.MultiChoice:
-		return "<option>,<option>"
-	}
-	return "<text>"
+// howToAnswer has, for each type of question, what stands for the answer in a command, and what chat asks for.
+var howToAnswer = map[string]struct{ placeholder, inChat string }{
+	timeline.Confirm:      {"<yes or no>", "yes or no"},
+	timeline.SingleChoice: {"<option>", "an option's number or label"},
+	timeline.MultiChoice:  {"<option>,<option>", "numbers or labels, with commas between"},
 }

@@ -1,7 +1,6 @@
 package talk
 
 import (
-	"bufio"
 	"context"
 
 	"clarkcant/internal/node/conversation"
@@ -12,20 +11,17 @@ import (
 // WatchInbox prints what waits and is unread, and then what arrives, until ctx ends.
 // It waits for a node that is not up yet, or restarts.
 func (s *Session) WatchInbox(ctx context.Context) error {
-	out, buffer := s.Out, bufio.NewWriter(s.Out.Out)
-	out.Out = buffer
 	begun, down := false, outage{notef: s.notef}
 	for arrivals, err := range s.Node.WatchInbox(ctx) {
 		if conversation.Lasting(err) {
 			return err
 		}
-		if !begun && out.Terminal {
+		if !begun && s.Out.Terminal {
 			s.notef("watching the inbox; Ctrl-C ends")
 		}
 		begun = true
 		down.note(err)
-		ui.PrintArrivals(out, arrivals, s.JSON, s.Suggest)
-		if err := buffer.Flush(); err != nil {
+		if err := s.Out.Buffered(func(out ui.Screen) { ui.PrintArrivals(out, arrivals, s.JSON, s.Suggest) }); err != nil {
 			return err
 		}
 		for _, arrival := range arrivals {

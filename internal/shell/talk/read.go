@@ -1,7 +1,6 @@
 package talk
 
 import (
-	"bufio"
 	"context"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,51 +27,40 @@ func (s *Session) Read(ctx context.Context, id string, reading Reading) error {
 	if s.JSON && !reading.Follow {
 		return rest.WriteJoined(s.Out, s.Node.Pages(ctx, id, max(reading.Last, 0)))
 	}
-	printer := s.newPrinter(id)
-	if printer.transcript.Markdown = reading.Markdown; reading.Markdown {
-		printer.title = "# Conversation `" + id + "`\n\n"
+	p := printer{Session: s, id: id, transcript: ui.Transcript{Markdown: reading.Markdown, Suggest: s.Suggest}}
+	if reading.Markdown {
+		p.title = "# Conversation `" + id + "`\n\n"
 	}
-	end, err := printer.printEnd(ctx, reading.Last)
+	end, err := p.printEnd(ctx, reading.Last)
 	if err != nil || !reading.Follow {
 		return err
 	}
-	for entry, err := range s.follow(ctx, id, end, s.notef) {
-		if err == nil {
-			err = printer.print([]timeline.Message{entry.Message}, []jsontext.Value{entry.Raw})
+	return s.follow(ctx, id, end, s.notef, func(entry conversation.Stored) error {
+		if s.JSON {
+			return p.printJSON(entry.Raw)
 		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+		return p.print(entry.Message)
+	})
 }
 
-// printer prints stored messages, or under --json one line of the node's JSON for each.
+// printer prints stored messages. It keeps no output back, so that a reader that has gone ends the paging.
 type printer struct {
 	*Session
 	id         string
-	buffer     *bufio.Writer
 	transcript ui.Transcript
-	title      string // printed before the first messages
-}
-
-func (s *Session) newPrinter(id string) *printer {
-	return &printer{Session: s, id: id, buffer: bufio.NewWriterSize(s.Out.Out, 64<<10), transcript: ui.Transcript{Suggest: s.Suggest}}
+	title      string             // printed before the first messages
+	held       []timeline.Message // not yet printed
 }
 
 // printEnd prints the last messages, and returns the position after them.
 func (p *printer) printEnd(ctx context.Context, last int) (end int, _ error) {
-	fetched := last
-	switch last {
-	case Everything:
+	fetched := max(last, 1) // for none, only to learn where the end is
+	if last == Everything {
 		fetched = 0
-	case 0:
-		fetched = 1 // only to learn where the end is
 	}
-	var held []timeline.Message
 	for page, err := range p.Node.Pages(ctx, p.id, fetched) {
 		if err == nil && last != 0 {
-			held, err = p.printPage(page, held)
+			err = p.printPage(page)
 		}
 		if err != nil {
 			return 0, err
@@ -83,37 +71,36 @@ func (p *printer) printEnd(ctx context.Context, last int) (end int, _ error) {
 }
 
 // printPage holds messages back while a card in them looks open, since a later page may settle it.
-func (p *printer) printPage(page conversation.Page, held []timeline.Message) (stillHeld []timeline.Message, _ error) {
+func (p *printer) printPage(page conversation.Page) error {
 	if p.JSON {
-		return nil, p.print(nil, page.Raw)
+		return p.printJSON(page.Raw...)
 	}
 	messages, err := page.Messages()
-	if held = append(held, messages...); err != nil || (!page.Last && timeline.OpenCards(held, p.now()) != nil) {
-		return held, err
+	p.held = append(p.held, messages...)
+	if err != nil || (!page.Last && timeline.OpenCards(p.held, p.now()) != nil) {
+		return err
 	}
-	return nil, p.print(held, nil)
+	messages, p.held = p.held, nil
+	return p.print(messages...)
 }
 
-// print flushes, so that a reader that has gone ends the paging.
-func (p *printer) print(messages []timeline.Message, raw []jsontext.Value) error {
-	out := p.Out
-	out.Out = p.buffer
-	if p.JSON {
-		for _, message := range raw {
-			line := message.Clone()
-			if err := line.Compact(rawjson.Lenient...); err != nil {
-				return err
-			}
-			out.Printf("%s\n", []byte(line))
-		}
-		return p.buffer.Flush()
-	}
-	out.Printf("%s", p.title)
-	p.title = ""
+func (p *printer) print(messages ...timeline.Message) error {
 	p.markShown(p.id, timeline.OpenCards(messages, p.now()))
 	timeline.SettleCards(messages, p.now())
-	for _, message := range messages {
-		p.transcript.Print(out, message)
-	}
-	return p.buffer.Flush()
+	return p.Out.Buffered(func(out ui.Screen) {
+		out.Printf("%s", p.title)
+		p.title = ""
+		for _, message := range messages {
+			p.transcript.Print(out, message)
+		}
+	})
+}
+
+// printJSON prints the node's JSON for each message on a line.
+func (p *printer) printJSON(messages ...jsontext.Value) error {
+	return p.Out.Buffered(func(out ui.Screen) {
+		for _, message := range messages {
+			out.Printf("%s\n", rawjson.OneLine(message.Clone()))
+		}
+	})
 }

@@ -41,6 +41,7 @@ func TestFollowPrintsEachMessageOnceThroughARestart(t *testing.T) {
 					h.Equal(t, "message", got.MessageID, want[i].MessageID)
 				}
 				once(t, r.notes.String(), "still trying", "the node is back")
+				h.Equal(t, "says that something was not sent", strings.Contains(r.notes.String(), "not sent"), false)
 			})
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"clarkcant/internal/node/conversation"
+	"clarkcant/internal/node/rest"
 	"clarkcant/internal/shell/compose"
 	"clarkcant/internal/shell/input"
 	"clarkcant/internal/shell/ui"
@@ -19,6 +21,21 @@ const (
 	// slowUpload is when an upload gets a line in a log, where there is no spinner.
 	slowUpload = 2 * time.Second
 )
+
+// prepare uploads a message's attachments, to a new conversation if id is "". It returns
+// the conversation, even if an upload failed, and what is left to send there.
+func (s *Session) prepare(ctx context.Context, id string, message compose.Message) (_ string, _ conversation.Message, err error) {
+	if id == "" {
+		id, err = s.turns().Create(ctx, message.Title)
+	} else {
+		err = s.checkReach(ctx, id, message)
+	}
+	if err != nil {
+		return id, conversation.Message{}, err
+	}
+	attachments, err := s.upload(ctx, id, message)
+	return id, rest.Words(message.Text, attachments), err
+}
 
 // checkReach refuses files that Clark would never find, in a conversation that exists.
 func (s *Session) checkReach(ctx context.Context, id string, message compose.Message) error {

@@ -1,0 +1,103 @@
+package cmd
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"clarkcant/internal/node/rest"
+	"clarkcant/internal/shell/recent"
+	"clarkcant/internal/shell/talk"
+)
+
+// lastConversation stands for the conversation that this terminal last wrote to on a node.
+const lastConversation = "last"
+
+// resolveConversation returns the id that name stands for: itself, unless it is "last".
+func (a *app) resolveConversation(node rest.Node, name string) (string, error) {
+	if name != lastConversation {
+		return name, nil
+	}
+	id, err := a.recent(node).Get()
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("cannot read which conversation was the last: %w\nName it by its id; \"clarkcant conversations\" lists them", err)
+	case id == "":
+		return "", usagef("there is no last conversation with %s yet\nStart one with \"clarkcant ask\", or take an id from \"clarkcant conversations\"", node.Address)
+	}
+	return id, nil
+}
+
+func (a *app) recent(node rest.Node) recent.Store {
+	return recent.Store{StateHome: a.env.StateHome, Node: node.Address, Terminal: recent.ThisTerminal()}
+}
+
+// showConversationFlag lists --conversation in the help of a command that uses it.
+func showConversationFlag(command *cobra.Command, usage string) {
+	flag := command.Flags().Lookup("conversation")
+	flag.Hidden, flag.Usage = false, usage+" (short: -c)"
+}
+
+// conversationFlag returns the id given with -c or --conversation. An empty one
+// counts as given: it is a script's unset variable, and must not mean "none".
+func conversationFlag(cmd *cobra.Command) (id string, given bool) {
+	for _, name := range []string{"c", "conversation"} {
+		if flag := cmd.Flag(name); flag.Changed {
+			return flag.Value.String(), true
+		}
+	}
+	return "", false
+}
+
+// takeConversation returns the flag's id, or else takes the first argument for it.
+func takeConversation(cmd *cobra.Command, args []string) (id string, others []string, given bool) {
+	if id, given = conversationFlag(cmd); given || len(args) == 0 {
+		return id, args, given
+	}
+	return args[0], args[1:], true
+}
+
+// onlyConversation returns the conversation that -c narrows a list to, or "". The node
+// answers a wrong id with an empty list, so the id is checked first.
+func (a *app) onlyConversation(cmd *cobra.Command, node rest.Node) (string, error) {
+	name, given := conversationFlag(cmd)
+	if !given {
+		return "", nil
+	}
+	id, err := a.resolveConversation(node, name)
+	if err == nil {
+		_, err = node.FirstMessage(cmd.Context(), id)
+	}
+	return id, err
+}
+
+// addStartFlags adds the flags that say where ask or chat takes place.
+func addStartFlags(command *cobra.Command) {
+	command.Flags().Bool("continue", false, `continue your last conversation, as -c last does`)
+	command.Flags().Bool("sandbox", false, "talk to a practice node inside this process, not to a real one")
+}
+
+// conversationToContinue returns the id that a name or --continue stands for, or "" for a new conversation.
+func (a *app) conversationToContinue(cmd *cobra.Command, session *talk.Session, name string, named bool) (string, error) {
+	switch last, _ := cmd.Flags().GetBool("continue"); {
+	case last && named:
+		return "", usagef("--continue and a named conversation exclude each other\nLeave out one of the two")
+	case (last || named) && session.Temporary:
+		return "", usagef("--sandbox starts with no conversations\nUse \"clarkcant chat --sandbox\", or keep one running with \"clarkcant sandbox\"")
+	case last:
+		name = lastConversation
+	case !named:
+		return "", nil
+	}
+	if err := rest.CheckIDs(name); err != nil {
+		return "", err
+	}
+	return a.resolveConversation(session.Node, name)
+}
+
+// isWords reports whether -c was given the message, as other programs' -c means "continue".
+func isWords(name string, alone bool) bool {
+	isID := name == lastConversation || strings.HasPrefix(name, "conv_")
+	return !isID && name != "" && (alone || strings.Contains(name, " "))
+}
