@@ -3,13 +3,13 @@ package cmd
 import (
 	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"clarkcant/internal/shell/compose"
 )
 
 // textCommands take free words as their arguments, of which one can look like a flag.
@@ -91,12 +91,28 @@ func checkWords(root *cobra.Command, args []string) error {
 			following = words[flag.wordsBefore:placed[i+1].wordsBefore]
 		}
 		if flag.name == "-f" || flag.name == "--file" {
-			if err := compose.CheckNotFiles(flag.value, following); err != nil {
+			if err := checkNotFiles(flag.value, following); err != nil {
 				return err
 			}
 		}
 		if first < flag.wordsBefore && flag.wordsBefore < len(words) {
 			return usagef("%s stands between two words, so it may be a flag or part of the text\nPut flags first, and the text in quotes: %s", flag.name, example)
+		}
+	}
+	return nil
+}
+
+// checkNotFiles refuses the words that follow a file's flag if they start with further files, as after `-f *.py`.
+func checkNotFiles(file string, words []string) error {
+	for _, word := range words {
+		info, _ := os.Stat(word)
+		if info == nil {
+			break
+		}
+		// A folder such as "test" or "build" is also a common word.
+		if !info.IsDir() || filepath.Base(word) != word {
+			return usagef("-f takes one file, %s, so %s would be sent as a word and not as a file\n"+
+				`Put a pattern in quotes, as in -f "*.py", or -f before each file. If it is a word, put -- before the words`, file, word)
 		}
 	}
 	return nil

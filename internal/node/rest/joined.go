@@ -19,13 +19,15 @@ import (
 func WriteJoined(out io.Writer, pages iter.Seq2[conversation.Page, error]) error {
 	joined := joiner{
 		encoder: jsontext.NewEncoder(out, append([]jsontext.Options{jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true)}, rawjson.Lenient...)...),
-		widgets: map[string]*distinct{"pins": {}, "instances": {}, "snapshots": {}},
+		widgets: map[string][]jsontext.Value{"pins": {}, "instances": {}, "snapshots": {}},
+		seen:    map[widget]bool{},
 	}
 	for page, err := range pages {
 		if err != nil {
 			return err
 		}
-		if joined.add(page); joined.err != nil {
+		joined.add(page)
+		if joined.err != nil {
 			break
 		}
 	}
@@ -36,30 +38,37 @@ type joiner struct {
 	encoder *jsontext.Encoder
 	err     error // the first failure to write
 
-	started     bool
-	written     []string // the keys before the messages
+	written     []string // the keys up to the messages, and nil before the first page
 	firstWindow rawjson.Object
 	sequences   []run
-	widgets     map[string]*distinct
+	// widgets gathers the lists that each page repeats in whole or in part, with each item once.
+	widgets map[string][]jsontext.Value
+	seen    map[widget]bool
 }
+
+type widget struct{ list, json string }
 
 // run is a stretch of consecutive sequence numbers, so that a conversation needs about one.
 type run struct{ first, last int }
 
 func (j *joiner) add(page conversation.Page) {
-	if !j.started && page.Last {
+	if j.written == nil && page.Last {
 		j.value(page.Body)
 		return
 	}
 	members := rawjson.ObjectOf(page.Body)
-	if !j.started {
+	if j.written == nil {
 		j.start(members)
 	}
 	for _, message := range page.Raw {
 		j.value(message)
 	}
-	for key, list := range j.widgets {
-		list.add(members.Get(key))
+	for list := range j.widgets {
+		for _, item := range rawjson.Items(members.Get(list), math.MaxInt) {
+			if key := (widget{list, string(item)}); !j.seen[key] {
+				j.seen[key], j.widgets[list] = true, append(j.widgets[list], item.Clone())
+			}
+		}
 	}
 	window, _ := decode[struct{ Sequences []int }](members.Get("window"), nil) // an older node has none
 	for _, sequence := range window.Value.Sequences {
@@ -75,7 +84,6 @@ func (j *joiner) add(page conversation.Page) {
 }
 
 func (j *joiner) start(first rawjson.Object) {
-	j.started = true
 	j.firstWindow = rawjson.ObjectOf(bytes.Clone(first.Get("window")))
 	j.token(jsontext.BeginObject)
 	for _, member := range first {
@@ -101,7 +109,7 @@ func (j *joiner) finish(last rawjson.Object) {
 		j.token(jsontext.String(member.Key))
 		switch list := j.widgets[member.Key]; {
 		case list != nil:
-			j.value(rawjson.Array(list.items))
+			j.value(rawjson.Array(list))
 		case member.Key == "window":
 			j.window(rawjson.ObjectOf(member.Value))
 		default:
@@ -143,23 +151,5 @@ func (j *joiner) token(token jsontext.Token) {
 func (j *joiner) value(value jsontext.Value) {
 	if j.err == nil {
 		j.err = j.encoder.WriteValue(value)
-	}
-}
-
-// distinct gathers the items of a list that each page repeats in whole or in part.
-type distinct struct {
-	items []jsontext.Value
-	seen  map[string]bool
-}
-
-func (d *distinct) add(list jsontext.Value) {
-	for _, item := range rawjson.Items(list, math.MaxInt) {
-		if d.seen == nil {
-			d.seen = map[string]bool{}
-		}
-		if !d.seen[string(item)] {
-			d.seen[string(item)] = true
-			d.items = append(d.items, item.Clone())
-		}
 	}
 }

@@ -74,7 +74,8 @@ func (s *seenInInbox) add(inbox Reply[Inbox]) (arrivals []Arrival) {
 		entry := inboxEntry{notice.NoticeID, notice.CreatedAt}
 		shown, known := s.entries[entry]
 		old := !known && notice.ReadAt != "" && notice.CreatedAt <= s.newestAtStart
-		if s.entries[entry] = true; !shown && !old {
+		s.entries[entry] = true
+		if !shown && !old {
 			arrivals = append(arrivals, Arrival{Notice: &notice, Body: under("notice", raw.Value.Notices[i])})
 		}
 	}

@@ -65,22 +65,6 @@ func expand(pattern string) ([]string, error) {
 	return matches, nil
 }
 
-// CheckNotFiles refuses the words that follow a file's flag if they start with further files, as after `-f *.py`.
-func CheckNotFiles(file string, words []string) error {
-	for _, word := range words {
-		info, _ := os.Stat(word)
-		if info == nil {
-			break
-		}
-		// A folder such as "test" or "build" is also a common word.
-		if !info.IsDir() || filepath.Base(word) != word {
-			return input.Mistakef("-f takes one file, %s, so %s would be sent as a word and not as a file\n"+
-				`Put a pattern in quotes, as in -f "*.py", or -f before each file. If it is a word, put -- before the words`, file, word)
-		}
-	}
-	return nil
-}
-
 // checkRoom looks only at each file's size and first bytes. What it cannot look at is left to readFile.
 func checkRoom(paths []string) error {
 	var others, text int

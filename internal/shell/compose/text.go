@@ -49,7 +49,8 @@ func split(text string, fill bool) []string {
 func fenced(text string) string {
 	longest, run := 2, 0
 	for _, c := range []byte(text) {
-		if run++; c != '`' {
+		run++
+		if c != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

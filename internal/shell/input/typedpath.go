@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // TypedPaths reads paths that no shell has seen. They may start with ~, and be quoted, escaped
@@ -59,26 +60,19 @@ func CompletePath(typed string) (completed string, choices []string) {
 	if len(choices) == 0 {
 		return typed, nil
 	}
-	common := commonStart(choices)
+	common := choices[0] // the names are sorted, so what the first and the last share, all do
+	for !strings.HasPrefix(choices[len(choices)-1], common) {
+		_, size := utf8.DecodeLastRuneInString(common)
+		common = common[:len(common)-size]
+	}
 	completed = typed[:last.start] + TypedWord(folder+common)
 	switch {
 	case len(choices) > 1:
 		return completed, choices
-	case os.IsPathSeparator(common[len(common)-1]):
+	case strings.HasSuffix(common, string(filepath.Separator)):
 		return completed, nil
 	}
 	return completed + " ", nil
-}
-
-// commonStart returns the characters that all the names start with.
-func commonStart(names []string) string {
-	common := []rune(names[0])
-	for _, name := range names[1:] {
-		for !strings.HasPrefix(name, string(common)) && len(common) > 0 {
-			common = common[:len(common)-1]
-		}
-	}
-	return string(common)
 }
 
 // TypedWord writes a path so that TypedPaths reads it as one.

@@ -82,7 +82,8 @@ func (s *Session) Chat(ctx context.Context, id string, how Chatting) error {
 			return err
 		}
 		c.Prompt.While(ctx, func(turn context.Context) {
-			if err = c.take(turn, line); turn.Err() != nil {
+			err = c.take(turn, line)
+			if turn.Err() != nil { // what came of Ctrl-C has been said
 				err = nil
 			}
 		})

@@ -124,7 +124,8 @@ func (c *chat) takeCards(message timeline.Message) timeline.Message {
 // once reports whether key was noted, and takes one off its count: the same words may be said twice.
 func (c *chat) once(key shown) bool {
 	noted := c.shown[key] > 0
-	if c.shown[key]--; c.shown[key] <= 0 {
+	c.shown[key]--
+	if c.shown[key] <= 0 {
 		delete(c.shown, key)
 	}
 	return noted

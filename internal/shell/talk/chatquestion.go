@@ -106,7 +106,7 @@ func (c *chat) answer(ctx context.Context, words string) error {
 }
 
 func (c *chat) skipQuestion() {
-	c.notef("left the question open; to answer it later: %s", c.Suggest("answer", c.asked.QuestionID))
+	c.notef("left the question open; to answer it later: %s", c.answerCommand(*c.asked))
 	c.dropQuestion()
 }
 

@@ -63,7 +63,8 @@ func (s *Session) upload(ctx context.Context, id string, message compose.Message
 		}
 		stop := s.showProgress(progress)
 		stored, err := s.Node.Upload(transport.WithTraffic(ctx, sent.Store), id, file.Name, file.Type, file.Data)
-		if stop(); err != nil {
+		stop()
+		if err != nil {
 			return nil, fmt.Errorf("cannot attach %s: %w", file.From, err)
 		}
 		ids = append(ids, stored)

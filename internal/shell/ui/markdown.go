@@ -185,7 +185,8 @@ func (m *markdown) startCodeLine(line string) {
 	for _, c := range m.fenceIndent {
 		line = strings.TrimPrefix(line, string(c))
 	}
-	if m.fence = fenceAfter(m.fence, line); m.fence == "" {
+	m.fence = fenceAfter(m.fence, line)
+	if m.fence == "" {
 		m.writeRule("")
 		return
 	}

@@ -60,11 +60,15 @@ func speaker(message timeline.Message) span {
 }
 
 func (t *Transcript) printOnTerminal(out Screen, message timeline.Message) {
+	const dayLayout = "Monday 2 January 2006"
 	rows := out.newWrapper()
 	if at, err := time.Parse(time.RFC3339, message.CreatedAt); err == nil {
-		if day := at.Local().Format("Monday 2 January 2006"); day != t.day {
+		if day := at.Local().Format(dayLayout); day != t.day {
+			// In a chat, what has just arrived needs no date.
+			if t.day != "" || !t.InChat || day != time.Now().Format(dayLayout) {
+				rows.writeLines(Bold, day)
+			}
 			t.day = day
-			rows.writeLines(Bold, day)
 		}
 		rows.write(span{text: at.Local().Format("15:04 "), style: Dim})
 	}
