@@ -30,6 +30,16 @@ func (r *rig) replies(conversation string) string {
 	return fmt.Sprintf("%d whole, %d cut off", whole, cutOff)
 }
 
+func (r *rig) exposeOnlyMCP() {
+	onlyMCP := func(w http.ResponseWriter, request *http.Request, _ rpc.Message) bool {
+		if request.URL.Path != "/mcp" {
+			http.NotFound(w, request)
+		}
+		return request.URL.Path != "/mcp"
+	}
+	r.intercept.Store(&onlyMCP)
+}
+
 func TestAMessageThatNeverGetsAReplyHoldsNothingUp(t *testing.T) {
 	for name, leave := range map[string]func(*rig, string){
 		"steered": func(r *rig, c string) {
@@ -67,13 +77,7 @@ func TestOursQueuesBehindATurnOfAnyAge(t *testing.T) {
 		})
 	}
 	onBoth(t, "and is refused where a gateway exposes only /mcp", func(t *testing.T, r *rig) {
-		onlyMCP := func(w http.ResponseWriter, request *http.Request, _ rpc.Message) bool {
-			if request.URL.Path != "/mcp" {
-				http.NotFound(w, request)
-			}
-			return request.URL.Path != "/mcp"
-		}
-		r.intercept.Store(&onlyMCP)
+		r.exposeOnlyMCP()
 		c := r.practice.Seed("", 2)
 		r.practice.PersonSays(c, "slow 40m theirs")
 		time.Sleep(31 * time.Minute)
@@ -81,6 +85,13 @@ func TestOursQueuesBehindATurnOfAnyAge(t *testing.T) {
 		time.Sleep(10 * time.Minute)
 		r.ask(c, "ours").is("model", false, `You said: "ours"`)
 		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
+	})
+	onBoth(t, "after which a restarted client can wait for its own earlier message", func(t *testing.T, r *rig) {
+		r.exposeOnlyMCP()
+		c := r.ask("", "slow 60s pay").conversation()
+		r.connect("claude-ai")
+		r.ask(c, "any news?").is("", true, "not sent", "wait_for_reply")
+		r.wait(c).is("model", false, `You said: "slow 60s pay"`)
 	})
 }
 
@@ -210,7 +221,6 @@ func TestLargeAnswersThatAreNotResultsHoldNothingUp(t *testing.T) {
 }
 
 func TestARepeatJoins(t *testing.T) {
-	const pay = "slow 60s pay"
 	onBoth(t, "at once after it was steered", func(t *testing.T, r *rig) {
 		c := r.ask("", "slow 100s theirs").conversation()
 		r.connect("claude-ai")
@@ -218,13 +228,15 @@ func TestARepeatJoins(t *testing.T) {
 		r.ask(c, "pay").is("steered", false, "only once")
 		h.Equal(t, "said", r.said(c), "slow 100s theirs|pay")
 	})
-	onBoth(t, "although someone wrote while its turn ran", func(t *testing.T, r *rig) {
-		c := r.ask("", pay).is(working, false).conversation()
-		r.practice.PersonSays(c, "mine")
-		time.Sleep(time.Minute)
-		r.ask(c, pay).is("model", false, `You said: "`+pay, "only once")
-		h.Equal(t, "said", r.said(c), pay+"|mine")
-	})
+	for _, named := range []bool{true, false} {
+		onBoth(t, fmt.Sprint("although someone wrote while its turn ran, named=", named), func(t *testing.T, r *rig) {
+			time.AfterFunc(time.Second, func() { r.practice.PersonSays(r.practice.ConversationIDs()[0], "mine") })
+			c := r.ask("", "slow 50s pay").is(working, false).conversation()
+			time.Sleep(time.Minute)
+			r.ask(map[bool]string{true: c}[named], "slow 50s pay").is("model", false, `You said: "slow 50s pay`, "only once")
+			h.Equal(t, "said", r.said(c), "slow 50s pay|mine")
+		})
+	}
 	onBoth(t, "if it was written while the first call was open, whoever has written since", func(t *testing.T, r *rig) {
 		cuts["silent"](r)
 		c := r.practice.Seed("", 0)
@@ -235,6 +247,19 @@ func TestARepeatJoins(t *testing.T) {
 		r.result().is(working, false)
 		r.result().is("model", false, "You said", "only once")
 		h.Equal(t, "said", r.said(c), "slow 35s pay|mine")
+	})
+	onBoth(t, "if it was written while the reply was being read", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.on("read_conversation", func(w http.ResponseWriter, request *http.Request, _ rpc.Message) {
+			h.Pause(request, 4*time.Second)
+			r.practice.ServeHTTP(w, request)
+		})
+		r.begin("ask_clark", "text", "approval pay", "conversationId", c) // a card is read from the log
+		time.Sleep(10 * time.Second)
+		r.begin("ask_clark", "text", "approval pay", "conversationId", c)
+		h.Equal(t, "the first was still open", r.result().At > 10*time.Second, true)
+		r.result().is("model", false, "only once")
+		h.Equal(t, "said", r.said(c), "approval pay")
 	})
 }
 

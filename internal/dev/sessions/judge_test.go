@@ -184,7 +184,7 @@ func (j *judge) judgeSending() *intent {
 		j.conversation = posts[0].conversation
 	}
 	mayJoin := earlier != nil && !earlier.ended
-	if mayJoin && len(posts) == 0 && c.result != nil && !c.result.IsError && j.sound() && j.longOver(earlier) {
+	if mayJoin && len(posts) == 0 && c.result != nil && !c.result.IsError && j.sound() && !j.indistinguishable() && j.longOver(earlier) {
 		j.report(staleJoin, "the result is %s", c.result.summary())
 	}
 	decided := c.began

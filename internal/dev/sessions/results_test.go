@@ -99,10 +99,10 @@ func (j *judge) judgeState(about *intent) {
 	}
 }
 
-// missedAnAnswer reports whether the model did not see the answer to an earlier message that never reached the node.
+// missedAnAnswer reports whether the model did not see the answer to an earlier message, which may have said that it was not sent.
 func (j *judge) missedAnAnswer() bool {
-	return slices.ContainsFunc(j.intents, func(i *intent) bool {
-		return i.first.conversation == j.conversation && !i.first.heard() && !i.arrivedBy(j.call.end)
+	return slices.ContainsFunc(j.calls, func(c *call) bool {
+		return c.sends() && c.conversation == j.conversation && c.began < j.call.began && !c.heard() && (c.result == nil || c.result.notSent())
 	})
 }
 

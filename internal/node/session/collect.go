@@ -81,12 +81,20 @@ func (r *record) takeUp() {
 	r.session.mu.Lock()
 	defer r.session.mu.Unlock()
 	log := r.Log()
-	for _, entry := range slices.Backward(log.Entries) {
-		if !r.begun && entry.Kind == conversation.Said && entry.CameBy(r.session.Node.Origin()) {
-			r.adoptLocked(entry)
-		}
+	if !r.begun {
+		r.adoptNewestLocked(log.Entries)
 	}
 	r.beginAtLocked(log.End)
+}
+
+// adoptNewestLocked takes the newest of the entries that is a message of our origin for ours.
+func (r *record) adoptNewestLocked(entries []conversation.Entry) {
+	for _, entry := range slices.Backward(entries) {
+		if entry.Kind == conversation.Said && entry.CameBy(r.session.Node.Origin()) {
+			r.adoptLocked(entry)
+			return
+		}
+	}
 }
 
 // progress returns the turn to wait for, or else whether a Collect that began at that time has waited enough.

@@ -20,7 +20,7 @@ type delivery struct {
 	// subject is the turn that it is about, or nil.
 	subject *turn
 	status  conversation.Status
-	// told are the earlier turns and unanswered the jobs that it says have no reply.
+	// told are the subject and the earlier turns that it speaks of, and unanswered the jobs that it says have no result.
 	told       []*turn
 	unanswered []Unanswered
 }
@@ -47,6 +47,13 @@ func (r *record) report(ctx context.Context, t *turn, failure error) Report {
 		report.Unread = Unread{Count: d.counted.count(), After: d.counted[0].start}
 	}
 	report.TakeBack = func() { r.takeBack(d) }
+
+	// Reading the text took time, in which the client may have written its message again.
+	r.session.mu.Lock()
+	defer r.session.mu.Unlock()
+	for _, t := range d.told {
+		t.toldAt = time.Now()
+	}
 	return report
 }
 
@@ -64,6 +71,7 @@ func (r *record) claim(t *turn, report *Report) *delivery {
 		d.status = t.Status()
 		report.Turn = &Turn{Status: d.status, Quote: t.Quote(), Began: t.Began, Adopted: t.Adopted != nil}
 		r.markToldLocked(t, d.status)
+		d.told = append(d.told, t)
 	}
 
 	d.unanswered, r.unanswered = r.unanswered, nil
@@ -84,7 +92,7 @@ func (r *record) claim(t *turn, report *Report) *delivery {
 }
 
 func (r *record) markToldLocked(t *turn, status conversation.Status) {
-	t.told, t.toldAt = status.State, time.Now()
+	t.told = status.State
 	r.delivered = r.delivered.with(spansOf(status.ReplyAt...)...)
 	t.givenEarly = len(status.ReplyAt) == 0 && status.Err == nil && !status.AwaitsReply()
 	if status.AwaitsReply() {
@@ -103,10 +111,9 @@ func (r *record) takeBack(d *delivery) {
 	r.delivered = r.delivered.without(d.covered...)
 	r.unanswered = append(d.unanswered, r.unanswered...)
 	for _, t := range d.told {
-		r.markUntoldLocked(t)
-	}
-	if d.subject != nil && d.status.State != conversation.Running {
-		r.markUntoldLocked(d.subject)
+		if t != d.subject || d.status.State != conversation.Running {
+			r.markUntoldLocked(t)
+		}
 	}
 }
 

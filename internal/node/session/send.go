@@ -76,6 +76,10 @@ func (s *Session) Send(ctx context.Context, id string, message Message) Report {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t.callers--
+	if t.first && errors.Is(report.Turn.Err, ErrCannotQueue) && !s.OwnOnly {
+		// The client is told to wait, and what is in its way may be its own message from before a restart.
+		r.adoptNewestLocked(r.Log().Open())
+	}
 	return report
 }
 
@@ -149,7 +153,7 @@ func (r *record) begin(message Message, unread error) (_ *turn, joined bool, _ e
 	}
 
 	t := &turn{sent: identity{text: message.Text, question: message.Question}, callers: 1, repeatableFrom: message.WrittenAt.Add(meantTwiceWithin)}
-	t.asked = t.sent
+	t.asked, t.first = t.sent, !r.begun
 	if message.ForPerson && len(r.turns) > 0 {
 		t.asked = r.turns[len(r.turns)-1].asked
 	}
@@ -188,7 +192,8 @@ func (r *record) isRetryLocked(t *turn, status conversation.Status, writtenAt ti
 		return false
 	}
 	end := slices.Max(append(status.ReplyAt, status.MessageAt, t.Before))
-	writtenSince := slices.ContainsFunc(r.Log().After(end), func(e conversation.Entry) bool { return e.Kind == conversation.Said })
+	endUnread := status.MessageAt > 0 && len(status.ReplyAt) == 0 && status.Err == nil
+	writtenSince := !endUnread && slices.ContainsFunc(r.Log().After(end), func(e conversation.Entry) bool { return e.Kind == conversation.Said })
 	return !writtenSince && time.Since(t.AwaitedAt()) < repeatWithin
 }
 

@@ -83,6 +83,8 @@ type turn struct {
 	*conversation.Turn
 	// sent is its message. asked is what the client sent, which differs for an answer that the person gave in a form.
 	sent, asked identity
+	// first says that the client had neither written nor waited here before.
+	first bool
 	// queued says that it went by the stream route.
 	queued bool
 	// callers counts the calls that came with the message. Its reply belongs to them.
