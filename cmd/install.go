@@ -16,7 +16,7 @@ import (
 )
 
 func (a *app) installCommand() *cobra.Command {
-	var options install.Options
+	var run install.Run
 	var printOnly, direct bool
 	command := &cobra.Command{
 		Use:   "install [client...]",
@@ -53,42 +53,43 @@ copilot, opencode, cline, lm-studio, kiro. With --print, also goose and continue
 			if _, err := a.toolFilter(settings); err != nil {
 				return err
 			}
-			installer := &install.Installer{
-				Run: a.newInstallRun(options), Shell: settings, Prober: &doctor.Prober{Connect: a.client},
-				Check: func(entry *discovery.Settings) error { _, err := a.quietToolFilter(entry); return err },
-			}
+			a.connectRun(&run)
+			prober := &doctor.Prober{Connect: a.client}
+			run.Shell = settings
+			run.Probe = func(entry *discovery.Settings) error { return prober.Probe(cmd.Context(), entry) }
+			run.Check = func(entry *discovery.Settings) error { _, err := a.quietToolFilter(entry); return err }
 			if printOnly {
-				return a.printEntry(installer.Print(cmd.Context(), names, a.json))
+				return a.printEntry(run.Print(cmd.Context(), names, a.json))
 			}
-			return a.finishInstallRun(installer.Run, installer.Install(cmd.Context(), names))
+			return a.finishInstallRun(&run, run.Install(cmd.Context(), names))
 		},
 	}
-	addInstallFlags(command, &options)
+	addInstallFlags(command, &run)
 	discovery.AddBridgeFlags(command.Flags())
 	command.Flags().BoolVar(&printOnly, "print", false, "print an entry to paste, and change no client's file")
 	command.Flags().BoolVar(&direct, "http", false, "with --print, print the form with a URL and a header")
 	return command
 }
 
-func addInstallFlags(command *cobra.Command, options *install.Options) {
-	command.Flags().BoolVarP(&options.Yes, "yes", "y", false, "answer yes to every question")
-	command.Flags().BoolVar(&options.Project, "project", false, "use the client's file in this folder's project")
-	command.Flags().BoolVar(&options.DryRun, "dry-run", false, "show the change and write nothing")
+func addInstallFlags(command *cobra.Command, run *install.Run) {
+	command.Flags().BoolVarP(&run.Yes, "yes", "y", false, "answer yes to every question")
+	command.Flags().BoolVar(&run.Project, "project", false, "use the client's file in this folder's project")
+	command.Flags().BoolVar(&run.DryRun, "dry-run", false, "show the change and write nothing")
 }
 
 func completeClients(list []clients.Client) cobra.CompletionFunc {
 	return cobra.FixedCompletions(clients.Names(list), cobra.ShellCompDirectiveNoFileComp)
 }
 
-func (a *app) newInstallRun(options install.Options) *install.Run {
+// connectRun gives the run this process's environment and streams.
+func (a *app) connectRun(run *install.Run) {
 	out := a.stdout
 	if a.json {
 		out = io.Discard
 	}
-	return &install.Run{
-		Options: options, Env: a.env, Stdin: a.stdin, Stderr: a.stderr, Out: ui.NewScreen(out, a.env.Getenv), Note: a.notef,
-		Failf: func(format string, args ...any) { a.report(fmt.Errorf(format, args...)) },
-	}
+	run.Env, run.Stdin, run.Stderr, run.Out = a.env, a.stdin, a.stderr, ui.NewScreen(out, a.env.Getenv)
+	run.Note = a.notef
+	run.Failf = func(format string, args ...any) { a.report(fmt.Errorf(format, args...)) }
 }
 
 func (a *app) finishInstallRun(run *install.Run, err error) error {

@@ -14,7 +14,7 @@ import (
 // suggest writes a command for the user to paste. It repeats the flags that lead
 // to the same node, except the secret ones.
 func suggest(cmd *cobra.Command, words ...string) string {
-	for _, setting := range discovery.Catalog() {
+	for _, setting := range discovery.Catalog {
 		if flag := cmd.Flag(setting.Name); discovery.OfNode(setting.Name) && !setting.Secret && flag.Changed {
 			words = append(words, fmt.Sprintf("--%s=%s", setting.Name, flag.Value))
 		}

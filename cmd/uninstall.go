@@ -12,7 +12,7 @@ import (
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
-	var options install.Options
+	var run install.Run
 	command := &cobra.Command{
 		Use:   "uninstall [client...]",
 		Short: "Take Clark out of an MCP client",
@@ -30,10 +30,10 @@ tokens until 'clarkcant node remove'.`,
 				return usagef("--node is empty\nName a node, or leave the flag out to remove every entry")
 			}
 			node := cmp.Or(flag.Value.String(), a.env.Getenv(discovery.VariableName(discovery.KeyNode)))
-			run := a.newInstallRun(options)
-			return a.finishInstallRun(run, run.Uninstall(cmd.Context(), names, setup.Selection{One: node != "", Node: discovery.NodeName(node)}))
+			a.connectRun(&run)
+			return a.finishInstallRun(&run, run.Uninstall(cmd.Context(), names, setup.Selection{One: node != "", Node: discovery.NodeName(node)}))
 		},
 	}
-	addInstallFlags(command, &options)
+	addInstallFlags(command, &run)
 	return command
 }

@@ -11,8 +11,7 @@ var credentials = []string{KeyToken, KeyTokenFile, KeyHeader, KeyHeaderFile}
 // chooseNode returns the node setting that is in force. It is unset when an
 // address from a higher source picks the unnamed node.
 func (s sources) chooseNode(inUse string) (Setting, error) {
-	unset := choiceOptions[0].unset()
-	choice, err := s.highest(choiceOptions[0])
+	choice, err := s.highest(nodeChoice)
 	if err != nil {
 		return choice, err
 	}
@@ -25,22 +24,22 @@ func (s sources) chooseNode(inUse string) (Setting, error) {
 	}
 
 	s.order = []Source{Flag, Variable}
-	switch url, err := s.highest(option{name: KeyURL}); {
+	switch url, err := s.highest(Setting{Name: KeyURL}); {
 	case err != nil:
 		return choice, err
 	case url.Source > choice.Source:
-		return unset, nil
+		return nodeChoice, nil
 	case url.Source == choice.Source:
 		return choice, choice.Errorf("%s is set too, and a named node has its own address", url.Origin).Fixf("Drop one of the two, or pass --node alone")
 	case choice.Source == Flag:
 		return choice, nil
 	case s.flags[KeyDataDir] != nil:
-		return unset, nil
+		return nodeChoice, nil
 	}
 
 	// These flags may come from a script or an entry that knows nothing of named nodes.
 	for _, credential := range credentials {
-		if flag, _ := s.read(option{name: credential}, Flag); flag.Values != nil {
+		if flag, _ := s.read(Setting{Name: credential}, Flag); flag.Values != nil {
 			return choice, flag.Errorf("it may not be meant for the node %s, which %s picks", name, choice.Origin).Fixf("Add --node %s or --node %s", name, Unnamed)
 		}
 	}
@@ -50,7 +49,7 @@ func (s sources) chooseNode(inUse string) (Setting, error) {
 // meantFor leaves out the sources whose token and headers are for another address: a file's go only
 // to its own url, and those exported together with CLARKCANT_URL do not follow --url to another host.
 func (s sources) meantFor(address Address) sources {
-	exported, _ := s.read(option{name: KeyURL}, Variable)
+	exported, _ := s.read(Setting{Name: KeyURL}, Variable)
 	s.order = slices.DeleteFunc(slices.Clone(s.order), func(source Source) bool {
 		if source != Variable || address.Local || exported.Values == nil || sameAddress(exported.Value(), address) {
 			return source == File && !s.file.isFor(address)

@@ -16,7 +16,7 @@ import (
 const maxConfig = 64 << 10
 
 // readSettingsFile reads config.toml, or a named node's file, which may hold the given options. A missing file gives nil.
-func readSettingsFile(path string, options []option) (Values, error) {
+func readSettingsFile(path string, options []Setting) (Values, error) {
 	text, err := readText(path)
 	switch {
 	case err == nil:
@@ -44,7 +44,7 @@ func (v Values) isFor(address Address) bool {
 
 func wholeFile(path string) Setting { return Setting{Name: "config file", Origin: path} }
 
-func parseSettings(text, path string, options []option) (Values, error) {
+func parseSettings(text, path string, options []Setting) (Values, error) {
 	file := wholeFile(path)
 	if len(text) > maxConfig {
 		return nil, file.Errorf("it is over the limit of %d KiB", maxConfig>>10).Fixf("Keep only clarkcant's settings in it")
@@ -55,21 +55,25 @@ func parseSettings(text, path string, options []option) (Values, error) {
 		return nil, file.Errorf("%s is not valid TOML", placeOf(err)).Fixf("Write each setting once, as name = \"value\" with plain spaces and straight quotes, and a Windows path in 'single quotes'")
 	}
 
+	var names []string
+	for _, o := range options {
+		names = append(names, o.Name)
+	}
 	values := Values{}
 	for _, key := range slices.Sorted(slices.Values(config.AllKeys())) {
 		setting := Setting{Name: strings.ReplaceAll(key, "_", "-"), Origin: path}
-		i := slices.IndexFunc(options, func(o option) bool { return o.name == setting.Name })
+		i := indexOf(options, setting.Name)
 		if setting.Name == KeyNode {
 			return nil, setting.Errorf("a node cannot be picked in this file, which clients' entries read too").Fixf("Remove the line, and run: clarkcant node use NAME")
 		}
 		if i < 0 {
-			return nil, setting.Errorf("there is no such setting").Fixf("The settings, none inside a [table], are %s", namesOf(options))
+			return nil, setting.Errorf("there is no such setting").Fixf("The settings, none inside a [table], are %s", strings.Join(names, ", "))
 		}
 		if _, twice := values[setting.Name]; twice {
 			return nil, setting.Errorf("it is set twice").Fixf("Remove one")
 		}
 		_, isText := config.Get(key).(string)
-		switch kind := options[i].kind; {
+		switch kind := options[i].Kind; {
 		case isText || (kind == Switch || setting.Name == KeyAnswerWithin) && config.GetString(key) != "":
 			values[setting.Name] = []string{config.GetString(key)}
 		case kind == List && isList(config, key):
@@ -94,12 +98,4 @@ func placeOf(err error) string {
 		return fmt.Sprintf("line %d", row)
 	}
 	return "it"
-}
-
-func namesOf(options []option) string {
-	names := make([]string, len(options))
-	for i, o := range options {
-		names[i] = o.name
-	}
-	return strings.Join(names, ", ")
 }

@@ -45,10 +45,14 @@ type Settings struct {
 }
 
 // Get returns the named setting.
-func (s *Settings) Get(name string) Setting { return s.All[s.indexOf(name)] }
+func (s *Settings) Get(name string) Setting { return s.All[indexOf(s.All, name)] }
 
-func (s *Settings) indexOf(name string) int {
-	return slices.IndexFunc(s.All, func(setting Setting) bool { return setting.Name == name })
+// inForce returns the named setting, or the one that names its file if a higher source set that.
+func (s *Settings) inForce(name string) Setting {
+	if file := s.Get(name + "-file"); file.Source > s.Get(name).Source {
+		return file
+	}
+	return s.Get(name)
 }
 
 // Resolve reads and checks every setting. A setting that cannot work gives an
@@ -114,7 +118,7 @@ func (s *Settings) resolveNode(from sources) (err error) {
 	}
 	for _, o := range nodeOptions {
 		in := from
-		if slices.Contains(credentials, o.name) {
+		if slices.Contains(credentials, o.Name) {
 			in = meant
 		}
 		setting, err := lookUp(in, o)
@@ -136,15 +140,14 @@ func (s *Settings) resolveNode(from sources) (err error) {
 	if s.ProxyURL, err = s.resolveProxy(from.env); err != nil {
 		return err
 	}
-	s.inheritRoots(from.env)
-	s.TLS, err = s.resolveTLS()
+	s.TLS, err = s.resolveTLS(from.env)
 	return err
 }
 
 func (s *Settings) resolveBridge(from sources) error {
 	for _, o := range bridgeOptions {
 		lookUp := from.highest
-		if o.name == KeyReadOnly || o.name == KeyAllowTool || o.name == KeyDenyTool {
+		if o.Name == KeyReadOnly || o.Name == KeyAllowTool || o.Name == KeyDenyTool {
 			lookUp = from.narrowest
 		}
 		setting, err := lookUp(o)
@@ -158,7 +161,7 @@ func (s *Settings) resolveBridge(from sources) error {
 
 // inherit gives a setting the value of a variable that other programs read too.
 func (s *Settings) inherit(name, variable, value string) {
-	setting := &s.All[s.indexOf(name)]
+	setting := &s.All[indexOf(s.All, name)]
 	setting.Values, setting.Source, setting.Origin = []string{value}, Machine, variable
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"clarkcant/internal/sys/decode"
@@ -96,6 +97,21 @@ func readFileOf(setting Setting) (string, error) {
 		return "", setting.Wrap(err).Fixf("Give the path of a readable file")
 	}
 	return text, nil
+}
+
+// valuesOf returns a setting's values, or for header-file, proxy-file and token-file, those in the file.
+func valuesOf(setting Setting) ([]string, error) {
+	if setting.Kind != Path || setting.Values == nil {
+		return setting.Values, nil
+	}
+	text, err := readFileOf(setting)
+	if setting.Name != KeyHeaderFile {
+		return []string{unwrap(text)}, err
+	}
+	return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		line = strings.TrimSpace(line)
+		return line == "" || line[0] == '#'
+	}), err
 }
 
 func exists(path string) bool {

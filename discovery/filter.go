@@ -8,12 +8,12 @@ import (
 // narrowest joins what every source says about one setting of the tool filter.
 // No source can open what another closed, so a limit added to config.toml
 // reaches the entries that were written before it.
-func (s sources) narrowest(o option) (Setting, error) {
+func (s sources) narrowest(o Setting) (Setting, error) {
 	setting, err := s.every(o)
 	if err != nil || setting.Parts == nil {
 		return setting, err
 	}
-	if o.name == KeyReadOnly {
+	if o.Name == KeyReadOnly {
 		strict := setting.PartWith("true")
 		if strict.Source != setting.Source {
 			s.notef("read-only stays on although %s turns it off, because %s sets it", setting.Origin, strict.Origin)
@@ -28,7 +28,7 @@ func (s sources) narrowest(o option) (Setting, error) {
 		if part.Values = splitAtCommas(part.Values); part.Values == nil {
 			return setting, part.Errorf("it names no tool").Fixf("Name one, or leave the setting out")
 		}
-		if o.name == KeyDenyTool || i == 0 {
+		if o.Name == KeyDenyTool || i == 0 {
 			setting.Values = append(setting.Values, without(part.Values, setting.Values)...)
 			continue
 		}
@@ -48,13 +48,13 @@ func (s sources) narrowest(o option) (Setting, error) {
 func (v Values) WithNarrowing(top Values) Values {
 	all := v.With(top)
 	both := sources{flags: top, variables: v, order: []Source{Flag, Variable}, notes: new([]string)}
-	for _, o := range []option{{name: KeyReadOnly, kind: Switch}, {name: KeyAllowTool, kind: List}} {
-		if v[o.name] == nil || top[o.name] == nil {
+	for _, o := range []Setting{{Name: KeyReadOnly, Kind: Switch}, {Name: KeyAllowTool, Kind: List}} {
+		if v[o.Name] == nil || top[o.Name] == nil {
 			continue
 		}
-		all[o.name] = v[o.name]
+		all[o.Name] = v[o.Name]
 		if joined, err := both.narrowest(o); err == nil && len(joined.Parts) == 2 {
-			all[o.name] = joined.Values
+			all[o.Name] = joined.Values
 		}
 	}
 	return all

@@ -20,15 +20,7 @@ func (s *Settings) resolveHeaders() (http.Header, error) {
 		slices.SortStableFunc(lowestFirst, func(a, b Setting) int { return cmp.Compare(a.Source, b.Source) })
 	}
 	for _, setting := range lowestFirst {
-		lines := setting.Values
-		if setting.Kind == Path && lines != nil {
-			text, err := readFileOf(setting)
-			if err != nil {
-				return nil, err
-			}
-			lines = strings.Split(text, "\n")
-		}
-		parsed, err := s.parseHeaders(setting, lines)
+		parsed, err := s.parseHeaders(setting)
 		if err != nil {
 			return nil, err
 		}
@@ -37,17 +29,13 @@ func (s *Settings) resolveHeaders() (http.Header, error) {
 	return header, nil
 }
 
-func isBlankOrComment(line string) bool {
-	line = strings.TrimSpace(line)
-	return line == "" || line[0] == '#'
-}
-
-func (s *Settings) parseHeaders(setting Setting, lines []string) (http.Header, error) {
+func (s *Settings) parseHeaders(setting Setting) (http.Header, error) {
+	lines, err := valuesOf(setting)
+	if err != nil {
+		return nil, err
+	}
 	header := http.Header{}
 	for i, line := range lines {
-		if setting.Kind == Path && isBlankOrComment(line) {
-			continue
-		}
 		_, value, found := strings.Cut(line, ":")
 		name, value := headerName(line), strings.TrimSpace(value)
 		if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {

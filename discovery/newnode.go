@@ -22,7 +22,7 @@ type NewNode struct {
 // PrepareNode puts the given settings, with their url, on top of those stored under name.
 // Only with replace may a name move to another address, and it then keeps none of its settings.
 func (e Environment) PrepareNode(name string, given Values, replace bool) (*NewNode, error) {
-	path, err := e.nodeFile(Setting{Name: KeyNode, Origin: commandLine, Values: []string{name}})
+	path, err := e.nodeFile(nameArgument(name))
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func (e Environment) PrepareNode(name string, given Values, replace bool) (*NewN
 	}
 	if !replace {
 		if node.Stored, err = readSettingsFile(path, nodeOptions); err != nil || node.Stored != nil && !node.Stored.isFor(address) {
-			return nil, nameArgument.Errorf("%s already stands for another address", node.Node).
+			return nil, nameArgument(name).Errorf("%s already stands for another address", node.Node).
 				Fixf("Choose another name, or pass --replace, which also moves the clients that use %s", node.Node)
 		}
 	}
@@ -50,7 +50,7 @@ func (v Values) ForNode(env Environment) (Values, error) {
 		if err != nil {
 			return nil, err
 		} else if setting.Values != nil {
-			values[o.name] = setting.Values
+			values[o.Name] = setting.Values
 		}
 	}
 	return values.WithFilesRead(func(string) bool { return true })
@@ -71,7 +71,7 @@ func (n *NewNode) Save() error {
 	more, _ := toml.Marshal(lists)
 	text = append(text, more...)
 	if _, err := parseSettings(string(text), n.Path, nodeOptions); err != nil {
-		return nameArgument.Errorf("its settings cannot be stored").Fixf("Keep them under %d KiB, and write headers and paths in UTF-8", maxConfig>>10)
+		return nameArgument(n.Node).Errorf("its settings cannot be stored").Fixf("Keep them under %d KiB, and write headers and paths in UTF-8", maxConfig>>10)
 	}
 	return private.Write(n.Path, text)
 }

@@ -20,7 +20,10 @@ const (
 	commandLine   = "the command line"
 )
 
-var nameArgument = Setting{Name: KeyNode, Origin: commandLine}
+// nameArgument is the NAME of a node command.
+func nameArgument(name string) Setting {
+	return Setting{Name: KeyNode, Origin: commandLine, Values: []string{name}}
+}
 
 // NodeName returns the name in a value of the node setting, which is a name or
 // the full path of a node's file. It is "" for the unnamed node.
@@ -116,7 +119,7 @@ func (e Environment) noSuchNode(choice Setting) error {
 
 // storedFile returns the file of a node in the list, even one that cannot be read.
 func (e Environment) storedFile(name string) (string, error) {
-	choice := Setting{Name: KeyNode, Origin: commandLine, Values: []string{name}}
+	choice := nameArgument(name)
 	path, err := e.nodeFile(choice)
 	if err == nil && !slices.Contains(e.NodeNames(), strings.ToLower(name)) {
 		err = e.noSuchNode(choice)

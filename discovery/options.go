@@ -47,88 +47,66 @@ const (
 	List        // repeatable
 )
 
-type option struct {
-	name     string
-	kind     Kind
-	fallback string
-	secret   bool
-	hidden   bool // older entries have it; people and install set the usual variable
-	usage    string
+var nodeChoice = Setting{Name: KeyNode, usage: "the `name` of a node from 'clarkcant node list'"}
+
+var nodeOptions = []Setting{
+	{Name: KeyURL, fallback: DefaultURL, usage: "the node's `address`, or unix:///path for a socket"},
+	{Name: KeyToken, Secret: true, usage: "the node's bearer `token` (other users can see flags; prefer --token-file)"},
+	{Name: KeyTokenFile, Kind: Path, usage: "a `file` that holds the token"},
+	{Name: KeyDataDir, Kind: Path, fallback: "~/.clarkcant", usage: "the node's data `folder`, which holds identity.json"},
+	{Name: KeyAllowHTTP, Kind: Switch, usage: "allow plain http to another host"},
+	{Name: KeyCAFile, Kind: Path, usage: "a PEM `file` of further certificate authorities to trust"},
+	{Name: KeyCertFile, Kind: Path, usage: "a PEM `file` with a client certificate"},
+	{Name: KeyKeyFile, Kind: Path, usage: "a PEM `file` with that certificate's key"},
+	{Name: KeyHeader, Kind: List, Secret: true, usage: "a further request header, as `'Name: value'` (repeatable)"},
+	{Name: KeyHeaderFile, Kind: Path, usage: "a `file` of further request headers, one a line"},
+	{Name: KeyProxy, Secret: true, usage: "a proxy's `address`, or none, in place of HTTPS_PROXY and HTTP_PROXY"},
+	{Name: KeyProxyFile, Kind: Path, usage: "a `file` that holds a proxy's address, with any password"},
+	// These have no help. Older entries have them; people and install set the usual variables.
+	{Name: KeySSLCertFile, Kind: Path},
+	{Name: KeySSLCertDir},
 }
 
-var choiceOptions = []option{
-	{name: KeyNode, usage: "the `name` of a node from 'clarkcant node list'"},
+var bridgeOptions = []Setting{
+	{Name: KeyAssist, fallback: AssistAuto, usage: "help AI clients with long replies; the `mode` is auto, on or off"},
+	{Name: KeyAnswerWithin, usage: "answer each tool call within this `time`, such as 45s; turns assist on"},
+	{Name: KeySequential, Kind: Switch, usage: "send each request only after the one before is answered"},
+	{Name: KeyReadOnly, Kind: Switch, usage: "offer only the tools that read"},
+	{Name: KeyAllowTool, Kind: List, usage: "offer only this `tool` (repeatable)"},
+	{Name: KeyDenyTool, Kind: List, usage: "hide this `tool` (repeatable)"},
+	{Name: KeyVerbose, Kind: Switch, usage: "log a line for each message on stderr, without its contents"},
 }
 
-var nodeOptions = []option{
-	{name: KeyURL, fallback: DefaultURL, usage: "the node's `address`, or unix:///path for a socket"},
-	{name: KeyToken, secret: true, usage: "the node's bearer `token` (other users can see flags; prefer --token-file)"},
-	{name: KeyTokenFile, kind: Path, usage: "a `file` that holds the token"},
-	{name: KeyDataDir, kind: Path, fallback: "~/.clarkcant", usage: "the node's data `folder`, which holds identity.json"},
-	{name: KeyAllowHTTP, kind: Switch, usage: "allow plain http to another host"},
-	{name: KeyCAFile, kind: Path, usage: "a PEM `file` of further certificate authorities to trust"},
-	{name: KeyCertFile, kind: Path, usage: "a PEM `file` with a client certificate"},
-	{name: KeyKeyFile, kind: Path, usage: "a PEM `file` with that certificate's key"},
-	{name: KeyHeader, kind: List, secret: true, usage: "a further request header, as `'Name: value'` (repeatable)"},
-	{name: KeyHeaderFile, kind: Path, usage: "a `file` of further request headers, one a line"},
-	{name: KeyProxy, secret: true, usage: "a proxy's `address`, or none, in place of HTTPS_PROXY and HTTP_PROXY"},
-	{name: KeyProxyFile, kind: Path, usage: "a `file` that holds a proxy's address, with any password"},
-	{name: KeySSLCertFile, kind: Path, hidden: true},
-	{name: KeySSLCertDir, hidden: true},
-}
+// Catalog holds every setting without a value, in the order of Settings.All.
+var Catalog = slices.Concat([]Setting{nodeChoice}, nodeOptions, bridgeOptions)
 
-var bridgeOptions = []option{
-	{name: KeyAssist, fallback: AssistAuto, usage: "help AI clients with long replies; the `mode` is auto, on or off"},
-	{name: KeyAnswerWithin, usage: "answer each tool call within this `time`, such as 45s; turns assist on"},
-	{name: KeySequential, kind: Switch, usage: "send each request only after the one before is answered"},
-	{name: KeyReadOnly, kind: Switch, usage: "offer only the tools that read"},
-	{name: KeyAllowTool, kind: List, usage: "offer only this `tool` (repeatable)"},
-	{name: KeyDenyTool, kind: List, usage: "hide this `tool` (repeatable)"},
-	{name: KeyVerbose, kind: Switch, usage: "log a line for each message on stderr, without its contents"},
-}
-
-var allOptions = slices.Concat(choiceOptions, nodeOptions, bridgeOptions)
-
-// Catalog returns every setting without a value, in the order of Settings.All.
-func Catalog() []Setting {
-	var all []Setting
-	for _, o := range allOptions {
-		all = append(all, o.unset())
-	}
-	return all
-}
-
-func (o option) unset() Setting {
-	return Setting{Name: o.name, Kind: o.kind, Secret: o.secret, Origin: "the default"}
+func indexOf(settings []Setting, name string) int {
+	return slices.IndexFunc(settings, func(setting Setting) bool { return setting.Name == name })
 }
 
 // IsSetting reports whether there is a setting of that name.
-func IsSetting(name string) bool {
-	return slices.ContainsFunc(allOptions, func(o option) bool { return o.name == name })
-}
+func IsSetting(name string) bool { return indexOf(Catalog, name) >= 0 }
 
 // OfNode reports whether the named setting belongs to one node, as its address
 // and credentials do, rather than to a session.
-func OfNode(name string) bool {
-	return name == KeyNode || slices.ContainsFunc(nodeOptions, func(o option) bool { return o.name == name })
-}
+func OfNode(name string) bool { return name == KeyNode || indexOf(nodeOptions, name) >= 0 }
 
 // AddFlags adds the flags that say where the node is and how to reach it.
-func AddFlags(flags *pflag.FlagSet) { addFlags(flags, slices.Concat(choiceOptions, nodeOptions)) }
+func AddFlags(flags *pflag.FlagSet) { addFlags(flags, append([]Setting{nodeChoice}, nodeOptions...)) }
 
 // AddBridgeFlags adds the flags that shape a stdio session.
 func AddBridgeFlags(flags *pflag.FlagSet) { addFlags(flags, bridgeOptions) }
 
-func addFlags(flags *pflag.FlagSet, options []option) {
+func addFlags(flags *pflag.FlagSet, options []Setting) {
 	for _, o := range options {
-		switch o.kind {
+		switch o.Kind {
 		case Switch:
-			flags.Bool(o.name, false, o.usage)
+			flags.Bool(o.Name, false, o.usage)
 		case List:
-			flags.StringArray(o.name, nil, o.usage)
+			flags.StringArray(o.Name, nil, o.usage)
 		default:
-			flags.String(o.name, o.fallback, o.usage)
+			flags.String(o.Name, o.fallback, o.usage)
 		}
-		flags.Lookup(o.name).Hidden = o.hidden
+		flags.Lookup(o.Name).Hidden = o.usage == ""
 	}
 }

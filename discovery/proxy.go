@@ -13,28 +13,18 @@ const noProxy = "none"
 
 // resolveProxy returns the proxy on the way to the node, or nil.
 func (s *Settings) resolveProxy(env Environment) (*url.URL, error) {
-	setting := s.Get(KeyProxy)
-	if file := s.Get(KeyProxyFile); file.Source > setting.Source {
-		setting = file
-	}
 	if s.Address.Local {
 		return nil, nil
 	}
-	if setting.Value() == "" {
+	if s.inForce(KeyProxy).Values == nil {
 		s.inheritProxy(env)
-		setting = s.Get(KeyProxy)
 	}
-	text := setting.Value()
-	if setting.Name == KeyProxyFile {
-		contents, err := readFileOf(setting)
-		if err != nil {
-			return nil, err
-		}
-		text = unwrap(contents)
+	setting := s.inForce(KeyProxy)
+	values, err := valuesOf(setting)
+	if err != nil || values == nil || strings.EqualFold(values[0], noProxy) {
+		return nil, err
 	}
-	if setting.Value() == "" || strings.EqualFold(text, noProxy) {
-		return nil, nil
-	}
+	text := values[0]
 	if !strings.Contains(text, "://") {
 		text = "http://" + text
 	}

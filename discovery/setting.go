@@ -30,6 +30,8 @@ type Setting struct {
 	Origin string // "--url", "CLARKCANT_URL", the config file's path, or "the default"
 	// Parts holds what each source said, highest first, where several count at once.
 	Parts []Setting
+
+	fallback, usage string
 }
 
 // Value returns the setting's value, or "" when it is unset.

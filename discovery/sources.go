@@ -27,17 +27,17 @@ func (s sources) notef(format string, args ...any) {
 }
 
 // highest takes o from the highest source that sets it.
-func (s sources) highest(o option) (Setting, error) {
+func (s sources) highest(o Setting) (Setting, error) {
 	for _, source := range s.order {
 		if setting, err := s.read(o, source); err != nil || setting.Values != nil {
 			return setting, err
 		}
 	}
-	return o.unset(), nil
+	return o, nil
 }
 
 // every is highest, with the Parts of all the sources that set o.
-func (s sources) every(o option) (Setting, error) {
+func (s sources) every(o Setting) (Setting, error) {
 	var parts []Setting
 	for _, source := range s.order {
 		part, err := s.read(o, source)
@@ -49,18 +49,27 @@ func (s sources) every(o option) (Setting, error) {
 		}
 	}
 	if parts == nil {
-		return o.unset(), nil
+		return o, nil
 	}
 	setting := parts[0]
 	setting.Parts = parts
 	return setting, nil
 }
 
-// read returns o as one source gives it.
-func (s sources) read(o option, source Source) (Setting, error) {
-	setting := o.unset()
-	origin, raw := s.rawValues(o, source)
-	setting.Source, setting.Origin = source, origin
+// read returns the setting as one source gives it.
+func (s sources) read(setting Setting, source Source) (Setting, error) {
+	var raw []string
+	switch source {
+	case Default:
+		setting.Origin, raw = "the default", []string{setting.fallback}
+	case Flag:
+		setting.Origin, raw = "--"+setting.Name, s.flags[setting.Name]
+	case Variable:
+		setting.Origin, raw = VariableName(setting.Name), s.variables[setting.Name]
+	case File:
+		setting.Origin, raw = s.fileOrigin, s.file[setting.Name]
+	}
+	setting.Source = source
 	for _, text := range raw {
 		value, err := s.clean(setting, text)
 		if err != nil {
@@ -71,19 +80,6 @@ func (s sources) read(o option, source Source) (Setting, error) {
 		}
 	}
 	return setting, nil
-}
-
-func (s sources) rawValues(o option, source Source) (origin string, values []string) {
-	switch source {
-	case Flag:
-		return "--" + o.name, s.flags[o.name]
-	case Variable:
-		return VariableName(o.name), s.variables[o.name]
-	case File:
-		return s.fileOrigin, s.file[o.name]
-	default:
-		return "the default", []string{o.fallback}
-	}
 }
 
 // clean turns a value as pasted into the value meant; "" means unset.

@@ -144,10 +144,7 @@ func checkToken(token string) error {
 
 // resolveToken picks the token's source. The identity file is the last resort.
 func (s *Settings) resolveToken(from sources) (*Token, error) {
-	chosen, dataDir := s.Get(KeyToken), s.Get(KeyDataDir)
-	if file := s.Get(KeyTokenFile); file.Source > chosen.Source {
-		chosen = file
-	}
+	chosen, dataDir := s.inForce(KeyToken), s.Get(KeyDataDir)
 	usable := chosen.Value() != "" && (s.Node == "" || chosen.Source >= dataDir.Source)
 	withheld := from.file.Get(KeyToken)+from.file.Get(KeyTokenFile) != "" && !from.file.isFor(s.Address)
 	switch {
@@ -183,10 +180,10 @@ func (s *Settings) resolveToken(from sources) (*Token, error) {
 // GuidedDataDir is where the node's guided setup keeps its data, if the checkout is in the home folder.
 func (e Environment) GuidedDataDir() string { return filepath.Join(e.Home, "clarkcant", ".data") }
 
-// TokenFix says how to give a named node the right token. It is "" for the unnamed node.
+// TokenFix says how to give a named node the right token. It is "" for the unnamed node, and where a flag gives the token.
 func (s *Settings) TokenFix() string {
 	switch {
-	case s.Node == "":
+	case s.Node == "" || max(s.inForce(KeyToken).Source, s.Get(KeyDataDir).Source) == Flag:
 		return ""
 	case s.Token.FromIdentity():
 		return fmt.Sprintf("Name the folder that holds this node's identity.json: clarkcant node add %s %s --data-dir FOLDER", s.Node, s.Address)

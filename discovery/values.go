@@ -28,13 +28,13 @@ func FlagValues(flags *pflag.FlagSet) Values {
 // VariableValues returns what the CLARKCANT_ variables say. A list has one item a line.
 func VariableValues(getenv func(string) string) Values {
 	values := Values{}
-	for _, o := range allOptions {
-		switch text := strings.TrimSpace(getenv(VariableName(o.name))); {
+	for _, o := range Catalog {
+		switch text := strings.TrimSpace(getenv(VariableName(o.Name))); {
 		case text == "":
-		case o.kind == List:
-			values[o.name] = strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+		case o.Kind == List:
+			values[o.Name] = strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 		default:
-			values[o.name] = []string{text}
+			values[o.Name] = []string{text}
 		}
 	}
 	return values
@@ -77,19 +77,15 @@ func (v Values) Equal(other Values) bool {
 	})
 }
 
-// replaces lists what each setting makes void in a lower layer, being another way to say the same.
-var replaces = map[string][]string{
-	KeyToken: {KeyTokenFile}, KeyTokenFile: {KeyToken}, KeyProxy: {KeyProxyFile}, KeyProxyFile: {KeyProxy},
-}
+// replaces names what each setting makes void in a lower layer, being another way to say the same.
+var replaces = map[string]string{KeyToken: KeyTokenFile, KeyTokenFile: KeyToken, KeyProxy: KeyProxyFile, KeyProxyFile: KeyProxy}
 
 // With returns stored values with newer ones on top. Denials add up, as do headers of different names.
 func (v Values) With(top Values) Values {
 	all := Values{}
 	maps.Copy(all, v)
 	for name := range top {
-		for _, void := range replaces[name] {
-			delete(all, void)
-		}
+		delete(all, replaces[name])
 	}
 	maps.Copy(all, top)
 	if top[KeyDenyTool] != nil {
@@ -123,20 +119,16 @@ func headerName(line string) string {
 func (v Values) WithFilesRead(chosen func(path string) bool) (Values, error) {
 	all := maps.Clone(v)
 	for _, name := range []string{KeyToken, KeyHeader, KeyProxy} {
-		file := Setting{Name: name + "-file", Values: v[name+"-file"], Origin: "--" + name + "-file"}
+		file := Setting{Name: name + "-file", Kind: Path, Values: v[name+"-file"], Origin: "--" + name + "-file"}
 		if file.Values == nil || !chosen(file.Value()) {
 			continue
 		}
-		text, err := readFileOf(file)
+		held, err := valuesOf(file)
 		if err != nil {
 			return nil, err
 		}
-		held := Values{name: {strings.TrimSpace(text)}}
-		if name == KeyHeader {
-			held[name] = slices.DeleteFunc(strings.Split(text, "\n"), isBlankOrComment)
-		}
 		delete(all, file.Name)
-		all = held.With(all)
+		all = Values{name: held}.With(all)
 	}
 	return all, nil
 }

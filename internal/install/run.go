@@ -19,29 +19,21 @@ import (
 	"clarkcant/internal/wire/rpc"
 )
 
-// Options are the flags that install and uninstall share.
-type Options struct {
-	Yes, Project, DryRun bool
-}
-
 // Run is one command's change to each client's file.
 type Run struct {
-	Options
-	Env discovery.Environment
+	setup.Setup
+	Yes, Project bool
 	// Answers to the questions on Stderr come from Stdin.
 	Stdin  io.Reader
 	Stderr io.Writer
-	// Out shows each change as it is made.
-	Out ui.Screen
-	// Note tells the user something in passing, and Failf what went wrong.
-	Note, Failf func(format string, args ...any)
+	// Out shows each change as it is made, and Failf what went wrong.
+	Out   ui.Screen
+	Failf func(format string, args ...any)
 
 	// Results has one for each file.
 	Results []Result
 	// Failure is the first thing that went wrong with a file or its node. It has been reported.
 	Failure error
-
-	setup setup.Setup
 }
 
 // errLeftAlone stands for any fault in a client's file, which is no mistake in this command's usage.
@@ -57,12 +49,12 @@ func (r *Run) start(ctx context.Context) (err error) {
 		return problem.Newf("the home folder is not set, so no client's file can be found").Fixf("Set HOME (USERPROFILE on Windows)")
 	}
 	r.Note, r.Failf = once(r.Note), once(r.Failf)
-	r.setup = setup.Setup{Env: r.Env, Machine: ThisMachine(r.Env), DryRun: r.DryRun, Note: r.Note, Interrupted: ctx.Done()}
+	r.Machine, r.Interrupted = ThisMachine(r.Env), ctx.Done()
 	if user := cmp.Or(r.Env.Getenv("SUDO_USER"), r.Env.Getenv("DOAS_USER")); os.Geteuid() == 0 && user != "root" {
-		r.setup.SudoUser = user
+		r.SudoUser = user
 	}
 	r.Results = []Result{}
-	r.setup.Dir, err = os.Getwd()
+	r.Dir, err = os.Getwd()
 	return err
 }
 

@@ -41,17 +41,17 @@ func clientsNamed(names []string) ([]clients.Client, error) {
 // targets returns the files of the named clients, or with no names of those found.
 func (r *Run) targets(names []string) ([]setup.Target, error) {
 	if len(names) == 0 {
-		return setup.Found(r.setup.Machine, r.setup.Dir, r.Project), nil
+		return setup.Found(r.Machine, r.Dir, r.Project), nil
 	}
 	named, err := clientsNamed(names)
 	var targets []setup.Target
 	for _, client := range named {
-		project, hasProject := setup.ProjectTarget(client, r.setup.Dir)
+		project, hasProject := setup.ProjectTarget(client, r.Dir)
 		switch {
 		case client.PrintOnly():
-			return nil, input.Mistakef("%s's entry is edited by hand, in %s\nFor one to paste, run: clarkcant install --print %s", client.Title, client.UserFile(r.setup.Machine), client.Name)
+			return nil, input.Mistakef("%s's entry is edited by hand, in %s\nFor one to paste, run: clarkcant install --print %s", client.Title, client.UserFile(r.Machine), client.Name)
 		case !r.Project:
-			targets = append(targets, setup.UserTargets(client, r.setup.Machine)...)
+			targets = append(targets, setup.UserTargets(client, r.Machine)...)
 		case hasProject:
 			targets = append(targets, project)
 		default:

@@ -27,7 +27,7 @@ func (r *Run) Uninstall(ctx context.Context, names []string, selection setup.Sel
 			return err
 		}
 	}
-	r.changeEach(ctx, targets, func(target setup.Target) (*setup.Change, error) { return r.setup.Uninstall(target, selection) })
+	r.changeEach(ctx, targets, func(target setup.Target) (*setup.Change, error) { return r.Setup.Uninstall(target, selection) })
 	r.sayWhatNext()
 	return nil
 }

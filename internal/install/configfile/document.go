@@ -56,17 +56,9 @@ type tree interface {
 	offset(path []string) int
 }
 
-// LineError is a fault at a place in a file. It never quotes a value, since
-// these files hold secrets.
-type LineError struct {
-	Line  int
-	Cause string
-}
-
-func (e *LineError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
-
+// errorAt is a fault at a place in a file. It must quote no value, since these files hold secrets.
 func errorAt(text []byte, offset int, format string, args ...any) error {
-	return &LineError{Line: 1 + bytes.Count(text[:offset], []byte("\n")), Cause: fmt.Sprintf(format, args...)}
+	return fmt.Errorf("line %d: %s", 1+bytes.Count(text[:offset], []byte("\n")), fmt.Sprintf(format, args...))
 }
 
 const utf8Mark = "\ufeff"
@@ -108,7 +100,7 @@ func (d *Document) Members(path ...string) rawjson.Object { return d.tree.member
 // fails if the path is ambiguous or leads through something that has no keys.
 func (d *Document) Get(path ...string) (json.RawMessage, error) { return d.tree.get(path) }
 
-// ErrorAt returns a LineError for the value at path.
+// ErrorAt returns a fault that names the line of the value at path.
 func (d *Document) ErrorAt(path []string, format string, args ...any) error {
 	return errorAt(d.text, d.tree.offset(path), format, args...)
 }

@@ -160,12 +160,9 @@ func (d *Doctor) checkTimeout(s subject, entry *setup.Entry, settings *discovery
 }
 
 func (d *Doctor) connectionFix(ctx context.Context, s subject, settings *discovery.Settings, err error) string {
-	badToken := rpc.IsFault(err, rpc.BadToken)
 	switch {
-	case badToken && settings.Node != "":
-		return fmt.Sprintf("Run: clarkcant node add %s %s", settings.Node, settings.Address)
-	case badToken:
-		return cmp.Or(s.byHand, d.dataDirFix(ctx, settings, s.install), s.fixf("Run `%s` with the node's --data-dir or --token-file"))
+	case rpc.IsFault(err, rpc.BadToken):
+		return cmp.Or(settings.TokenFix(), s.byHand, d.dataDirFix(ctx, settings, s.install), s.fixf("Run `%s` with the node's --data-dir or --token-file"))
 	case d.shellReaches == settings.Address.String():
 		return s.fixf("This shell reaches the node. Run `%s` here, which adds the shell's proxy, certificates and headers.\nTo replace the entry's own, add --proxy (or --proxy none), --ca-file or --header")
 	case setup.NodeIsOff(err) && !rpc.AsFault(err).Gateway && settings.Node == "":

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,35 +47,24 @@ func fileName(path string) string {
 
 // replace backs the file up and writes data.
 func (s *Setup) replace(file *configfile.File, data []byte) (backup string, err error) {
-	return s.change(file, func() error { return file.Replace(data) })
-}
-
-// change backs the file up and calls write.
-func (s *Setup) change(file *configfile.File, write func() error) (backup string, err error) {
-	if err := file.Writable(); err != nil || s.DryRun {
+	if backup, err = s.backUp(file); err != nil || s.DryRun {
 		return "", err
 	}
-	if backup, err = s.backUp(file); err != nil {
-		return "", fmt.Errorf("it cannot be backed up: %w", err)
-	}
-	return backup, explain(write())
+	return backup, explain(file.Replace(data))
 }
 
+// backUp keeps a copy of a file that is about to change, and refuses one that may not.
 func (s *Setup) backUp(file *configfile.File) (string, error) {
-	if len(file.Data) == 0 {
-		return "", nil
+	if err := file.Writable(); err != nil || s.DryRun || len(file.Data) == 0 {
+		return "", err
 	}
 	backup := s.record(file.Path, time.Now().UTC().Format("20060102-150405.000000000")+backupSuffix)
 	if err := private.Write(backup, file.Data); err != nil {
-		return "", err
+		return "", fmt.Errorf("it cannot be backed up: %w", err)
 	}
-	records, _ := os.ReadDir(filepath.Dir(backup))
-	for i, seen := len(records)-1, 0; i >= 0; i-- {
-		if strings.HasSuffix(records[i].Name(), backupSuffix) {
-			if seen++; seen > keptBackups {
-				_ = os.Remove(s.record(file.Path, records[i].Name()))
-			}
-		}
+	oldestFirst, _ := fs.Glob(os.DirFS(filepath.Dir(backup)), "*"+backupSuffix)
+	for _, name := range oldestFirst[:max(len(oldestFirst)-keptBackups, 0)] {
+		_ = os.Remove(s.record(file.Path, name))
 	}
 	return backup, nil
 }

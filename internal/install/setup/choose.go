@@ -44,26 +44,20 @@ func (s *Setup) choose(old *Entry, kept discovery.Values, was string) (discovery
 	return values, nil
 }
 
-// picksNode reports whether this run says which node the entry is for.
-func (s *Setup) picksNode() bool {
-	typed := s.Shell.From(discovery.Flag)
-	return s.Shell.Node != "" || typed[discovery.KeyURL] != nil || typed[discovery.KeyNode] != nil
+// picksNode reports whether this run says which node the entry is for, and typedNode whether a flag does.
+func (s *Setup) picksNode() bool { return s.Shell.Node != "" || s.typedNode() }
+
+func (s *Setup) typedNode() bool {
+	return max(s.Shell.Get(discovery.KeyURL).Source, s.Shell.Get(discovery.KeyNode).Source) == discovery.Flag
 }
 
 // refuseSandbox keeps a sandbox out of an entry unless a flag names it, or the entry has it already.
 func (s *Setup) refuseSandbox(p *plan) error {
-	typed, settings := s.Shell.From(discovery.Flag), p.settings
-	if typed[discovery.KeyURL] != nil || typed[discovery.KeyNode] != nil || !isSandbox(settings) || p.before != nil && isSandbox(p.before) {
+	if s.typedNode() || !isSandbox(p.settings) || p.before != nil && isSandbox(p.before) {
 		return nil
 	}
-	refusal := problem.Newf("the node at %s is a sandbox, which is gone once it stops", settings.Address)
-	switch {
-	case s.Shell.Node != "":
-		return refusal.Fixf("To install it all the same, pass --node %s", s.Shell.Node)
-	case p.values[discovery.KeyToken] == nil:
-		return refusal.Fixf("Take its token out of %s, or to install it all the same, pass --url %s", settings.Token.Origin, settings.Address)
-	}
-	return refusal.Fixf("For your own node, unset CLARKCANT_URL and CLARKCANT_TOKEN; for the sandbox, pass --url %s", settings.Address)
+	return problem.Newf("the node at %s is a sandbox, which is gone once it stops", p.settings.Address).
+		Fixf("For your own node, take the sandbox out of your CLARKCANT_ variables or config.toml; for the sandbox, pass --url %s or --node with its name", p.settings.Address)
 }
 
 func isSandbox(settings *discovery.Settings) bool { return sandbox.IsToken(tokenOf(settings)) }

@@ -61,7 +61,7 @@ func (e *editor) upgrade(old *Entry, entry configfile.Object, variables map[stri
 func (e *editor) upgradeVariables(old *Entry, needed map[string]string) {
 	env := e.at.Client.Shape.Env()
 	edits := len(e.log)
-	for _, setting := range discovery.Catalog() {
+	for _, setting := range discovery.Catalog {
 		e.remove(env, discovery.VariableName(setting.Name))
 	}
 	for _, name := range slices.Sorted(maps.Keys(needed)) {

@@ -55,10 +55,13 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 		}
 		change.Action, change.Names = Removed, append(change.Names, entry.Name)
 	}
-	if change.Action == Removed {
-		if change.Backup, err = s.saveWithout(t, doc, len(change.Names) == len(entries)); err != nil {
-			return nil, err
-		}
+	if change.Action == Removed && len(change.Names) == len(entries) {
+		change.Backup, err = s.saveWithoutLast(t, doc)
+	} else if change.Action == Removed {
+		change.Backup, err = s.replace(doc.file, doc.Bytes())
+	}
+	if err != nil {
+		return nil, err
 	}
 	for _, left := range t.folderEntries(doc) {
 		s.Note("%s still has a %s entry for one folder\n%s", t.Path, left.Name, left.RemoveByHand())
@@ -69,36 +72,32 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 	return change, nil
 }
 
-// saveWithout writes doc. Once the last entry has gone, a file that nothing else
-// has changed gets its old bytes back, or is deleted if install made it.
-func (s *Setup) saveWithout(t Target, doc *document, last bool) (backup string, err error) {
-	if !last {
+// saveWithoutLast writes doc once the last entry has gone. A file that nothing
+// else has changed gets its old bytes back, or is deleted if install made it.
+func (s *Setup) saveWithoutLast(t Target, doc *document) (backup string, err error) {
+	original, err := configfile.Read(s.record(t.Path, originalRecord))
+	if err != nil || !original.Exists() || s.DryRun {
 		return s.replace(doc.file, doc.Bytes())
 	}
-	untouched := false
-	original, err := configfile.Read(s.record(t.Path, originalRecord))
-	if err == nil && original.Exists() {
-		if untouched, err = removeAddedList(t, doc, original.Data); err != nil {
-			return "", err
-		}
+	untouched, err := removeAddedList(t, doc, original.Data)
+	if err != nil {
+		return "", err
+	}
+	if backup, err = s.backUp(doc.file); err != nil {
+		return "", err
 	}
 	switch {
 	case !untouched:
-		backup, err = s.replace(doc.file, doc.Bytes())
-	case exists(s.record(t.Path, createdRecord)):
-		backup, err = s.change(doc.file, func() error {
-			if doc.file.Delete() == nil {
-				return nil
-			}
-			return doc.file.Replace(doc.Bytes()) // it has since been linked, mounted or opened
-		})
-	default:
-		backup, err = s.replace(doc.file, original.Data)
+		err = doc.file.Replace(doc.Bytes())
+	case !exists(s.record(t.Path, createdRecord)):
+		err = doc.file.Replace(original.Data)
+	case doc.file.Delete() != nil: // it has since been linked, mounted or opened
+		err = doc.file.Replace(doc.Bytes())
 	}
-	if err == nil && !s.DryRun {
+	if err == nil {
 		s.forgetOriginal(t.Path)
 	}
-	return backup, err
+	return backup, explain(err)
 }
 
 // removeAddedList takes the list of servers out of doc if install added it and it

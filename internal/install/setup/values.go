@@ -35,7 +35,7 @@ func (e *UnknownValueError) Error() string { return e.Cause + "\n" + e.Fix }
 
 // checkLiteral refuses values whose meaning depends on the client.
 func checkLiteral(values discovery.Values, client clients.Client) error {
-	for _, setting := range discovery.Catalog() {
+	for _, setting := range discovery.Catalog {
 		fix := "Run install again with --" + setting.Name + ", or remove that from the entry"
 		if setting.Name == discovery.KeyDenyTool { // which a flag only adds to
 			fix = "Write the tool's name in the entry"

@@ -21,7 +21,7 @@ func (e *Entry) ourVariables() discovery.Values {
 // otherVariables returns the rest of its env.
 func (e *Entry) otherVariables() map[string]string {
 	others := maps.Clone(e.env)
-	for _, setting := range discovery.Catalog() {
+	for _, setting := range discovery.Catalog {
 		delete(others, discovery.VariableName(setting.Name))
 	}
 	return others
