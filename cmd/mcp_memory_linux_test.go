@@ -1,3 +1,6 @@
+// The race detector multiplies a program's memory.
+//go:build !race
+
 package cmd
 
 import (
@@ -24,7 +27,7 @@ func peakWithLargeReplies(t *testing.T, env ...string) (peak int) {
 	defer func() { stdin.Close(); _ = command.Wait() }()
 
 	for id := range replies {
-		_, _ = io.WriteString(stdin, h.Call(id, "ask_clark", "text", fmt.Sprint("big ", size), "conversationId", node.Seed("", 0))+"\n")
+		_, _ = io.WriteString(stdin, h.Call(id, "ask_clark", "text", fmt.Sprint("slow 1s big ", size), "conversationId", node.Seed("", 0))+"\n")
 	}
 	lines := bufio.NewReader(stdout)
 	for range replies {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
 
@@ -77,6 +78,12 @@ func TestWhatTheNodeSaysIsSaidTruly(t *testing.T) {
 		detail := blocks[len(blocks)-1].Detail
 		r.ask(c, "next").is("model", false, "earlier reply", detail)
 		r.ask(c, "and next").lacks(detail)
+		r.on("ask_clark", func(w http.ResponseWriter, request *http.Request, _ rpc.Message) {
+			h.Pause(request, time.Second) // as long as a real model takes
+			r.practice.ServeHTTP(w, request)
+		})
+		h.Contains(t, r.ask(c, "fallback").field("reply"), detail)
+		r.ask(c, "and after that").lacks(detail)
 		r.practice.PersonHangsUp(c, "left over")
 		h.Contains(t, r.ask(c, "fallback").field("reply"), detail)
 	})

@@ -91,21 +91,26 @@ func TestOtherWriters(t *testing.T) {
 		given := strings.Count(got.also(), "\n")
 		h.Equal(t, "unread", got.unread(), fmt.Sprintf(`{"count":%d,"after":%d}`, 1000-given, 2+given))
 	})
-	as(t, "a usual ask costs two", "claude-ai", nil, func(t *testing.T, r *rig) {
+	as(t, "a usual ask costs three, and an instant one two", "claude-ai", nil, func(t *testing.T, r *rig) {
 		c := r.practice.Seed("", 5000)
 		for range 3 {
 			r.ask(c, "hi")
 		}
 		h.Equal(t, "requests", len(r.node.Posts("tools/call")), 6)
+		r.ask(c, "slow 5s hi")
+		h.Equal(t, "requests", len(r.node.Posts("tools/call")), 9)
 	})
 	for _, between := range []int{0, 1, 500} {
 		as(t, "a reply hides nothing that was stored during its turn", "claude-ai", nil, func(t *testing.T, r *rig) {
 			c := r.practice.Seed("", 2)
 			time.AfterFunc(time.Second, func() { r.hostSaysMany(c, between) })
-			r.ask(c, "slow 2s big 20000")
-			got := r.ask(c, "big 20000")
-			counted, _ := strconv.Atoi(string(rawjson.ObjectOf(got.structured.Get("unread")).Get("count")))
-			h.Equal(t, "given or counted", strings.Count(got.also(), "job")+counted, between)
+			told := 0
+			for _, text := range []string{"slow 2s big 20000", "big 20000"} {
+				got := r.ask(c, text)
+				counted, _ := strconv.Atoi(string(rawjson.ObjectOf(got.structured.Get("unread")).Get("count")))
+				told += strings.Count(got.also(), "job") + counted
+			}
+			h.Equal(t, "given or counted", told, between)
 			h.Equal(t, "quoted", r.wait(c).field("alreadyDelivered"), r.last(c).FullText())
 		})
 	}

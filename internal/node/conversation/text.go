@@ -43,8 +43,8 @@ func (t *Turn) TakeReply(ctx context.Context) ([]timeline.Message, error) {
 	status := f.status()
 	switch {
 	case status.Err != nil, status.AwaitsReply():
-		return nil, nil
-	case brought != nil && f.request.response.Complete && !status.Steered:
+		return nil, nil //nolint:nilerr // the turn's failure is in its Status; only a failed read is one here
+	case brought != nil && f.request.response.Complete && !status.Steered && status.Caveat == "":
 		return brought, nil
 	case len(status.ReplyAt) == 0 && !f.readSinceRequest() && f.evidence.unreadable == nil:
 		if err := c.Refresh(ctx); err != nil {
@@ -64,6 +64,13 @@ func (t *Turn) TakeReply(ctx context.Context) ([]timeline.Message, error) {
 		}
 	}
 	return reply, err
+}
+
+// HoldsLongReply reports whether the request brought a long reply, which has not been taken.
+func (t *Turn) HoldsLongReply() bool {
+	t.conversation.mu.Lock()
+	defer t.conversation.mu.Unlock()
+	return textLength(t.reply) > keptReply
 }
 
 func textLength(messages []timeline.Message) (length int) {

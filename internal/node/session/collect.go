@@ -67,7 +67,7 @@ func (s *Session) Collect(ctx context.Context, id string) Report {
 		}
 		running, done := r.progress(began, failure)
 		if running != nil {
-			failure = running.Wait(ctx, s.Limited)
+			failure = r.await(ctx, running)
 		}
 		if running != nil || done {
 			break

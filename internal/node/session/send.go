@@ -18,6 +18,8 @@ const (
 	meantTwiceWithin = time.Second
 	// repeatWithin is how long after a turn has ended unseen the same message is still a retry.
 	repeatWithin = 5 * time.Minute
+	// quickTurn is less than a model takes to reply.
+	quickTurn = 250 * time.Millisecond
 )
 
 // Why a message was not sent.
@@ -67,11 +69,7 @@ func (s *Session) Send(ctx context.Context, id string, message Message) Report {
 		message.OnJoined()
 	}
 
-	failure := t.Wait(ctx, s.Limited)
-	if t.queued && t.Status().State != conversation.Running {
-		r.RefreshBriefly(ctx) // the turns ahead of it have ended too
-	}
-	report := r.report(ctx, t, failure)
+	report := r.report(ctx, t, r.await(ctx, t))
 	report.Joined = joined
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -81,6 +79,18 @@ func (s *Session) Send(ctx context.Context, id string, message Message) Report {
 		r.adoptNewestLocked(r.Log().Open())
 	}
 	return report
+}
+
+// await waits for a turn, and then reads what its answer leaves out: the turns that ended ahead
+// of a queued one, and the closing card's warning, such as that a fallback model answered.
+func (r *record) await(ctx context.Context, t *turn) (failure error) {
+	failure = t.Wait(ctx, r.session.Limited)
+	// Where the read would double the cost of the call, the warning waits for the next call's read.
+	cheap := time.Since(t.Began) >= quickTurn && !t.HoldsLongReply()
+	if t.Status().State != conversation.Running && (t.queued || cheap) {
+		r.RefreshBriefly(ctx)
+	}
+	return failure
 }
 
 func notSent(id string, err error) Report {
