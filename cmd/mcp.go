@@ -99,7 +99,7 @@ func (a *app) serveStdio(ctx context.Context, settings *discovery.Settings) erro
 		Handler: node, Unreachable: client.Unreachable, Filter: filter,
 		Sequential: settings.Get(discovery.KeySequential).On(),
 		Verbose:    settings.Get(discovery.KeyVerbose).On(),
-		Log:        func(line string) { a.notef("%s", client.Redact(line)) },
+		Log:        func(line string) { a.errorf("%s", client.Redact(line)) },
 		EndOfInput: sync.OnceFunc(func() { close(inputClosed) }),
 	}
 	if settings.Assist != discovery.AssistOff {

@@ -3,12 +3,12 @@ package assist
 import (
 	"cmp"
 	"context"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"clarkcant/bridge"
 	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rpc"
 )
 
@@ -74,7 +74,7 @@ func (c *toolCall) run(ctx context.Context) (rpc.Answer, error) {
 func (c *toolCall) Refuses() bool { return c.invalid != nil }
 
 func (c *toolCall) refuseArguments() (rpc.Answer, error) {
-	cause, hint, _ := strings.Cut(c.invalid.Error(), "\n")
+	cause, hint := problem.Explain(c.invalid)
 	next := cmp.Or(hint, "Correct the arguments") + ", and try again"
 	switch c.Name {
 	case tools.AskClark:

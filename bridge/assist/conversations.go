@@ -31,10 +31,10 @@ func readList[T any](ctx context.Context, c *toolCall, member string, view func(
 		return "", err
 	}
 	var list T
-	if listed.Structured.Get(member) == nil || json.Unmarshal(listed.Structured.JSON(), &list) != nil {
-		return listed.Text(), nil
+	if listed.Structured.Get(member) != nil && json.Unmarshal(listed.Structured.JSON(), &list) == nil {
+		return view(list), nil
 	}
-	return view(list), nil
+	return listed.Text(), nil
 }
 
 // conversationsView writes a line for each conversation. labelled is list with first messages in place of empty titles.

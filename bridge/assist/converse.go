@@ -21,14 +21,18 @@ func (c *toolCall) converse(ctx context.Context) (rpc.Answer, error) {
 		report = c.session.Send(ctx, c.Conversation, c.message(ctx, c.AllParams()))
 	}
 	c.delivery.onTakeBack(report.TakeBack)
-	rounds := c.putQuestionsToPerson(ctx, &report)
+	rounds, leftOpen := c.putQuestionsToPerson(ctx, &report)
 	if report.Turn != nil && report.Turn.State == conversation.Running && c.cancelledByPerson(ctx) {
 		if err := c.session.StopOwn(report.Conversation); err != nil {
 			c.bridge.Log(fmt.Sprintf("did not stop the cancelled reply in %s: %v", report.Conversation, err))
 		}
 	}
 
-	answer, err := c.describe(&report, rounds).answer(c.ID)
+	described := c.describe(&report, rounds)
+	if leftOpen {
+		described.note("The person was offered the open question in a form, and gave no answer there.")
+	}
+	answer, err := described.answer(c.ID)
 	if err == nil {
 		answer.Status = c.node.LastStatus()
 	}

@@ -139,16 +139,14 @@ func (r *result) describeTurn(turn *session.Turn, unreadable error) string {
 }
 
 func (r *result) describeCommand(turn *session.Turn) {
-	advice, refused := conversation.CommandAdvice(turn.Quote, turn.Status)
-	what, next, _ := strings.Cut(advice, "\n")
-	r.next = next
-	switch {
+	switch advice, refused := conversation.CommandAdvice(turn.Quote, turn.Status); {
+	case advice == nil:
+		r.note("The node answered this command itself, so Clark's model did not see it. A command that only the ClarkCant app can carry out was just announced, and nothing was done.")
 	case refused:
-		r.cause = what
-	case what != "":
-		r.note("%s%s.", strings.ToUpper(what[:1]), what[1:])
+		r.cause, r.next = advice.Cause, advice.Fix
 	default:
-		r.note("The node took this as a command of its own, so Clark's model did not see it, and nothing was done in the app.")
+		r.note("%s%s.", strings.ToUpper(advice.Cause[:1]), advice.Cause[1:])
+		r.next = advice.Fix
 	}
 }
 

@@ -50,7 +50,7 @@ func TestQuestionsGoToThePerson(t *testing.T) {
 		as(t, response, "claude-code", takesForms, func(t *testing.T, r *rig) {
 			for range 2 {
 				r.respond(r.form("question confirm Sure?"), response)
-				r.result().is("model", false, "Sure?", "answer_question")
+				r.result().is("model", false, "Sure?", "answer_question", "gave no answer there")
 			}
 			h.Equal(t, "posts but for the handshake, creations, asks and reads", len(r.node.Posts())-2-len(r.node.Posts("create_conversation", "ask_clark", "read_conversation")), 0)
 		})

@@ -18,16 +18,17 @@ import (
 type round struct{ reply, answer string }
 
 // putQuestionsToPerson has the person answer the question that a reply ends in, for
-// as long as there is one. It leaves the last report in *report.
-func (c *toolCall) putQuestionsToPerson(ctx context.Context, report *session.Report) (rounds []round) {
+// as long as there is one. It leaves the last report in *report. leftOpen says that
+// the last form came back without an answer.
+func (c *toolCall) putQuestionsToPerson(ctx context.Context, report *session.Report) (rounds []round, leftOpen bool) {
 	for {
 		question, asked := closingQuestion(report)
 		if !asked || !c.mayAskPerson(ctx) {
-			return rounds
+			return rounds, false
 		}
 		arguments, words := readForm(question, c.showForm(ctx, question))
 		if arguments == nil {
-			return rounds
+			return rounds, true
 		}
 		arguments = slices.Concat(mcptools.About(report.Conversation).With("questionId", rawjson.Quote(question.QuestionID)), arguments)
 		answer := c.message(ctx, rpc.ToolParams(tools.AnswerQuestion, arguments.JSON()))

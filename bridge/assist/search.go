@@ -3,9 +3,9 @@ package assist
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"clarkcant/internal/node/rest"
+	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rawjson"
 )
 
@@ -18,7 +18,7 @@ func (c *toolCall) search(ctx context.Context) (string, error) {
 	}
 	query := rest.Query{Words: rawjson.String(rawjson.ObjectOf(c.Arguments).Get("query")), Limit: limit, Conversation: c.Conversation}
 	if err := query.Check(); err != nil {
-		cause, next, _ := strings.Cut(err.Error(), "\n")
+		cause, next := problem.Explain(err)
 		return "", toolError{"not sent: " + cause, next}
 	}
 	matches, err := c.rest.Search(ctx, query)

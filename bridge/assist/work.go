@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"clarkcant/internal/node/rest"
+	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
 )
@@ -61,7 +61,7 @@ func (c *toolCall) stopWork(ctx context.Context) (string, error) {
 func (c *toolCall) explainRoute(err error) error {
 	const othersWork = "Do not try again; the node's own tools still work. Tell the person that "
 	fault := rpc.AsFault(err)
-	cause, _, _ := strings.Cut(fault.Cause, "\n")
+	cause, _ := problem.Explain(err)
 	switch {
 	case errors.Is(err, rest.ErrNoRoute):
 		return toolError{cause, othersWork + c.Name + " needs a newer node"}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"clarkcant/internal/node/timeline"
+	"clarkcant/internal/wire/problem"
 )
 
 // outcome is what a stored reply says of its turn.
@@ -56,17 +57,17 @@ func Cause(reply []timeline.Message) string {
 
 // CommandAdvice explains a message that the node took for a command to its app, so that
 // no model ran. refused says that the node certainly did not understand it. For any
-// other message, and for a slash command that needs no app, the advice is "".
-func CommandAdvice(text string, status Status) (advice string, refused bool) {
+// other message, and for a slash command that needs no app, the advice is nil.
+func CommandAdvice(text string, status Status) (advice *problem.Error, refused bool) {
 	const longer = "To reach Clark, say it in nine words or more"
 	slash := strings.HasPrefix(text, "/")
 	switch {
 	case !timeline.HostCommand(status.Resolution), slash && status.AppIntent == "":
-		return "", false
+		return nil, false
 	case status.AppIntent == "refused":
-		return "the node took these words for a command to its app and did not understand them, so Clark did not see them\n" + longer, true
+		return problem.Newf("the node took these words for a command to its app and did not understand them, so Clark did not see them").Fixf(longer), true
 	case slash:
-		return "nothing was done: the node only announces this, and the ClarkCant app carries it out when it is typed there", false
+		return problem.Newf("nothing was done: the node only announces this, and the ClarkCant app carries it out when it is typed there"), false
 	}
-	return "the node took these words for a command to its app, so Clark did not see them, and nothing was done unless they asked for a stop\n" + longer, false
+	return problem.Newf("the node took these words for a command to its app, so Clark did not see them, and nothing was done unless they asked for a stop").Fixf(longer), false
 }

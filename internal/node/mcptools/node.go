@@ -70,10 +70,11 @@ func (n *Node) Call(ctx context.Context, tool string, arguments rawjson.Object) 
 // exchange holds a large answer's slot only while read copies what it needs, so no caller can leak one.
 func (n *Node) exchange(ctx context.Context, call *rpc.Call, read func(line []byte) error) error {
 	answer, err := n.handler.Handle(ctx, call)
-	defer answer.Close()
 	if err != nil {
+		answer.Close()
 		return err
 	}
+	defer answer.Close()
 	n.lastStatus.Store(int64(answer.Status))
 	return read(answer.Line)
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/problem"
 )
 
 // ErrPersonOnly marks a request that may be a person's decision.
@@ -155,7 +156,7 @@ func CheckIDs(ids ...string) error {
 	for _, id := range ids {
 		for part := range strings.SplitSeq(strings.ReplaceAll(id, `\`, "/"), "/") {
 			if part == "" || isDots(part) {
-				return fmt.Errorf("%.80q is %w, so nothing was sent\n\"clarkcant conversations\", \"clarkcant inbox\" and \"clarkcant work\" list the ids", id, ErrNotID)
+				return problem.Newf("%.80q is %w, so nothing was sent", id, ErrNotID).Fixf(`"clarkcant conversations", "clarkcant inbox" and "clarkcant work" list the ids`)
 			}
 		}
 	}

@@ -50,11 +50,6 @@ type Subject struct {
 	Kind, WorkID, TaskID, ConversationID string
 }
 
-// Reports tells whether the notice is the result of that work. A task's work id is its task id.
-func (n Notice) Reports(workID string) bool {
-	return workID != "" && (n.Subject.WorkID == workID || n.Subject.TaskID == workID)
-}
-
 // Acted is the answer to an action on a notice.
 type Acted struct {
 	Outcome, SnoozedUntil, WorkID, QuestionID, Version string

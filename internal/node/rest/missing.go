@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rpc"
 )
 
@@ -18,7 +19,7 @@ func explainNoRoute(err error, feature string) error {
 	if err == nil || rpc.AsFault(err).NodeCode != "NOT_FOUND" {
 		return err
 	}
-	return fmt.Errorf("%w %s\nIt may be too old. To update it, run \"git pull\" and its setup again in its checkout", ErrNoRoute, feature)
+	return problem.Newf("%w %s", ErrNoRoute, feature).Fixf(`It may be too old. To update it, run "git pull" and its setup again in its checkout`)
 }
 
 // NotFound is the node's code for a conversation or a notice that it does not have.

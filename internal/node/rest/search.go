@@ -3,10 +3,10 @@ package rest
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"clarkcant/internal/node/schema"
+	"clarkcant/internal/wire/problem"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -31,7 +31,7 @@ type Query struct {
 // Check refuses what the node would silently cut from the query.
 func (q Query) Check() error {
 	if count := len(strings.Fields(q.Words)); count > MaxQueryWords {
-		return fmt.Errorf("the search has %d words, and the node uses only %d\nKeep the rarest ones", count, MaxQueryWords)
+		return problem.Newf("the search has %d words, and the node uses only %d", count, MaxQueryWords).Fixf("Keep the rarest ones")
 	}
 	return schema.Fits("the search", q.Words, MaxQuery)
 }

@@ -60,13 +60,12 @@ func (c *chat) startFollowing(ctx context.Context, after int) {
 	}
 	notef := func(format string, args ...any) { post(func() { c.notef(format, args...) }) }
 	told := "" // the failure that was last reported
-	show := func(entry conversation.Stored) error {
+	show := func(entry conversation.Stored) {
 		after, told = entry.Position, ""
 		post(func() {
 			c.showEntry(entry)
 			c.offerQuestion()
 		})
-		return nil
 	}
 	go func() {
 		// Even a refusal may pass, as when a restarted node has yet to write its token.

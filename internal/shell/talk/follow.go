@@ -47,14 +47,7 @@ func followUntil(ctx context.Context, c *conversation.Conversation, notef func(s
 	return context.Cause(ctx)
 }
 
-// follow calls show with what is stored after a position. It ends only with a failure, which may be show's.
-func (s *Session) follow(ctx context.Context, id string, after int, notef func(string, ...any), show func(conversation.Stored) error) error {
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	c := conversation.OpenAfter(s.turns(), id, after, func(stored conversation.Stored) {
-		if err := show(stored); err != nil {
-			fail(err)
-		}
-	})
-	return followUntil(ctx, c, notef, func() (bool, error) { return false, nil })
+// follow calls show with what is stored after a position. It ends only with a failure, or the cause of ctx's end.
+func (s *Session) follow(ctx context.Context, id string, after int, notef func(string, ...any), show func(conversation.Stored)) error {
+	return followUntil(ctx, conversation.OpenAfter(s.turns(), id, after, show), notef, func() (bool, error) { return false, nil })
 }

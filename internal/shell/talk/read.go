@@ -35,11 +35,17 @@ func (s *Session) Read(ctx context.Context, id string, reading Reading) error {
 	if err != nil || !reading.Follow {
 		return err
 	}
-	return s.follow(ctx, id, end, s.notef, func(entry conversation.Stored) error {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	return s.follow(ctx, id, end, s.notef, func(entry conversation.Stored) {
 		if s.JSON {
-			return p.printJSON(entry.Raw)
+			err = p.printJSON(entry.Raw)
+		} else {
+			err = p.print(entry.Message)
 		}
-		return p.print(entry.Message)
+		if err != nil {
+			fail(err)
+		}
 	})
 }
 

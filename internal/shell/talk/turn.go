@@ -65,9 +65,9 @@ func (t *turn) run(ctx context.Context, node conversation.Node, message conversa
 	}
 	err := t.view.End(stored)
 	if advice, refused := conversation.CommandAdvice(message.Text, end.Status); refused {
-		end.State, end.Cause = conversation.Failed, advice
-	} else if advice != "" {
-		note = advice
+		end.State, end.Cause = conversation.Failed, advice.Error()
+	} else if advice != nil {
+		note = advice.Error()
 	}
 	if end.State == conversation.NotSent && ctx.Err() != nil {
 		note = "the message was not sent"

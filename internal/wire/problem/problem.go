@@ -11,8 +11,11 @@ type Error struct {
 	wrapped    error
 }
 
-// Newf returns an Error that has no fix yet.
-func Newf(format string, args ...any) *Error { return &Error{Cause: fmt.Sprintf(format, args...)} }
+// Newf returns an Error that has no fix yet. The format may wrap another with %w.
+func Newf(format string, args ...any) *Error {
+	cause := fmt.Errorf(format, args...)
+	return &Error{Cause: cause.Error(), wrapped: cause}
+}
 
 // Wrapf puts words before err's cause, and keeps its fix.
 func Wrapf(err error, format string, args ...any) *Error {
