@@ -112,11 +112,24 @@ func (e *Editor) While(ctx context.Context, work func(context.Context)) {
 				typed = nil
 			case next.Keystroke() == "ctrl+c":
 				cancel(ErrInterrupt)
+				e.holdEarlyLines()
 			case next.Keystroke() == "ctrl+z":
 				e.suspend()
 			default:
 				e.early = append(e.early, next)
 			}
+		}
+	}
+}
+
+// holdEarlyLines turns the lines that were typed ahead into a draft, since whoever stops a reply may no longer mean them.
+func (e *Editor) holdEarlyLines() {
+	for len(e.early) > 0 && e.early[len(e.early)-1].isEnter() {
+		e.early = e.early[:len(e.early)-1]
+	}
+	for i, typed := range e.early {
+		if typed.isEnter() {
+			e.early[i] = key{pasted: "\n", at: typed.at}
 		}
 	}
 }
@@ -134,7 +147,7 @@ func (e *Editor) ReadLine(ctx context.Context, label Label, between <-chan func(
 			continue
 		}
 		switch name, empty := next.Keystroke(), e.draft.empty(); {
-		case name == "enter" || name == "kpenter":
+		case next.isEnter():
 			line := Line{Text: e.draft.text(), Begun: e.draft.begunBy(next.at)}
 			e.view.keep(label(line.Begun), e.draft)
 			e.draft.clear()

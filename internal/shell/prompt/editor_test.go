@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"context"
 	"errors"
 	"io"
 	"math/rand/v2"
@@ -81,6 +82,24 @@ func TestWhatKeysEnter(t *testing.T) {
 		if got, _ := edit(t, nil, test.reads); !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %.200q, want %.200q", name, got, test.want)
 		}
+	}
+}
+
+func TestStoppingAReplyHoldsWhatWasTypedAhead(t *testing.T) {
+	out, err := os.Create(filepath.Join(t.TempDir(), "screen"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer out.Close()
+	var in []io.Reader
+	for _, read := range []string{"one", enter, "two", enter, ctrlC, "!", enter} {
+		in = append(in, strings.NewReader(read))
+	}
+	e := &Editor{keys: make(chan key), view: view{out: out}, draft: newDraft(completeHello)}
+	go readKeys(io.MultiReader(in...), e.keys)
+	e.While(t.Context(), func(ctx context.Context) { <-ctx.Done() })
+	if line, err := e.ReadLine(t.Context(), plainLabel, nil); line.Text != "one\ntwo!" {
+		t.Errorf("got %q, %v", line.Text, err)
 	}
 }
 

@@ -28,6 +28,8 @@ type key struct {
 	at     time.Time
 }
 
+func (k key) isEnter() bool { return k.Keystroke() == "enter" || k.Keystroke() == "kpenter" }
+
 // readKeys sends each key until the input ends, and then closes keys. The decoder's own
 // reader is not used, because it changes a paste's bytes and cannot tell a paste that is not marked.
 func readKeys(in io.Reader, keys chan<- key) {
