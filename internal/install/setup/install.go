@@ -22,11 +22,11 @@ func (s *Setup) Install(t Target) (*Change, error) {
 	}
 	defer unlock()
 
-	at := t.at(s.Shell.Node)
 	doc, err := open(t.Path, t.Client.Syntax)
 	if err != nil {
 		return nil, err
 	}
+	at := t.placeFor(doc, s.Shell.Node)
 	old, err := readEntry(doc, at)
 	switch {
 	case err != nil:

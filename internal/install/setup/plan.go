@@ -36,7 +36,7 @@ func (s *Setup) plan(t Target, old *Entry) (*plan, error) {
 	if err := s.answerBefore(timeoutAfterInstall(t, old), p); err != nil {
 		return nil, err
 	}
-	for _, step := range []func(*plan) error{s.refuseSandbox, s.addShellNeeds, s.findDataDir, s.dropIdentityCopy, s.moveSecrets, s.checkCredentials} {
+	for _, step := range []func(*plan) error{s.refuseSandbox, s.addShellNeeds, s.findDataDir, s.findStoredNode, s.dropIdentityCopy, s.moveSecrets, s.checkCredentials} {
 		if err := step(p); err != nil {
 			return nil, err
 		}

@@ -8,7 +8,28 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/wire/problem"
+	"clarkcant/internal/wire/rpc"
 )
+
+// findStoredNode serves an entry that has no token for its address, if a node that works is stored for that address.
+func (s *Setup) findStoredNode(p *plan) error {
+	if p.settings.Node != "" || (tokenOf(p.settings) != "" && !usesDefaultToken(p.settings)) {
+		return nil
+	}
+	for _, name := range s.Env.NodeNames() {
+		values := p.values.Without(func(key string) bool { return key == discovery.KeyURL }).With(discovery.Values{discovery.KeyNode: {s.Env.NodeArgument(name)}})
+		stored, err := values.Resolve(p.env)
+		if err != nil || stored.Address.String() != p.settings.Address.String() {
+			continue
+		}
+		if rpc.IsFault(s.Probe(p.settings), rpc.BadToken) && s.Probe(stored) == nil {
+			s.Note("the node accepts the token that is stored as %s", name)
+			p.values = values
+			return s.resolve(p)
+		}
+	}
+	return s.interruption()
+}
 
 // dropIdentityCopy leaves out a token that is only a copy of this machine's, which would not follow a new identity.
 func (s *Setup) dropIdentityCopy(p *plan) error {
@@ -169,7 +190,15 @@ func (s *Setup) noteSecretsLeft(old *Entry, nodeNow string) {
 	if slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(old.given))...), s.isOldSecret) {
 		s.Note("the entry no longer reads the secrets in %s\nDelete that folder once your other entries are upgraded or removed", s.oldSecretsDir())
 	}
-	if node := old.Node(); node != nodeNow && slices.Contains(s.Env.NodeNames(), node) {
+	if node := old.Node(); node != nodeNow && slices.Contains(s.Env.NodeNames(), node) && !s.anyEntryUses(node) {
 		s.Note("the entry no longer uses the node %s, which keeps its token and headers\nIf nothing else needs it, run: clarkcant node remove %[1]s", node)
 	}
+}
+
+// anyEntryUses looks in the clients' own files and this folder's. It cannot see other projects or pasted entries.
+func (s *Setup) anyEntryUses(node string) bool {
+	return slices.ContainsFunc(slices.Concat(Found(s.Machine, s.Dir, false), Found(s.Machine, s.Dir, true)), func(t Target) bool {
+		contents, _ := t.Read()
+		return slices.ContainsFunc(contents.Entries, func(entry *Entry) bool { return entry.Node() == node })
+	})
 }

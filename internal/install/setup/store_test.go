@@ -2,6 +2,7 @@ package setup
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"clarkcant/discovery"
@@ -92,8 +93,43 @@ func TestUninstallLeavesTheNodeAndSaysSo(t *testing.T) {
 	u.install(u.target("cursor"), "--token", "one")
 	_, err := u.setup().Uninstall(u.target("zed"), Selection{One: true, Node: "127-0-0-1-8765"})
 	u.must(err)
-	u.wantNote("clarkcant node remove 127-0-0-1-8765")
 	u.wantGets("cursor", "http://127.0.0.1:8765 one []")
+	if strings.Contains(strings.Join(u.notes, "\n"), "node remove") {
+		t.Errorf("advised to remove what Cursor uses: %q", u.notes)
+	}
+	u.uninstall(u.target("cursor"))
+	u.wantNote("clarkcant node remove 127-0-0-1-8765")
+}
+
+func TestNamingAnEntrysOwnNodeChangesThatEntry(t *testing.T) {
+	u := newUser(t)
+	u.install(u.target("cursor"), "--url", "localhost:9", "--token", "one")
+	change := u.install(u.target("cursor"), "--node", "localhost-9", "--read-only")
+	u.wantArgs(change, "mcp --node localhost-9 --read-only")
+	if change.Action != Updated || change.Names[0] != EntryName {
+		t.Errorf("%s %q", change.Action, change.Names)
+	}
+}
+
+func TestAnAddressIsEnoughOnceItsTokenIsStored(t *testing.T) {
+	for _, address := range []string{"http://localhost:9", "https://node.example"} {
+		u := newUser(t)
+		u.node = nodeAccepting("right")
+		u.addNode("a-stale-one", address, "stale")
+		u.addNode("another", "localhost:8", "right")
+		u.install(u.target("cursor"), "--url", address, "--token", "right", "--read-only")
+		u.node = nodeOff
+		u.install(u.target("cursor"), "--url", "localhost:7")
+
+		u.node = nodeAccepting("right")
+		for _, client := range []string{"cursor", "codex"} {
+			u.install(u.target(client), "--url", address)
+			u.wantGets(client, address+" right []")
+		}
+		if !u.settingsOf("cursor").Get(discovery.KeyReadOnly).On() {
+			t.Error("read-only was lost")
+		}
+	}
 }
 
 func TestAnInstallChangesNoOtherClientsConnection(t *testing.T) {
@@ -114,7 +150,6 @@ func TestAnInstallChangesNoOtherClientsConnection(t *testing.T) {
 
 	// Gemini shared Cursor's node, and now leaves it.
 	u.install(u.target("gemini"), "--header", "X-Key: c")
-	u.wantNote("clarkcant node remove localhost-9-2")
 	clients[4].header = "c"
 	for _, c := range clients {
 		u.wantGets(c.name, "http://localhost:9 "+c.token+" ["+c.header+"]")

@@ -69,6 +69,15 @@ type Location struct {
 // at returns the place of the entry for a node.
 func (t Target) at(node string) Location { return Location{Target: t, Name: EntryNameOf(node)} }
 
+// placeFor returns where a node's entry is or will go. The plain entry uses a named node too, if install stored secrets for it.
+func (t Target) placeFor(doc *document, node string) Location {
+	own, _ := doc.Get(t.at(node).path()...)
+	if plain, _ := readEntry(doc, t.at("")); own == nil && plain != nil && plain.Node() == node {
+		return plain.Location
+	}
+	return t.at(node)
+}
+
 // EntryNameOf returns the name of the entry for a named node, or with "" for the unnamed one.
 func EntryNameOf(node string) string {
 	if node == "" {
