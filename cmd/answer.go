@@ -19,7 +19,7 @@ func (a *app) answerCommand() *cobra.Command {
 
 Name the question by the id that "ask" and "inbox" print, or name its
 conversation. A question that has come since you last wrote there, and that has
-not been printed here, is shown and not answered.
+not been printed in any of your terminals, is shown and not answered.
 
 Give an option's label or id, several of them separated by commas, yes or no, or
 text, as the question needs. Approvals cannot be answered from here.`,

@@ -25,6 +25,8 @@ func explainUsage(cmd *cobra.Command, err error, args []string) error {
 		}
 		if len(letters) > 1 && cmd.Flag(letters) != nil {
 			cause, fix = "unknown flag: -"+letters, "A long flag takes two dashes: --"+letters
+		} else if nearest := problem.Nearest(unknown.GetSpecifiedName(), longFlags(cmd)); letters == "" && nearest != nil && cmd.Flags().NArg() == 0 {
+			fix = "Did you mean --" + nearest[0] + "?"
 		} else if example, ok := textCommands[cmd.Name()]; ok {
 			fix = "If it is part of the text, use quotes: " + example
 			if cmd.Flags().NArg() == 0 || (cmd.Name() == "answer" && cmd.Flags().NArg() == 1) { // quotes do not help a first word
@@ -39,6 +41,15 @@ func explainUsage(cmd *cobra.Command, err error, args []string) error {
 		cause, fix = own, ownFix
 	}
 	return usagef("%s\n%s", withoutValues(cause, args), fix)
+}
+
+func longFlags(cmd *cobra.Command) (names []string) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			names = append(names, flag.Name)
+		}
+	})
+	return names
 }
 
 // suggestCommand asks whether the first word of args was meant for one of root's commands, or returns "".

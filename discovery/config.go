@@ -27,7 +27,7 @@ func readSettingsFile(path string, options []Setting) (Values, error) {
 	// To take a broken link for no file would silently lose a setting such as read-only.
 	for _, link := range []string{path, filepath.Dir(path)} {
 		if target, notLink := os.Readlink(link); notLink == nil && !exists(link) {
-			return nil, wholeFile(path).Errorf("%s is a link to %s, which does not exist", link, target).Fixf("Mend the link or remove it")
+			return nil, wholeFile(path).Errorf("%s is a link to %s, which does not exist", filepath.Base(link), target).Fixf("Mend the link or remove it")
 		}
 	}
 	return nil, nil

@@ -81,6 +81,8 @@ func (c *Client) tokenFix() string {
 	switch {
 	case c.TokenFix != "":
 		return c.TokenFix
+	case c.TokenOrigin == "--token": // a variable would lose to it
+		return "Give this node's token in --token, or leave that flag out"
 	case c.Local:
 		return "Put this node's token in CLARKCANT_TOKEN; or, with no token set, point --data-dir at its data folder (often .data)"
 	}

@@ -57,7 +57,7 @@ func (r *Report) conclude(working int) {
 	case failed > 1:
 		r.Verdict = fmt.Sprintf("%d checks failed. Start with the first, at the top: %s.", failed, r.Checks[0].Name)
 	case working == 0:
-		r.Verdict = "The shell reaches the node, but no client was seen to."
+		r.Verdict = "The shell reaches the node, but no client has an entry that was seen to connect."
 	case working == 1:
 		r.Verdict = "Nothing failed: the shell and 1 client entry connect."
 	default:

@@ -158,7 +158,7 @@ func (d *draft) attach(i int) {
 	parts := split(withControlsShown(source.Text), d.fill)
 	numbers := make([]string, len(parts))
 	for n, part := range parts {
-		name := fmt.Sprintf("part %d of %d, %s.txt", n+1, len(parts), safeName(source.Name))
+		name := fmt.Sprintf("part %d of %d, %s.txt", n+1, len(parts), strings.TrimSuffix(safeName(source.Name), ".txt"))
 		numbers[n] = d.add(Attachment{name, "text/plain", []byte(part), source.Name})
 	}
 	d.guide = append(d.guide, fmt.Sprintf("%s, in parts that join with nothing between: %s", source.Name, strings.Join(numbers, ", ")))
