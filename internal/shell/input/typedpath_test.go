@@ -49,6 +49,9 @@ func TestABackslashIsNoEscapeOnWindows(t *testing.T) {
 	if want := []word{{`C:\a\b.md`, 0}, {`C:\My Files\`, 10}, {`D:\x y`, 25}}; !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
+	if got := splitWords(`my\ files`, "linux"); !slices.Equal(got, []word{{"my files", 0}}) {
+		t.Errorf("elsewhere: got %v", got)
+	}
 }
 
 func TestCompletePath(t *testing.T) {
