@@ -63,6 +63,13 @@ func TestWork(t *testing.T) {
 	})
 }
 
+func TestWorkHasNoTitlesWhereMessagesMayNotBeRead(t *testing.T) {
+	as(t, "", "claude-ai", func(r *rig) { r.bridge.Filter.Deny = []string{"read_conversation"} }, func(_ *testing.T, r *rig) {
+		r.ask("", "background 10m private words")
+		r.call("list_work").reads("running").lacks("private words")
+	})
+}
+
 func TestTheToolsOverREST(t *testing.T) {
 	each := func(r *rig, parts ...string) {
 		r.t.Helper()

@@ -90,7 +90,7 @@ func (r *result) addReply(turn *session.Turn) {
 // describeTurn says where our turn stands, and returns the resolution.
 func (r *result) describeTurn(turn *session.Turn, unreadable error) string {
 	if turn.Adopted {
-		r.note("This concerns the conversation's newest message from an AI client, %q (%s). If you sent a later one, it did not arrive.",
+		r.note("This concerns the conversation's newest message from an AI client, %q (%s). If you sent a later one, it did not arrive, or it was a command or background work, which the node does not store.",
 			turn.Quote, turn.Began.UTC().Format(time.RFC3339))
 	}
 	switch {
@@ -140,6 +140,7 @@ func (r *result) describeTurn(turn *session.Turn, unreadable error) string {
 
 func (r *result) describeCommand(turn *session.Turn) {
 	switch advice, refused := conversation.CommandAdvice(turn.Quote, turn.Status); {
+	case advice == nil && strings.HasPrefix(strings.ToLower(turn.Quote), "/background"):
 	case advice == nil:
 		r.note("The node answered this command itself, so Clark's model did not see it. A command that only the ClarkCant app can carry out was just announced, and nothing was done.")
 	case refused:
@@ -164,7 +165,7 @@ func (r *result) describeWork(what string, since time.Time, unreadable error) st
 	r.add("elapsedSeconds", rawjson.Int(int(age.Seconds())))
 	r.next = keepWaiting
 	if age >= conversation.LongWait {
-		r.next += ". This is taking long, so tell the person; stop_reply ends it, and shows whether anything was still running"
+		r.next += ". This is taking long, so tell the person; stop_reply ends every turn in the conversation, and shows whether anything was still running"
 	}
 	if fault, failed := errors.AsType[*rpc.Fault](unreadable); failed {
 		r.note("The conversation cannot be read just now: %s.", fault.Cause)

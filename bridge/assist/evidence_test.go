@@ -80,12 +80,11 @@ func TestNothingIsConcludedTooSoon(t *testing.T) {
 	onBoth(t, "our reply is found in the middle of a backlog", func(t *testing.T, r *rig) {
 		c := r.practice.Seed("", 2)
 		time.AfterFunc(time.Second, r.node.Cut)
-		r.ask(c, "slow 100s pay").is(working, false)
-		time.Sleep(10 * time.Second) // by now nobody is reading the log
+		r.ask(c, "slow 50s pay").is(working, false)
 		r.hostSaysMany(c, 500)
-		time.Sleep(time.Minute)
+		time.Sleep(10 * time.Second) // the log is not read again this soon
 		r.hostSaysMany(c, 500)
-		h.Contains(t, r.wait(c).is("model", false).field("reply"), `You said: "slow 100s pay"`)
+		h.Contains(t, r.wait(c).is("model", false).field("reply"), `You said: "slow 50s pay"`)
 	})
 
 	as(t, "a conversation in use outlasts more others than are remembered", "claude-ai", nil, func(t *testing.T, r *rig) {

@@ -28,6 +28,8 @@ func (r *result) fail(err error) {
 	switch refused.Fault.NodeCode {
 	case "PERSON_ONLY":
 		r.next = "Leave this to the person, in ClarkCant's own app"
+	case "QUESTION_CLOSED":
+		r.next = "Do not answer it again. read_conversation shows what followed; send an ordinary message if Clark still needs to know"
 	case rpc.NotFound:
 		r.next = "Check the id; list_conversations and read_inbox show the current ones"
 	}
@@ -40,6 +42,7 @@ func (r *result) notSent(err error) {
 		next string
 	}{
 		{session.ErrOwnTurnRunning, "First " + collect + ", or call stop_reply to end that reply"},
+		{session.ErrOwnTurnQueued, "First " + collect + ". stop_reply would end that other turn too"},
 		{session.ErrCannotQueue, "If that message is yours, " + collect + ". Otherwise send this one later. If nothing is really running, or the person wants that reply ended, call stop_reply first"},
 		{session.ErrAlreadySent, "To get its reply, " + collect + ". If nothing is really running, stop_reply shows that"},
 		{session.ErrTooManyTurns, "Wait for some of those replies, or call stop_all_work"},

@@ -303,3 +303,66 @@ func TestOtherStampsAndALeftoverMisleadOnlyOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestAMessageThatWasCancelledInTheQueue(t *testing.T) {
+	cancelled := func(r *rig) (c string) {
+		c = r.practice.Seed("", 2)
+		r.practice.PersonSays(c, "slow 20s theirs")
+		id := r.begin("ask_clark", "text", "drip 10s ours", "conversationId", c)
+		time.Sleep(3 * time.Second)
+		r.Send(h.Cancel(id, "user cancelled"))
+		time.Sleep(3 * time.Second)
+		return c
+	}
+	onBoth(t, "takes no correction with it when it is stopped", func(t *testing.T, r *rig) {
+		c := cancelled(r)
+		r.ask(c, "I meant this").is("", true, "not sent", "queued", "would end that other turn")
+		r.collect(c)
+		r.ask(c, "I meant this").is("model", false, `You said: "I meant this"`)
+		h.Equal(t, "replies", r.replies(c), "2 whole, 1 cut off")
+	})
+	onBoth(t, "runs after all if it is asked again", func(t *testing.T, r *rig) {
+		c := cancelled(r)
+		r.ask(c, "drip 10s ours").is("model", false, "only once")
+		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
+	})
+}
+
+func TestWordsThatWereSteeredInAndAnsweredAreNewAfterARestart(t *testing.T) {
+	onBoth(t, "", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 60s theirs").conversation()
+		r.connect("claude-ai")
+		r.ask(c, "any news?").is("steered", false)
+		time.Sleep(24 * time.Hour)
+		r.connect("claude-ai")
+		r.ask(c, "any news?").is("model", false, `You said: "any news?"`)
+	})
+}
+
+func TestACrashEndsTheWaitForClarkToCarryOn(t *testing.T) {
+	for tunnel, want := range map[bool]string{false: "no-reply", true: working} {
+		as(t, want, "claude-ai", func(r *rig) { r.node.Tunnel = tunnel }, func(t *testing.T, r *rig) {
+			c := r.ask("", "approval deploy").conversation()
+			r.practice.PersonApproves(c, "slow 1h")
+			r.wait(c).is("new-messages", false)
+			time.AfterFunc(5*time.Second, func() { r.node.Down(); r.practice.Restart() })
+			time.AfterFunc(9*time.Second, r.node.Up)
+			r.wait(c).is(want, false)
+		})
+	}
+}
+
+func TestBackgroundWorkIsWaitedForOnce(t *testing.T) {
+	as(t, "by a client that has restarted", "claude-ai", nil, func(t *testing.T, r *rig) {
+		c := r.ask("", "/background slow 30s report").conversation()
+		r.connect("claude-ai")
+		h.Equal(t, "results", strings.Count(r.collect(c), `You said: "slow 30s report"`), 1)
+	})
+	onBoth(t, "and not after its result has come with a later reply", func(t *testing.T, r *rig) {
+		c := r.ask("", "background 30s report").conversation()
+		time.Sleep(time.Minute)
+		got := r.ask(c, "hi").is("model", false)
+		h.Contains(t, got.also(), `You said: "background 30s report"`)
+		got.lacks("More is to come")
+	})
+}

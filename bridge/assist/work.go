@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"clarkcant/internal/node/rest"
+	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
@@ -16,10 +17,11 @@ func (c *toolCall) listWork(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", c.explainRoute(err)
 	}
-	return workView(list.Value.Work), nil
+	// A title is the start of a message.
+	return workView(list.Value.Work, c.bridge.Filter.Allows(tools.ReadConversation)), nil
 }
 
-func workView(list []rest.Work) string {
+func workView(list []rest.Work, withTitles bool) string {
 	if len(list) == 0 {
 		return "No background work is running, is queued or has just ended. A reply that Clark is writing is not listed here."
 	}
@@ -33,6 +35,9 @@ func workView(list []rest.Work) string {
 		times := moment(work.StartedAt)
 		if work.EndedAt != "" {
 			times += " to " + moment(work.EndedAt)
+		}
+		if !withTitles {
+			work.Title = "(hidden)"
 		}
 		out.add("%s %s %s %s%s %q", word(work.WorkID), word(work.Kind), state, times, optional(" in ", work.ConversationID), work.Title)
 	}

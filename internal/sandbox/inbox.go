@@ -110,7 +110,7 @@ func practiceNotices() []*notice {
 
 // notifyLocked adds a notice about a conversation. A suppressed kind arrives already read.
 func (n *Node) notifyLocked(c *conversation, added notice) {
-	added.ID, added.ConversationID, added.CreatedAt = n.newIDLocked("notice"), c.ID, instant(time.Now())
+	added.ID, added.ConversationID, added.CreatedAt = n.newIDLocked("notice"), c.ID, c.nextStamp()
 	added.Title, added.Body = noticeText(added.Title, maxNoticeTitle), noticeText(added.Body, maxNoticeBody)
 	if slices.ContainsFunc(n.notices, func(other *notice) bool { return other.suppressed && other.kind() == added.kind() }) {
 		added.ReadAt = added.CreatedAt

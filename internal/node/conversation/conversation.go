@@ -27,8 +27,9 @@ type Conversation struct {
 	// mu guards the fields below and those of every Turn. Nothing waits while holding it.
 	mu       sync.Mutex
 	log      Log
-	begun    bool // the log's End is a position to read on from
-	reads    int  // how many have begun
+	begun    bool      // the log's End is a position to read on from
+	grewAt   time.Time // when the log last gained a message
+	reads    int       // how many have begun
 	evidence evidence
 	idle     idleStop
 	// turns are ours that the log has yet to tell about.
@@ -89,6 +90,7 @@ func (c *Conversation) refreshOnce(ctx context.Context) error {
 	c.mu.Lock()
 	c.reads++
 	known, idle := evidence{read: c.reads, readAt: time.Now(), idleAt: c.idle.sentAt}, c.idle
+	end, grewAt := c.log.End, c.grewAt
 	c.mu.Unlock()
 	known.refusedAt, known.nodeWasOff = c.node.LastRefused()
 
@@ -105,6 +107,9 @@ func (c *Conversation) refreshOnce(ctx context.Context) error {
 	case err == nil && known.read > c.evidence.read:
 		c.evidence = known
 		c.log.Settle(idle.after)
+		if known.nodeWasOff && known.refusedAt.After(grewAt) {
+			c.log.Settle(end) // no turn outlives the node, whoever began it
+		}
 	}
 	c.turns = slices.DeleteFunc(c.turns, (*Turn).noteReadLocked)
 	return err
@@ -150,6 +155,9 @@ func (c *Conversation) add(page Page) error {
 	c.mu.Lock()
 	added := c.log.Add(messages, page.Start, now)
 	c.begun = true
+	if len(added) > 0 {
+		c.grewAt = time.Now()
+	}
 	c.mu.Unlock()
 	for _, stored := range added {
 		if c.onStored != nil {

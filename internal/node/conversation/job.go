@@ -49,10 +49,13 @@ const (
 // Job is work that goes on after its turn: a task, or background work. It has ended when
 // the node's list or its notice says so, and never because a message mentions it.
 type Job struct {
-	Turn   *Turn
+	// Title is the start of its request, as the node lists it.
+	Title  string
+	Began  time.Time
 	IsTask bool
-	source WorkSource
-	title  string
+
+	conversation *Conversation
+	source       WorkSource
 	// acknowledged is the position of what the node answered at once, which is not the result.
 	acknowledged int
 
@@ -83,15 +86,30 @@ func (t *Turn) Job(source WorkSource) *Job {
 		return nil
 	}
 	return &Job{
-		Turn: t, IsTask: status.TaskID != "", source: source, id: cmp.Or(status.TaskID, t.request.response.WorkID),
-		title: tools.Trim(tools.Cut(oneLine(request), workTitleLength)), acknowledged: slices.Max(append(status.ReplyAt, t.Before)),
+		Title: tools.Trim(tools.Cut(oneLine(request), workTitleLength)), Began: t.Began, IsTask: status.TaskID != "",
+		conversation: t.conversation, source: source, id: cmp.Or(status.TaskID, t.request.response.WorkID),
+		acknowledged: slices.Max(append(status.ReplyAt, t.Before)),
 	}
+}
+
+// ActiveJobs returns the background work that the node lists as unfinished, whoever began it. A node that cannot say has none.
+func (c *Conversation) ActiveJobs(ctx context.Context, source WorkSource) (jobs []*Job) {
+	list, _ := source.Work(ctx, c.ID, "")
+	for _, work := range list {
+		if work.Background && work.Active {
+			jobs = append(jobs, &Job{
+				Title: work.Title, Began: c.LocalTime(work.Started), conversation: c, source: source, id: work.ID,
+				acknowledged: max(c.Log().End-keptEntries, 0),
+			})
+		}
+	}
+	return jobs
 }
 
 // Find looks the job up in the node's list. Not every route gives its id, but its title is the request.
 // The Work has no ID if the job is not listed.
 func (j *Job) Find(ctx context.Context) (Work, error) {
-	c, task := j.Turn.conversation, ""
+	c, task := j.conversation, ""
 	if j.IsTask {
 		task = j.id
 	}
@@ -99,7 +117,7 @@ func (j *Job) Find(ctx context.Context) (Work, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, work := range list {
-		if work.ID == j.id || (j.id == "" && work.Background && tools.Trim(work.Title) == j.title && j.isSinceTurn(work.Started)) {
+		if work.ID == j.id || (j.id == "" && work.Background && tools.Trim(work.Title) == j.Title && j.isSinceStart(work.Started)) {
 			if j.id == "" {
 				j.id = work.ID
 			}
@@ -109,9 +127,9 @@ func (j *Job) Find(ctx context.Context) (Work, error) {
 	return Work{}, err
 }
 
-// isSinceTurn compares one of the node's times with the turn's start. We know its clock only to a second or so.
-func (j *Job) isSinceTurn(at time.Time) bool {
-	return !j.Turn.conversation.LocalTime(at).Before(j.Turn.Began.Add(-noticeGrace))
+// isSinceStart compares one of the node's times with the job's start. We know its clock only to a second or so.
+func (j *Job) isSinceStart(at time.Time) bool {
+	return !j.conversation.LocalTime(at).Before(j.Began.Add(-noticeGrace))
 }
 
 // Check asks the node once. It returns nil while the job goes on. others are the ids of work that is known not to be this.
@@ -139,7 +157,7 @@ func (j *Job) Check(ctx context.Context, others []string) (*JobEnd, error) {
 			notice = &n
 			break
 		}
-		if id == "" && !hasList && n.Background && n.Conversation == j.Turn.conversation.ID && j.isSinceTurn(n.At) && !slices.Contains(others, n.WorkID) {
+		if id == "" && !hasList && n.Background && n.Conversation == j.conversation.ID && j.isSinceStart(n.At) && !slices.Contains(others, n.WorkID) {
 			notice = &n // the oldest stays
 		}
 	}
@@ -152,7 +170,7 @@ func (j *Job) Check(ctx context.Context, others []string) (*JobEnd, error) {
 	case notice == nil && noticeMayCome:
 		return nil, nil
 	case notice == nil && work.ID == "":
-		return &JobEnd{State: Lost, Cause: "the node no longer knows work for this message, and has no result for it; it may have refused the work, or restarted"}, nil
+		return &JobEnd{State: Lost, Cause: "the node lists no work for this message, and no notice of its end; it may have refused the work or restarted, or the notice was dismissed"}, nil
 	case notice == nil && work.State != "done":
 		end.State, end.Cause = Failed, "it is "+work.State
 	case notice != nil && work.State != "done" && (work.ID != "" || notice.Failed):
@@ -175,11 +193,14 @@ func (j *Job) findResult(ctx context.Context, notice *Notice, work Work) (result
 		}
 		ended, nearest, quoted = notice.At, time.Minute, strings.TrimRight(notice.Body, ".…")
 	}
-	c := j.Turn.conversation
+	c := j.conversation
 	err := OpenAfter(c.node, c.ID, j.acknowledged, func(stored Stored) {
 		apart := stored.At.Sub(ended).Abs()
 		if notice != nil && !holdsAll(oneLine(stored.Message.Text()), strings.Split(quoted, timeline.Redacted)) {
 			apart += time.Second
+		}
+		if notice != nil && stored.At.After(ended) {
+			apart += 2 * time.Second // it counts only if none was stored before
 		}
 		if apart < nearest && mayBeResult(stored) {
 			result, nearest = &stored, apart

@@ -83,6 +83,13 @@ func (l Log) Open() []Entry { return l.open }
 // MayBeBusy reports whether a turn may be running: a message is open, or one that was skipped may be.
 func (l Log) MayBeBusy() bool { return len(l.open) > 0 || l.skipped > l.settled }
 
+// HasSharedReply reports whether a turn has ended into which the node would have steered this message.
+// That is the next one to end, if it has the same origin. A turn that was stopped may have been so before it took anything in.
+func (l Log) HasSharedReply(message Entry) bool {
+	next, _ := l.first(message.Position, func(e Entry) bool { return e.EndsTurn })
+	return next.Answers < message.Position && next.Origin != "" && next.Origin == message.Origin && !next.outcome.stopped
+}
+
 // onlyOpen reports whether no turn can be running but that of the message at a position.
 func (l Log) onlyOpen(position int) bool {
 	return len(l.open) == 1 && l.open[0].Position == position && l.skipped <= l.settled

@@ -237,12 +237,11 @@ func (f facts) findSharedReply(messageAt int) (_ []Entry, steered bool) {
 		}
 		return nil, true
 	}
-	// The request is lost or silent. The next turn to end is the one that was running when the message arrived.
-	// If that was stopped, it may have been so before, and have taken nothing in.
-	next, _ := f.log.first(after, func(e Entry) bool { return e.EndsTurn })
+	// The request is lost or silent, so only the order tells.
 	bare := f.message.Question == "" && len(f.message.Attachments) == 0
-	if !f.request.answered() && !f.request.working && bare && messageAt > 0 && shared(next) && next.Origin != "" && !next.outcome.stopped {
-		return []Entry{next}, true
+	if !f.request.answered() && !f.request.working && bare && messageAt > 0 && f.log.HasSharedReply(Entry{Position: messageAt, Origin: f.origin}) {
+		reply, _ := f.log.first(after, shared)
+		return []Entry{reply}, true
 	}
 	return nil, false
 }

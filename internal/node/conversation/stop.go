@@ -37,7 +37,7 @@ func (t *Turn) Stop(ctx context.Context) (stopped bool, err error) {
 	case streaming(), err == nil && c.Log().onlyOpen(status.MessageAt):
 	case err != nil:
 		return false, err
-	case t.RequestOpen() && slices.ContainsFunc(c.Log().Open(), func(e Entry) bool { return e.Position < status.MessageAt }):
+	case t.MayBeQueued():
 		return false, ErrQueued
 	default:
 		return false, ErrNotOurs
@@ -47,6 +47,12 @@ func (t *Turn) Stop(ctx context.Context) (stopped bool, err error) {
 		foundNothing()
 	}
 	return stopped, err
+}
+
+// MayBeQueued reports whether our open request may be waiting for the turn of an earlier message to end.
+func (t *Turn) MayBeQueued() bool {
+	earlier := func(e Entry) bool { return e.Position <= t.Before || e.Position < t.Status().MessageAt }
+	return t.RequestOpen() && !isClosed(t.working) && slices.ContainsFunc(t.conversation.Log().Open(), earlier)
 }
 
 // AwaitWorking reports whether the turn's stream showed it at work before its request ended.

@@ -102,7 +102,7 @@ func (t *Turn) send(via Sender, message Message) {
 		onSent()
 	}
 	message.OnEvent = func(event Event) {
-		if event.Kind < Notification {
+		if event.Kind != Notification && event.Kind != ConnectionLost {
 			markWorking()
 		}
 		onEvent(event)

@@ -60,6 +60,10 @@ func (s *Session) Collect(ctx context.Context, id string) Report {
 	for err := range r.Follow(ctx, conversation.QuickPoll) {
 		if err == nil {
 			r.takeUp()
+			r.noteJobs(ctx)
+			if first {
+				r.adoptJobs(ctx)
+			}
 			err = r.checkJobs(ctx)
 		}
 		if ctx.Err() == nil || first {
@@ -152,9 +156,9 @@ func (r *record) expectedLocked() (_ Expected, since time.Time) {
 	}
 	switch {
 	case slices.ContainsFunc(r.jobs, func(job *conversation.Job) bool { return job.IsTask }):
-		return DeferredResult, r.jobs[0].Turn.Began
+		return DeferredResult, r.jobs[0].Began
 	case len(r.jobs) > 0:
-		return BackgroundResult, r.jobs[0].Turn.Began
+		return BackgroundResult, r.jobs[0].Began
 	case slices.ContainsFunc(log.Cards, func(card timeline.Block) bool {
 		return card.Type == timeline.ApprovalCard && !card.Expired(r.session.Node.Now())
 	}):

@@ -30,9 +30,28 @@ func (r *record) noteJobs(ctx context.Context) {
 	}
 }
 
+// adoptJobs asks the node for work that no turn of this session began, such as a retry, or work from before
+// the client restarted.
+func (r *record) adoptJobs(ctx context.Context) {
+	s := r.session
+	s.mu.Lock()
+	expected, _ := r.expectedLocked()
+	s.mu.Unlock()
+	if s.OwnOnly || (expected != Nothing && expected != OtherMessage) {
+		return
+	}
+	brief, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	jobs := r.ActiveJobs(brief, s.Work)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(r.jobs) == 0 { // or another call was quicker
+		r.jobs = jobs
+	}
+}
+
 // checkJobs asks the node about each job. A result then reaches the client as one of the host's messages.
 func (r *record) checkJobs(ctx context.Context) error {
-	r.noteJobs(ctx)
 	s := r.session
 	s.mu.Lock()
 	jobs := slices.Clone(r.jobs)
@@ -69,6 +88,6 @@ func (r *record) endJob(job *conversation.Job, end *conversation.JobEnd) {
 	if end.Result != nil {
 		r.ours = r.ours.with(only(end.Result.Position))
 	} else {
-		r.unanswered = append(r.unanswered, Unanswered{job.Turn.Quote(), cmp.Or(end.Cause, "the work has ended, and stored no result")})
+		r.unanswered = append(r.unanswered, Unanswered{job.Title, cmp.Or(end.Cause, "the work has ended, and stored no result")})
 	}
 }

@@ -41,7 +41,8 @@ func (r *record) newsLocked(log conversation.Log, subject *turn) (n news) {
 		}
 		isGiven := own || !r.session.OwnOnly || (entry.Kind == conversation.CarriedOn && spokeLast)
 		switch {
-		case !n.covered.has(entry.Position), !own && (entry.Kind == conversation.Said || entry.Kind == conversation.Reply):
+		case !n.covered.has(entry.Position): // it is not news
+		case !own && (entry.Kind == conversation.Said || entry.Kind == conversation.Reply): // another's exchange is only counted
 		case entry.Kind == conversation.Said, entry.Kind == conversation.Continuation, !isGiven:
 			notCounted = append(notCounted, entry.Position)
 		case own || len(n.given) == 0 || entry.Position < n.given[0].Position+maxGiven:
@@ -68,7 +69,7 @@ func (r *record) notePositionsLocked() {
 		r.ours = r.ours.with(spansOf(status.ReplyAt...)...)
 		if t.givenEarly {
 			t.givenEarly = false
-			if status.Caveat != "" && !t.queued {
+			if status.Caveat != "" && !t.streamed {
 				r.caveats = append(r.caveats, status.Caveat) // ask_clark leaves that out
 			}
 			r.delivered = r.delivered.with(spansOf(status.ReplyAt...)...)

@@ -25,6 +25,7 @@ const (
 // Why a message was not sent.
 var (
 	ErrOwnTurnRunning = errors.New("Clark is still working on the previous message in this conversation")
+	ErrOwnTurnQueued  = errors.New("the previous message in this conversation may still be queued behind someone else's turn")
 	ErrCannotQueue    = errors.New("a message in this conversation has no reply yet, a new one could cut that off, and the gateway does not pass on the route that queues")
 	ErrAlreadySent    = errors.New("Clark already has this very message, sent before a restart or from another window")
 	ErrTooManyTurns   = errors.New("Clark is already working on too many messages from this client")
@@ -69,7 +70,12 @@ func (s *Session) Send(ctx context.Context, id string, message Message) Report {
 		message.OnJoined()
 	}
 
-	report := r.report(ctx, t, r.await(ctx, t))
+	failure := r.await(ctx, t)
+	// A result that this report hands over must not be waited for again.
+	brief, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_ = r.checkJobs(brief)
+	report := r.report(ctx, t, failure)
 	report.Joined = joined
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -87,7 +93,7 @@ func (r *record) await(ctx context.Context, t *turn) (failure error) {
 	failure = t.Wait(ctx, r.session.Limited)
 	// Where the read would double the cost of the call, the warning waits for the next call's read.
 	cheap := time.Since(t.Began) >= quickTurn && !t.HoldsLongReply()
-	if t.Status().State != conversation.Running && (t.queued || cheap) {
+	if t.Status().State != conversation.Running && (t.streamed || cheap) {
 		r.RefreshBriefly(ctx)
 	}
 	return failure
@@ -140,12 +146,11 @@ func (r *record) begin(message Message, unread error) (_ *turn, joined bool, _ e
 		unread = nil
 	}
 	if unread == nil && !r.begun {
-		if i := slices.IndexFunc(log.Open(), func(e conversation.Entry) bool { return e.CameBy(s.Node.Origin()) && e.Says(message.Text) }); i >= 0 {
-			r.adoptLocked(log.Open()[i])
-		}
+		r.adoptSameLocked(log, message.Text)
 	}
 
 	repeated := r.repeatedLocked(message)
+	open := slices.IndexFunc(r.turns, func(t *turn) bool { return t.RequestOpen() && !t.stopped })
 	// A client that has read further than we can may have seen the reply.
 	readFurther := unread != nil && len(r.delivered.without(span{0, log.End})) > 0
 	switch {
@@ -153,8 +158,11 @@ func (r *record) begin(message Message, unread error) (_ *turn, joined bool, _ e
 		return nil, false, ErrAlreadySent
 	case repeated != nil && !readFurther:
 		repeated.callers++
+		repeated.cancelled = false
 		return repeated, true, nil
-	case slices.ContainsFunc(r.turns, func(t *turn) bool { return t.RequestOpen() && !t.stopped }):
+	case open >= 0 && r.turns[open].MayBeQueued():
+		return nil, false, ErrOwnTurnQueued
+	case open >= 0:
 		return nil, false, ErrOwnTurnRunning
 	case unread != nil:
 		return nil, false, unread
@@ -168,11 +176,11 @@ func (r *record) begin(message Message, unread error) (_ *turn, joined bool, _ e
 		t.asked = r.turns[len(r.turns)-1].asked
 	}
 	// The log cannot tell whether an open message is running, so the node decides. An answer never cuts off a turn.
-	t.queued = log.MayBeBusy() && message.Question == ""
+	t.streamed = log.MayBeBusy() && message.Question == ""
 	r.beginAtLocked(log.End)
 	r.dropSeenLocked(message)
 	s.openRequests.Add(1)
-	t.Turn = r.Start(route{s, t.queued}, message.Message)
+	t.Turn = r.Start(route{s, t.streamed}, message.Message)
 	r.turns = append(r.turns, t)
 	return t, false, nil
 }
@@ -215,6 +223,17 @@ func (r *record) beginAtLocked(position int) {
 	}
 }
 
+// adoptSameLocked takes an open message with these words for ours, unless it was steered into a turn that has ended.
+func (r *record) adoptSameLocked(log conversation.Log, text string) {
+	origin := r.session.Node.Origin()
+	for _, entry := range log.Open() {
+		if entry.CameBy(origin) && entry.Says(text) && !log.HasSharedReply(entry) {
+			r.adoptLocked(entry)
+			return
+		}
+	}
+}
+
 // adoptLocked takes a message that an earlier process may have sent for ours.
 func (r *record) adoptLocked(message conversation.Entry) {
 	r.beginAtLocked(message.Position)
@@ -245,13 +264,13 @@ const oursKept = 200
 
 // route sends a message one way or the other, and counts its request as open until then.
 type route struct {
-	session *Session
-	queued  bool
+	session  *Session
+	streamed bool
 }
 
 func (r route) Send(ctx context.Context, id string, message conversation.Message) (conversation.Response, error) {
 	defer r.session.openRequests.Add(-1)
-	if !r.queued {
+	if !r.streamed {
 		return r.session.Node.Send(ctx, id, message)
 	}
 	response, err := r.session.Stream.Send(ctx, id, message)

@@ -85,8 +85,8 @@ type turn struct {
 	sent, asked identity
 	// first says that the client had neither written nor waited here before.
 	first bool
-	// queued says that it went by the stream route.
-	queued bool
+	// streamed says that it went by the stream route.
+	streamed bool
 	// callers counts the calls that came with the message. Its reply belongs to them.
 	callers int
 	// told is the state that the client last heard of, at toldAt.
@@ -94,11 +94,13 @@ type turn struct {
 	toldAt time.Time
 	// givenEarly says that its reply was delivered before its position was known.
 	givenEarly bool
-	// repeatableFrom is when the same message stops being one that was meant twice.
+	// repeatableFrom is when the same words begin to count as a retry. Before that, the client meant to send them twice.
 	repeatableFrom time.Time
 	// stopped says that the client stopped it, so the same message again is a new one.
 	stopped bool
-	hasJob  bool
+	// cancelled says that it is to be stopped as soon as it leaves the node's queue.
+	cancelled bool
+	hasJob    bool
 }
 
 // New returns a Session, which the caller closes.

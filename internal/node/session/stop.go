@@ -26,9 +26,15 @@ func (s *Session) StopOwn(id string) error {
 	if !errors.Is(err, conversation.ErrQueued) {
 		return err
 	}
-	s.markStopped(t)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t.cancelled = true
 	go func() {
-		if t.AwaitWorking() {
+		working := t.AwaitWorking()
+		s.mu.Lock()
+		cancelled := t.cancelled // unless the client has asked the same again
+		s.mu.Unlock()
+		if working && cancelled {
 			_ = s.stop(t) // if it fails, the reply is collected like any other
 		}
 	}()

@@ -115,7 +115,7 @@ func TestWaitPrintsOurResult(t *testing.T) {
 }
 
 func TestWaitEndsWithoutAResult(t *testing.T) {
-	for request, want := range map[string]string{"background 1m fail": "did not succeed", "dispatch 1m fail": "did not succeed", "background 10m": "no longer knows work"} {
+	for request, want := range map[string]string{"background 1m fail": "did not succeed", "dispatch 1m fail": "did not succeed", "background 10m": "lists no work"} {
 		withRig(t, request, sandbox.Options{}, func(t *testing.T, r *rig) {
 			restart := time.AfterFunc(5*time.Minute, func() { r.restart(time.Minute) })
 			defer restart.Stop()

@@ -1,0 +1,67 @@
+package conversation
+
+import (
+	"context"
+	"encoding/json"
+	"testing"
+	"time"
+
+	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/node/timeline"
+)
+
+// fixedNode has one page of messages, and fixed lists of work and notices.
+type fixedNode struct {
+	Node
+	messages []timeline.Message
+	work     []Work
+	notices  []Notice
+}
+
+func (n fixedNode) Read(context.Context, string, Query) (page Page, _ error) {
+	for _, message := range n.messages {
+		raw, _ := json.Marshal(message)
+		page.Raw = append(page.Raw, raw)
+	}
+	return page, nil
+}
+
+func (fixedNode) LastRefused() (time.Time, bool)                         { return time.Time{}, false }
+func (fixedNode) Now() time.Time                                         { return time.Now() }
+func (n fixedNode) Work(context.Context, string, string) ([]Work, error) { return n.work, nil }
+func (n fixedNode) Notices(context.Context) ([]Notice, error)            { return n.notices, nil }
+
+func TestAResultIsTheMessageJustBeforeItsNotice(t *testing.T) {
+	const ms = time.Millisecond
+	noticeAt := time.Unix(1e9, 0)
+	type said struct {
+		text string
+		at   time.Duration
+	}
+	for name, c := range map[string]struct {
+		body, want string
+		stored     []said
+	}{
+		"the nearest":                 {"[redacted]", "b", []said{{"a", -90 * ms}, {"b", -30 * ms}}},
+		"not a nearer one after it":   {"[redacted]", "a", []said{{"a", -30 * ms}, {"b", 10 * ms}}},
+		"one after it, for want":      {"[redacted]", "b", []said{{"a", -time.Hour}, {"b", 10 * ms}}},
+		"the text helps to choose":    {"see [redacted] now…", "see /home/a now", []said{{"see /home/a now", -90 * ms}, {"b", -30 * ms}}},
+		"the text need not match":     {"something else", "a", []said{{"a", -30 * ms}}},
+		"nothing from long before":    {"a", "", []said{{"a", -time.Hour}}},
+		"nothing for an empty result": {"", "", []said{{"a", -30 * ms}}},
+	} {
+		node := fixedNode{work: []Work{{ID: "w", State: "done"}}, notices: []Notice{{WorkID: "w", Body: c.body, At: noticeAt}}}
+		for _, s := range c.stored {
+			node.messages = append(node.messages, timeline.Message{Role: timeline.Assistant,
+				CreatedAt: noticeAt.Add(s.at).Format(time.RFC3339Nano), Blocks: []timeline.Block{{Type: timeline.TextBlock, Content: s.text}}})
+		}
+		job := Job{conversation: Open(node, "c"), source: node, id: "w"}
+		end, err := job.Check(t.Context(), nil)
+		h.Equal(t, "error", err, nil)
+		got := ""
+		if end.Result != nil {
+			got = end.Result.Message.Text()
+		}
+		h.Equal(t, name, got, c.want)
+	}
+}
