@@ -204,6 +204,8 @@ func (r *result) describeWait(report *session.Report) string {
 	r.note("There is no new reply.")
 	if report.Delivered != nil {
 		r.addText("alreadyDelivered", "The last reply, which was already delivered:\n", report.Delivered.FullText())
+	} else {
+		r.note("read_conversation shows what was stored earlier, such as a background result.")
 	}
 	return noReply
 }
