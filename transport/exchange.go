@@ -83,7 +83,9 @@ func (c *Client) deliver(ctx context.Context, x *exchange) (response *http.Respo
 		if left <= 0 || failed.fix != "" || c.InputClosed == nil {
 			return nil, c.unreachable(failed)
 		}
-		pause(ctx, x.maySend, min(left, c.redialEvery()))
+		wait := min(left, c.redialEvery())
+		reportTurnedAway(ctx, wait)
+		pause(ctx, x.maySend, wait)
 	}
 }
 

@@ -75,7 +75,7 @@ func retryAfter(header http.Header) (_ time.Duration, named bool) {
 type turnedAwayKey struct{}
 
 // WithTurnedAway makes requests under the returned context report each time that a
-// rate limit has turned them away, with how long they wait before they go again.
+// rate limit or a failed dial has turned them away, with how long they wait before they go again.
 func WithTurnedAway(ctx context.Context, report func(wait time.Duration)) context.Context {
 	return context.WithValue(ctx, turnedAwayKey{}, report)
 }

@@ -87,6 +87,7 @@ func TestTheToolsOverREST(t *testing.T) {
 		each(r, "gateway", "more than /mcp")
 	})
 	as(t, "a node that is off", "claude-ai", nil, func(_ *testing.T, r *rig) {
+		time.Sleep(time.Second) // so that no message of the handshake meets the outage first
 		r.node.Down()
 		each(r, "cannot reach the node")
 	})

@@ -74,6 +74,18 @@ func (r *record) checkJobs(ctx context.Context) error {
 	return nil
 }
 
+// checkJobsBriefly comes before a turn's report, so that a result which it hands over is not waited for again.
+func (r *record) checkJobsBriefly(ctx context.Context) {
+	r.session.mu.Lock()
+	hasJobs := len(r.jobs) > 0
+	r.session.mu.Unlock()
+	if hasJobs {
+		brief, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		_ = r.checkJobs(brief) // the next wait tries again
+	}
+}
+
 func (r *record) endJob(job *conversation.Job, end *conversation.JobEnd) {
 	r.session.mu.Lock()
 	defer r.session.mu.Unlock()

@@ -71,10 +71,7 @@ func (s *Session) Send(ctx context.Context, id string, message Message) Report {
 	}
 
 	failure := r.await(ctx, t)
-	// A result that this report hands over must not be waited for again.
-	brief, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	_ = r.checkJobs(brief)
+	r.checkJobsBriefly(ctx)
 	report := r.report(ctx, t, failure)
 	report.Joined = joined
 	s.mu.Lock()

@@ -47,7 +47,7 @@ func Start(ctx context.Context, address string, onlyReads bool) (context.Context
 	w := &Watch{}
 	w.ctx, w.cancel = context.WithCancelCause(ctx)
 	w.timer = time.AfterFunc(Limit, func() { w.cancel(fault(address, w.sent.Load() && !onlyReads)) })
-	// A rate limit's answer is no silence, and nothing ran.
+	// A refusal is no silence, and nothing ran.
 	ctx = transport.WithTurnedAway(w.ctx, func(wait time.Duration) {
 		w.sent.Store(false)
 		w.timer.Reset(wait + Limit)
