@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"slices"
+	"sort"
 	"time"
 
 	"clarkcant/internal/node/timeline"
@@ -73,8 +74,7 @@ func (l *Log) Forget(position int) {
 
 // After returns the entries that follow a position.
 func (l Log) After(position int) []Entry {
-	i, _ := slices.BinarySearchFunc(l.Entries, position+1, func(e Entry, wanted int) int { return e.Position - wanted })
-	return l.Entries[i:]
+	return l.Entries[sort.Search(len(l.Entries), func(i int) bool { return l.Entries[i].Position > position }):]
 }
 
 // Open returns the user messages whose turns may be running, oldest first.

@@ -132,7 +132,9 @@ func (f facts) status() Status {
 		s.ReplyAt, s.Inferred = append(s.ReplyAt, reply.Position), s.Inferred || reply.Inferred
 	}
 
-	_, s.Queued = f.log.first(s.MessageAt, func(e Entry) bool { return s.MessageAt > 0 && !s.Steered && e.EndsTurn && e.Answers < s.MessageAt })
+	if s.MessageAt > 0 && !s.Steered {
+		_, s.Queued = f.log.first(s.MessageAt, func(e Entry) bool { return e.EndsTurn && e.Answers < s.MessageAt })
+	}
 
 	var o outcome
 	switch {
@@ -214,8 +216,11 @@ func (f facts) findReplies(messageAt int) (replies []Entry) {
 			return []Entry{answer}
 		}
 	}
+	if messageAt == 0 {
+		return nil
+	}
 	for _, entry := range f.log.After(messageAt) {
-		if messageAt > 0 && entry.Answers == messageAt {
+		if entry.Answers == messageAt {
 			replies = append(replies, entry)
 		}
 	}
