@@ -72,7 +72,7 @@ func (c *Conversation) Refresh(ctx context.Context) error {
 		bounded, cancel := context.WithTimeoutCause(ctx, limit, errSilent)
 		err := c.refreshOnce(bounded)
 		cancel()
-		if !errors.Is(err, errSilent) || ctx.Err() != nil || limit >= 4*firstReadLimit {
+		if !errors.Is(err, errSilent) || limit >= 4*firstReadLimit {
 			return err
 		}
 	}

@@ -27,6 +27,7 @@ func (n fixedNode) Read(context.Context, string, Query) (page Page, _ error) {
 }
 
 func (fixedNode) LastRefused() (time.Time, bool)                         { return time.Time{}, false }
+func (fixedNode) Origin() string                                         { return "mcp" }
 func (fixedNode) Now() time.Time                                         { return time.Now() }
 func (n fixedNode) Work(context.Context, string, string) ([]Work, error) { return n.work, nil }
 func (n fixedNode) Notices(context.Context) ([]Notice, error)            { return n.notices, nil }
@@ -63,5 +64,28 @@ func TestAResultIsTheMessageJustBeforeItsNotice(t *testing.T) {
 			got = end.Result.Message.Text()
 		}
 		h.Equal(t, name, got, c.want)
+	}
+}
+
+// parkedTask is a node whose list has a task only when it is asked for by id.
+type parkedTask struct{ fixedNode }
+
+func (parkedTask) Work(_ context.Context, _, task string) ([]Work, error) {
+	return []Work{{ID: task, Active: task != ""}}, nil
+}
+
+func TestAParkedTaskGoesOn(t *testing.T) {
+	node := parkedTask{fixedNode{notices: []Notice{{WorkID: "task_1"}}}}
+	job := Job{conversation: Open(node, "c"), source: node, id: "task_1", IsTask: true}
+	if end, err := job.Check(t.Context(), nil); end != nil || err != nil {
+		t.Errorf("got %+v, %v", end, err)
+	}
+}
+
+func TestOnlyTheNodesOwnBackgroundCommandIsAJob(t *testing.T) {
+	for resolution, want := range map[string]bool{timeline.Accepted: true, timeline.Model: false} {
+		turn := Turn{conversation: Open(fixedNode{}, "c"), message: Message{Text: "/Background check"}}
+		turn.request = request{endedAt: time.Now(), response: Response{Resolution: resolution, Complete: true}}
+		h.Equal(t, resolution, turn.Job(nil) != nil, want)
 	}
 }

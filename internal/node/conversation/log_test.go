@@ -135,3 +135,15 @@ func TestAnOpenMessageOutlastsForgetting(t *testing.T) {
 	h.Equal(t, "bounded", len(log.Entries) < 100, true)
 	h.Equal(t, "answers", log.Add(stretch("reply@1"), log.End, time.Time{})[0].Answers, 1)
 }
+
+func TestOnlyOpen(t *testing.T) {
+	for text, want := range map[string]bool{"ours@1": true, "ours@1 user@2": false, "ours@1 reply@1": false, "ours@1 reply@1 user@2": false} {
+		h.Equal(t, text, logOf(text, 0).onlyOpen(1), want)
+	}
+	h.Equal(t, "after a stretch that was skipped", logOf("ours@1", 500).onlyOpen(501), false)
+}
+
+func TestTheHostsWordsAreNobodysMessage(t *testing.T) {
+	entries := logOf("user@1 continue@2", 0).Entries
+	h.Equal(t, "a person's, and the host's", fmt.Sprint(entries[0].Says("words"), entries[1].Says("words")), "true false")
+}

@@ -143,6 +143,10 @@ func TestWhatIsLasting(t *testing.T) {
 		"a node that is off":    {rpc.Fault{Code: rpc.NotSent}, false},
 		"a refused certificate": {rpc.Fault{Code: rpc.NotSent, Lasting: true}, true},
 		"a 502":                 {rpc.Fault{Code: rpc.Refused, Status: 502}, false},
+		"a rate limit":          {rpc.Fault{Code: rpc.Refused, Status: 429}, false},
+		"a refused token":       {rpc.Fault{Code: rpc.BadToken, Status: 401}, true},
+		"too large a page":      {rpc.Fault{Code: rpc.Unusable, TooLarge: true}, true},
+		"a cut":                 {rpc.Fault{Code: rpc.OutcomeUnknown}, false},
 		"a 404":                 {rpc.Fault{Code: rpc.Refused, Status: 404}, true},
 	} {
 		h.Equal(t, name, Lasting(&c.fault), c.want)

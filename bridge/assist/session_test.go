@@ -1,0 +1,151 @@
+package assist_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/wire/rpc"
+)
+
+// The tests here are about what a session remembers of its client: whose message is whose, and what has been told.
+
+func ownOnly(r *rig) { r.bridge.Filter.Deny = []string{"read_conversation"} }
+
+func (r *rig) refuse(tool, text string) {
+	r.on(tool, func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
+		h.Answer(w, rpc.Success(m.ID, []byte(`{"isError":true,"content":[{"type":"text","text":"`+text+`"}]}`)))
+	})
+}
+
+func TestWhatCountsAsARepeat(t *testing.T) {
+	onBoth(t, "not the same words after Esc", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.begin("ask_clark", "text", "slow 20s pay", "conversationId", c)
+		h.Equal(t, "stopped", r.cancelAfter(3*time.Second, "user cancelled"), true)
+		r.ask(c, "slow 20s pay").is("model", false, "You said").lacks("only once")
+		h.Equal(t, "replies", r.replies(c), "1 whole, 1 cut off")
+	})
+	as(t, "not the person's same words", "claude-ai", nil, func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.practice.PersonSays(c, "slow 20s pay")
+		r.ask(c, "slow 20s pay").is("model", false, "You said")
+		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
+	})
+	as(t, "an ask whose form's answer was refused", "claude-code", takesForms, func(t *testing.T, r *rig) {
+		request := r.form("question confirm Sure?")
+		r.refuse("answer_question", "QUESTION_CLOSED: answered")
+		r.respond(request, `"result":{"action":"accept","content":{"answer":"yes"}}`)
+		r.result()
+		r.cancelAfter(time.Second, "Request timed out")
+		r.ask("", "question confirm Sure?")
+		h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 1)
+	})
+	as(t, "the answer that the person gave in a form", "codex-mcp-client", takesForms, func(t *testing.T, r *rig) {
+		r.respond(r.form("question text Which?"), `"result":{"action":"accept","content":{"answer":"slow 5m teal"}}`)
+		c := r.result().is(working, false).conversation()
+		question := r.practice.Messages(c)[1].Blocks[1].QuestionID
+		r.call("answer_question", "conversationId", c, "questionId", question, "text", "slow 5m teal").is("model", false, "only once")
+		h.Equal(t, "sent", len(r.node.Posts("answer_question")), 1)
+	})
+}
+
+func TestWhatIsToldAgain(t *testing.T) {
+	onBoth(t, "a loss, if the result that told of it timed out", func(t *testing.T, r *rig) {
+		time.AfterFunc(5*time.Second, r.practice.Restart)
+		c := r.ask("", "slow 100s pay").is(working, false).conversation()
+		r.practice.PersonSays(c, "mine") // its reply shows that ours will get none
+		time.Sleep(time.Second)
+		h.Contains(t, r.ask(c, "slow 1h other words").is(working, false).text, `"slow 100s pay" got no reply`)
+		r.cancelAfter(time.Second, "Request timed out")
+		h.Contains(t, r.wait(c).text, `"slow 100s pay" got no reply`)
+	})
+	onBoth(t, "not the warning of a reply that came by the stream", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.practice.PersonHangsUp(c, "left over")
+		r.on("read_conversation", func(w http.ResponseWriter, request *http.Request, _ rpc.Message) {
+			if len(r.practice.Messages(c)) > 1 {
+				h.Pause(request, 2*time.Second) // too slow for the read that follows a turn
+			}
+			r.practice.ServeHTTP(w, request)
+		})
+		h.Contains(t, r.ask(c, "fallback").field("reply"), "[note]")
+		r.ask(c, "next").lacks("earlier reply")
+	})
+	onBoth(t, "not the history of a conversation in which the client has only stopped a reply", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 4)
+		r.call("stop_reply", "conversationId", c)
+		r.refuse("read_conversation", "FORBIDDEN: no")
+		h.Equal(t, "unread", r.wait(c).unread(), "")
+	})
+}
+
+func TestWhenAWaitEnds(t *testing.T) {
+	soon := func(t *testing.T, began time.Time) {
+		t.Helper()
+		h.Equal(t, "within 10 s", time.Since(began) < 10*time.Second, true)
+	}
+	as(t, "at a task's note, although more is to come", "claude-ai", nil, func(t *testing.T, r *rig) {
+		c := r.ask("", "dispatch 1h").conversation()
+		time.AfterFunc(time.Second, func() { r.practice.HostSays(c, "task_1 waits for approval") })
+		defer soon(t, time.Now())
+		r.wait(c).is("new-messages", false, "More is to come")
+	})
+	onBoth(t, "at once, if only someone else's message has no reply", func(t *testing.T, r *rig) {
+		c := r.ask("", "hi").conversation()
+		r.practice.PersonSays(c, "slow 1h mine")
+		defer soon(t, time.Now())
+		r.wait(c).is("no-reply", false, "someone else")
+	})
+}
+
+func TestNothingIsReadOnceATurnHasEnded(t *testing.T) {
+	onBoth(t, "", func(t *testing.T, r *rig) {
+		r.ask("", "hi")
+		posts := len(r.node.Posts())
+		time.Sleep(time.Hour)
+		h.Equal(t, "requests", len(r.node.Posts()), posts)
+	})
+}
+
+func TestOtherWordsWhileOursRuns(t *testing.T) {
+	onBoth(t, "are not said to be queued because someone waits behind it", func(_ *testing.T, r *rig) {
+		c := r.ask("", "slow 1h ours").conversation()
+		r.practice.PersonSays(c, "mine")
+		r.ask(c, "other words").is("", true, "still working on the previous").lacks("queued")
+	})
+}
+
+func TestAClientThatMayNotReadConversations(t *testing.T) {
+	as(t, "is not told how much others wrote", "claude-ai", ownOnly, func(t *testing.T, r *rig) {
+		c := r.ask("", "hi").conversation()
+		r.practice.PersonSays(c, "mine")
+		time.Sleep(time.Second)
+		h.Equal(t, "unread", r.ask(c, "again").unread(), "")
+	})
+	for _, ours := range []bool{true, false} {
+		as(t, "sees Clark carry on only from its own message", "claude-ai", ownOnly, func(t *testing.T, r *rig) {
+			c := r.ask("", "hi").conversation()
+			if ours {
+				r.ask(c, "approval deploy")
+			} else {
+				r.practice.PersonSays(c, "approval deploy")
+			}
+			time.Sleep(time.Second)
+			r.practice.PersonApproves(c, "")
+			time.Sleep(time.Second)
+			h.Equal(t, "given", strings.Contains(r.wait(c).text, "Approved: deploy"), ours)
+		})
+	}
+}
+
+func TestAServerThatShowsNoLog(t *testing.T) {
+	onBoth(t, "still gives a reply that has a card", func(_ *testing.T, r *rig) {
+		r.on("read_conversation", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
+			h.Answer(w, []byte(`{"jsonrpc":"2.0","id":`+string(m.ID)+`,"error":{"code":-32602,"message":"no such tool"}}`))
+		})
+		r.ask(r.practice.Seed("", 0), "question confirm Sure?").is("model", false, "Sure?")
+	})
+}
