@@ -63,6 +63,9 @@ type current struct {
 // Chat converses until the input ends, in a conversation or in a new one if id is "".
 func (s *Session) Chat(ctx context.Context, id string, how Chatting) error {
 	s.chatting = true
+	if _, plain := how.Prompt.(*prompt.Plain); !plain {
+		s.recall = "\nThe Up key brings your words back"
+	}
 	c := &chat{Session: s, Chatting: how}
 	c.enter(id)
 	if err := c.greet(ctx); err != nil {

@@ -52,6 +52,16 @@ func TestChatRepeatsAMessageThatWasInterrupted(t *testing.T) {
 	})
 }
 
+func TestAPlainChatNamesNoKey(t *testing.T) {
+	withRig(t, "", sandbox.Options{}, func(t *testing.T, r *rig) {
+		time.AfterFunc(time.Second, r.node.Restart)
+		time.AfterFunc(2*time.Second, func() { r.node.PersonSays(r.id, "mine") }) // its reply shows that ours will get none
+		err := r.Chat(t.Context(), r.id, Chatting{Prompt: prompt.NewPlain(strings.NewReader("slow 1h\n"))})
+		fails(t, err, "there is no reply")
+		h.Equal(t, "a key is named in "+err.Error(), strings.Contains(err.Error(), "Up key"), false)
+	})
+}
+
 func TestChatOutlivesARestart(t *testing.T) {
 	withRig(t, "", sandbox.Options{}, func(t *testing.T, r *rig) {
 		picture := filepath.Join(t.TempDir(), "a.png")

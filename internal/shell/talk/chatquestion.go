@@ -71,9 +71,9 @@ func (c *chat) checkSeen(line prompt.Line) error {
 	case !line.Begun.Before(c.askedSince):
 		return nil
 	case c.asked == nil:
-		return input.Mistakef("%.40q was not sent, because the question closed as you typed\nThe Up key brings it back", ui.OneLine(line.Text))
+		return input.Mistakef("%.40q was not sent, because the question closed as you typed%s", ui.OneLine(line.Text), c.recall)
 	}
-	return input.Mistakef("%.40q was not sent, because you began it before Clark asked: %s\nAnswer that, or skip it with Enter. The Up key brings your words back", ui.OneLine(line.Text), ui.OneLine(c.asked.Prompt))
+	return input.Mistakef("%.40q was not sent, because you began it before Clark asked: %s\nAnswer that, or skip it with Enter%s", ui.OneLine(line.Text), ui.OneLine(c.asked.Prompt), c.recall)
 }
 
 // unseenByScript is the refusal of a piped line that may have been written with no thought of the open question.

@@ -56,7 +56,7 @@ func (c *chat) deliver(ctx context.Context, prepare func() (conversation.Message
 			c.notef("%s\nYour message will be sent when the node is back; Ctrl-C takes it back", rpc.AsFault(err).Cause)
 		}
 		if !pace.Wait(ctx) {
-			c.notef("the message was not sent; the Up key brings it back")
+			c.notef("the message was not sent%s", c.recall)
 			return end, context.Cause(ctx)
 		}
 	}

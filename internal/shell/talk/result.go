@@ -66,7 +66,7 @@ func (r result) cause() string {
 func (s *Session) failure(r result) error {
 	readLater := "To see what is stored: " + s.Suggest("read", r.id, "--last", "2")
 	if s.chatting {
-		readLater = "If Clark does reply, that will appear here. The Up key brings your message back"
+		readLater = "If Clark does reply, that will appear here" + s.recall
 	}
 	switch cause := r.cause(); {
 	case r.State == conversation.NotSent:

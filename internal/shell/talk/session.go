@@ -27,6 +27,8 @@ type Session struct {
 	Temporary bool
 
 	chatting bool
+	// recall ends a note about words that were not sent, if the prompt can bring them back.
+	recall string
 }
 
 func (s *Session) turns() rest.Turns { return rest.Turns{Node: s.Node} }
