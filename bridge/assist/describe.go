@@ -194,7 +194,12 @@ func (r *result) describeWait(report *session.Report) string {
 	case session.CarryingOn:
 		return r.describeWork("Clark is still carrying on", report.Since, nil)
 	case session.DeferredResult, session.BackgroundResult:
-		return r.describeWork("Clark is still working, and no result is stored yet", report.Since, nil)
+		if !report.WorkHidden {
+			return r.describeWork("Clark is still working, and no result is stored yet", report.Since, nil)
+		}
+		resolution := r.describeWork("The node does not show whether the work is running, and no result is stored yet", report.Since, nil)
+		r.next = "If the node refused the work or has restarted since, no result will come: tell the person. If not, " + collect + " again, and do not resend the message"
+		return resolution
 	case session.Approval:
 		r.note("The person has not decided on the approval yet.")
 		r.next = "Tell the person that it waits in the ClarkCant app; once they have decided, " + collect

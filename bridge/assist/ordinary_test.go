@@ -193,6 +193,21 @@ func TestAWaitLastsUntilDeferredWorkHasEnded(t *testing.T) {
 	}
 }
 
+func TestWorkThatCannotBeSeenIsNotSaidToRun(t *testing.T) {
+	for _, listed := range []bool{true, false} {
+		as(t, fmt.Sprint("listed=", listed), "claude-ai", nil, func(t *testing.T, r *rig) {
+			if !listed {
+				r.exposeOnlyMCP()
+			}
+			c := r.ask("", "/background slow 2m report").conversation()
+			text := r.wait(c).is(working, false).text
+			h.Equal(t, "said to run, in "+text, strings.Contains(text, "Clark is still working"), listed)
+			h.Equal(t, "said to be in doubt", strings.Contains(text, "refused"), !listed)
+			h.Contains(t, r.collect(c), `You said: "slow 2m report"`)
+		})
+	}
+}
+
 func TestLargeAnswersThatAreNotResultsHoldNothingUp(t *testing.T) {
 	large := strings.Repeat("x", 2<<20)
 	for shape, member := range map[string]string{

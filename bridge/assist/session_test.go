@@ -62,6 +62,19 @@ func TestWhatIsToldAgain(t *testing.T) {
 		r.cancelAfter(time.Second, "Request timed out")
 		h.Contains(t, r.wait(c).text, `"slow 100s pay" got no reply`)
 	})
+	onBoth(t, "a warning, if the result that held it timed out", func(t *testing.T, r *rig) {
+		c := r.ask("", "fallback").conversation()
+		r.ask(c, "slow 1h next").is(working, false, "earlier reply")
+		r.cancelAfter(time.Second, "Request timed out")
+		r.wait(c).is(working, false, "earlier reply")
+		r.wait(c).lacks("earlier reply")
+	})
+	as(t, "a warning that came before a form", "claude-code", takesForms, func(t *testing.T, r *rig) {
+		c := r.ask("", "fallback").conversation()
+		r.begin("ask_clark", "text", "question confirm Sure?", "conversationId", c)
+		r.respond(r.Next(), `"result":{"action":"accept","content":{"answer":"yes"}}`)
+		r.result().is("model", false, "earlier reply")
+	})
 	onBoth(t, "not the warning of a reply that came by the stream", func(t *testing.T, r *rig) {
 		c := r.practice.Seed("", 0)
 		r.practice.PersonHangsUp(c, "left over")

@@ -62,6 +62,7 @@ type Job struct {
 	mu      sync.Mutex
 	id      string    // "" until the node has named it
 	endedAt time.Time // when it was first seen to be over
+	hidden  bool
 }
 
 // JobEnd is how a Job ended.
@@ -116,6 +117,7 @@ func (j *Job) Find(ctx context.Context) (Work, error) {
 	list, err := j.source.Work(ctx, c.ID, task)
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.hidden = j.hidden || errors.Is(err, ErrNoWorkList)
 	for _, work := range list {
 		if work.ID == j.id || (j.id == "" && work.Background && tools.Trim(work.Title) == j.Title && j.isSinceStart(work.Started)) {
 			if j.id == "" {
@@ -125,6 +127,13 @@ func (j *Job) Find(ctx context.Context) (Work, error) {
 		}
 	}
 	return Work{}, err
+}
+
+// Hidden reports whether the node lists no work. A job that it refused, or lost in a restart, then looks like one that runs.
+func (j *Job) Hidden() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.hidden
 }
 
 // isSinceStart compares one of the node's times with the job's start. We know its clock only to a second or so.

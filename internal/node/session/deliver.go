@@ -20,9 +20,11 @@ type delivery struct {
 	// subject is the turn that it is about, or nil.
 	subject *turn
 	status  conversation.Status
-	// told are the subject and the earlier turns that it speaks of, and unanswered the jobs that it says have no result.
-	told       []*turn
+	// told are the subject and the earlier turns that it speaks of.
+	told []*turn
+	// These were taken from the record, and go back if the report does not arrive.
 	unanswered []Unanswered
+	caveats    []string
 }
 
 // report hands over what the client has not seen. It is about t, or else about the turn that is most news.
@@ -83,11 +85,13 @@ func (r *record) claim(t *turn, report *Report) *delivery {
 			d.told = append(d.told, earlier)
 		}
 	}
-	report.Caveats, r.caveats = r.caveats, nil
+	d.caveats, r.caveats = r.caveats, nil
+	report.Caveats = slices.Clone(d.caveats)
 	if len(log.Cards) > 0 {
 		report.Open = timeline.OpenCards([]timeline.Message{{Blocks: log.Cards}}, r.session.Node.Now())
 	}
 	report.Expected, report.Since = r.expectedLocked()
+	report.WorkHidden = slices.ContainsFunc(r.jobs, (*conversation.Job).Hidden)
 	return d
 }
 
@@ -110,6 +114,7 @@ func (r *record) takeBack(d *delivery) {
 	defer r.session.mu.Unlock()
 	r.delivered = r.delivered.without(d.covered...)
 	r.unanswered = append(d.unanswered, r.unanswered...)
+	r.caveats = append(d.caveats, r.caveats...)
 	for _, t := range d.told {
 		if t != d.subject || d.status.State != conversation.Running {
 			r.markUntoldLocked(t)

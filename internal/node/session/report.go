@@ -30,6 +30,8 @@ type Report struct {
 	// Expected is what else may come, and Since when it began, if that is known.
 	Expected Expected
 	Since    time.Time
+	// WorkHidden says that the node does not show whether the expected work is running.
+	WorkHidden bool
 	// Err is the latest failure to read the log.
 	Err error
 
@@ -56,7 +58,9 @@ type Unread struct{ Count, After int }
 
 // Absorb takes over what an earlier Report held besides its Turn, for a caller that hands over both as one.
 func (r *Report) Absorb(earlier Report) {
-	r.Stored, r.Unanswered = append(earlier.Stored, r.Stored...), append(earlier.Unanswered, r.Unanswered...)
+	r.Stored = append(earlier.Stored, r.Stored...)
+	r.Unanswered = append(earlier.Unanswered, r.Unanswered...)
+	r.Caveats = append(earlier.Caveats, r.Caveats...)
 	if earlier.Unread.Count > 0 {
 		r.Unread = Unread{Count: earlier.Unread.Count + r.Unread.Count, After: earlier.Unread.After}
 	}

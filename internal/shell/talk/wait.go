@@ -78,7 +78,10 @@ func (w *wait) awaitSharedReply(ctx context.Context) error {
 func (w *wait) awaitJob(ctx context.Context, job *conversation.Job) error {
 	var end *conversation.JobEnd
 	err := followUntil(ctx, w.conversation, w.interject, func() (_ bool, err error) {
-		end, err = job.Check(ctx, nil)
+		told := job.Hidden()
+		if end, err = job.Check(ctx, nil); job.Hidden() && !told {
+			w.interject("this node does not list its work, so only a notice can end this wait\nIf it refused the work, or restarts, none will come")
+		}
 		return end != nil, err
 	})
 	if err != nil {

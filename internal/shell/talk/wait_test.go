@@ -50,6 +50,7 @@ func TestWaitOnANodeThatListsNoWork(t *testing.T) {
 		time.AfterFunc(10*time.Second, func() { r.node.HostSays(r.id, "theirs") })
 		h.Equal(t, "error", r.ask("/background slow 1m ours", true), nil)
 		once(t, r.out.String(), `You said: "slow 1m ours"`)
+		once(t, r.notes.String(), "does not list its work")
 		h.Equal(t, "theirs is shown", strings.Contains(r.out.String(), "theirs"), false)
 	})
 }
