@@ -2,6 +2,7 @@ package assist_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -33,6 +34,18 @@ func TestWhatCountsAsARepeat(t *testing.T) {
 		r.practice.PersonSays(c, "slow 20s pay")
 		r.ask(c, "slow 20s pay").is("model", false, "You said")
 		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
+	})
+	onBoth(t, "background work whose answer was lost, whoever has written since", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.on("ask_clark", func(_ http.ResponseWriter, request *http.Request, _ rpc.Message) {
+			r.practice.ServeHTTP(httptest.NewRecorder(), request)
+			r.practice.PersonSays(c, "mine")
+			panic(http.ErrAbortHandler)
+		})
+		r.ask(c, "background 30s pay").is("lost", true)
+		r.cancelAfter(time.Second, "Request timed out")
+		r.ask(c, "background 30s pay").is("lost", true, "only once")
+		h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 1)
 	})
 	as(t, "an ask whose form's answer was refused", "claude-code", takesForms, func(t *testing.T, r *rig) {
 		request := r.form("question confirm Sure?")
@@ -87,6 +100,18 @@ func TestWhatIsToldAgain(t *testing.T) {
 		h.Contains(t, r.ask(c, "fallback").field("reply"), "[note]")
 		r.ask(c, "next").lacks("earlier reply")
 	})
+	onBoth(t, "not what was read while a cancelled call tried to stop its turn", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.on("ask_clark", func(_ http.ResponseWriter, request *http.Request, _ rpc.Message) { <-request.Context().Done() })
+		r.ask(c, "pay").is(working, false)
+		r.practice.HostSays(c, "backup finished")
+		r.begin("wait_for_reply", "conversationId", c)
+		r.cancelAfter(time.Second, "user cancelled")
+		time.Sleep(2 * time.Second)
+		h.Contains(t, r.call("read_conversation", "conversationId", c).text, "backup finished")
+		time.Sleep(time.Minute)
+		r.wait(c).lacks("backup finished")
+	})
 	onBoth(t, "not the history of a conversation in which the client has only stopped a reply", func(t *testing.T, r *rig) {
 		c := r.practice.Seed("", 4)
 		r.call("stop_reply", "conversationId", c)
@@ -112,6 +137,38 @@ func TestWhenAWaitEnds(t *testing.T) {
 		defer soon(t, time.Now())
 		r.wait(c).is("no-reply", false, "someone else")
 	})
+	as(t, "not at another's message, while our background work runs", "claude-code", nil, func(t *testing.T, r *rig) {
+		c := r.ask("", "background 5m ours").conversation()
+		time.AfterFunc(time.Second, func() { r.practice.HostSays(c, "backup finished") })
+		h.Contains(t, r.wait(c).text, "backup finished", `You said: "background 5m ours"`)
+	})
+	as(t, "not at a leftover message, while work from before a restart runs", "claude-code", nil, func(t *testing.T, r *rig) {
+		c := r.ask("", "background 5m ours").conversation()
+		r.practice.PersonHangsUp(c, "left over")
+		r.connect("claude-code")
+		h.Contains(t, r.wait(c).text, `You said: "background 5m ours"`)
+	})
+	as(t, "after ten minutes, for a client that sets no limit", "claude-code", nil, func(t *testing.T, r *rig) {
+		c, began := r.ask("", "dispatch 15m").conversation(), time.Now()
+		r.wait(c).is(working, false)
+		h.Equal(t, "waited", time.Since(began).Round(time.Minute), 10*time.Minute)
+	})
+	withEntry(t, "at the result, for one that allows an hour", "claude-ai", time.Hour, func(t *testing.T, r *rig) {
+		h.Contains(t, r.wait(r.ask("", "dispatch 15m").conversation()).text, "Task task_1 finished")
+	})
+	as(t, "at once, if the notices cannot be read", "claude-ai", nil, func(t *testing.T, r *rig) {
+		c := r.ask("", "background 1s").conversation()
+		r.on("read_inbox", func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) { w.WriteHeader(http.StatusUnauthorized) })
+		defer soon(t, time.Now())
+		r.wait(c)
+	})
+	as(t, "with the cause, if reading is refused meanwhile", "claude-ai", nil, func(t *testing.T, r *rig) {
+		c := r.ask("", "background 5m").conversation()
+		time.AfterFunc(5*time.Second, func() {
+			r.on("read_conversation", func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) { w.WriteHeader(http.StatusUnauthorized) })
+		})
+		h.Contains(t, r.wait(c).field("cause"), "401")
+	})
 }
 
 func TestNothingIsReadOnceATurnHasEnded(t *testing.T) {
@@ -128,6 +185,13 @@ func TestOtherWordsWhileOursRuns(t *testing.T) {
 		c := r.ask("", "slow 1h ours").conversation()
 		r.practice.PersonSays(c, "mine")
 		r.ask(c, "other words").is("", true, "still working on the previous").lacks("queued")
+	})
+	onBoth(t, "are, if it waits behind someone, although the log cannot be read", func(_ *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.practice.PersonSays(c, "slow 1h mine")
+		time.AfterFunc(time.Second, func() { r.refuse("read_conversation", "FORBIDDEN: no") })
+		r.ask(c, "ours").is(working, false)
+		r.ask(c, "other words").is("", true, "queued")
 	})
 }
 

@@ -196,8 +196,9 @@ func (j *judge) judgeSending() *intent {
 	about := earlier
 	if !mayJoin || len(posts) > 0 {
 		about = &intent{first: c, posts: posts}
-		j.intents = append(j.intents, about)
 	}
+	// A repeat that joins an earlier message makes that the one which a wait is about.
+	j.intents = append(slices.DeleteFunc(j.intents, func(i *intent) bool { return i == about }), about)
 	arrivals := len(slices.DeleteFunc(slices.Clone(posts), func(p *post) bool { return !p.arrived }))
 	if arrivals > 1 || arrivals == 1 && mustJoin && !j.indistinguishable() {
 		j.report(sentTwice, "the model had not seen how it ended")

@@ -28,6 +28,8 @@ type stored struct {
 	sequence                     int
 	at                           time.Duration
 	byHost, stopped              bool
+	// byModel marks a reply with a closing card. Only that shows that earlier turns are over.
+	byModel bool
 	// post is the bridge's request that stored a user message.
 	post *post
 	// answers and reply tie a reply to its user message. One that was steered,
@@ -102,7 +104,8 @@ func (r *record) store(message *timeline.Message, answers string) {
 	first, last := &message.Blocks[0], message.Blocks[len(message.Blocks)-1]
 	s := &stored{
 		id: message.MessageID, conversation: message.ConversationID, kind: hostMessage, text: first.Content, at: r.now(),
-		byHost: message.HostWritten != nil, stopped: last.Title == "Stopped on request" || last.Title == "Đã dừng theo yêu cầu",
+		byModel: last.Subject == "connection",
+		byHost:  message.HostWritten != nil, stopped: last.Title == "Stopped on request" || last.Title == "Đã dừng theo yêu cầu",
 	}
 	r.locked(func() {
 		switch s.answers = r.messages[answers]; {

@@ -94,6 +94,7 @@ func (j *judge) judgeState(about *intent) {
 		j.report(falseAlarm, "it is called lost, but %v is stored at %.3fs", reply, reply.at.Seconds())
 	case reply.at > c.end && resolution != "still-working" && !about.aborted && (j.sound() || !r.IsError):
 		j.report(falseAlarm, "%v is running, but the result is %s", reply.answers, r.summary())
+	case resolution == "still-working" && !reply.byModel && j.unanswered(): // an earlier message may be running
 	case resolution == "still-working" && j.sound() && (reply.at < c.end-silenceNoticed || c.tool == waitTool && reply.at < c.began):
 		j.report(stale, "%v was stored at %.3fs", reply, reply.at.Seconds())
 	}
@@ -116,11 +117,15 @@ func (j *judge) mayRefuse() bool {
 		j.client.link.onlyMCP && (j.unanswered() || j.hasBacklog(j.call.end) || slices.ContainsFunc(j.intents, j.neverAnswered))
 }
 
-// unanswered reports whether the log showed an open message during the call: one with no reply, nor any to a later one.
+// unanswered reports whether the log showed an open message during the call: one with no reply, nor a model's to a later one.
 func (j *judge) unanswered() bool {
 	for _, s := range slices.Backward(j.logs[j.conversation]) {
-		if s.kind == userMessage && !s.seeded() && s.at <= j.call.end {
-			return s.reply == nil || s.reply.at > j.call.began
+		switch {
+		case s.kind != userMessage || s.seeded() || s.at > j.call.end:
+		case s.reply == nil || s.reply.at > j.call.began:
+			return true
+		case s.reply.byModel:
+			return false
 		}
 	}
 	return false

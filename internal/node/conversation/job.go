@@ -83,7 +83,7 @@ func (t *Turn) Job(source WorkSource) *Job {
 	status, request := t.statusLocked(), t.message.Text
 	if first := strings.Fields(request); timeline.HostCommand(status.Resolution) && len(first) > 1 && strings.EqualFold(first[0], "/background") {
 		request = request[len(first[0]):]
-	} else if status.State != Deferred || status.Steered {
+	} else if status.State != Deferred || status.AwaitsReply() {
 		return nil
 	}
 	return &Job{

@@ -67,6 +67,34 @@ func TestAResultIsTheMessageJustBeforeItsNotice(t *testing.T) {
 	}
 }
 
+func TestHowAJobEnds(t *testing.T) {
+	at := time.Unix(1e9, 0)
+	stored := func(block timeline.Block) []timeline.Message {
+		return []timeline.Message{{Role: timeline.Assistant, CreatedAt: at.Format(time.RFC3339), Blocks: []timeline.Block{block}}}
+	}
+	text := stored(timeline.Block{Type: timeline.TextBlock, Content: "a"})
+	for name, c := range map[string]struct {
+		state, body string
+		isTask      bool
+		messages    []timeline.Message
+		want        State
+		hasResult   bool
+	}{
+		"done": {state: "done", body: "a", messages: text, want: Replied, hasResult: true},
+		"stopped, which its notice calls no failure": {state: "stopped", want: Failed},
+		"a task whose notice has no text":            {state: "done", isTask: true, messages: text, want: Replied, hasResult: true},
+		"a request for approval is no result":        {state: "done", body: "a", messages: stored(timeline.Block{Type: timeline.ApprovalCard}), want: Replied},
+		"nor is a question":                          {state: "done", body: "a", messages: stored(timeline.Block{Type: timeline.QuestionCard}), want: Replied},
+	} {
+		node := fixedNode{messages: c.messages, work: []Work{{ID: "w", State: c.state}}, notices: []Notice{{WorkID: "w", Body: c.body, At: at}}}
+		job := Job{conversation: Open(node, "c"), source: node, id: "w", IsTask: c.isTask}
+		end, err := job.Check(t.Context(), nil)
+		if err != nil || end.State != c.want || (end.Result != nil) != c.hasResult || end.Inferred != "" {
+			t.Errorf("%s: got %+v, %v", name, end, err)
+		}
+	}
+}
+
 // parkedTask is a node whose list has a task only when it is asked for by id.
 type parkedTask struct{ fixedNode }
 

@@ -51,6 +51,7 @@ func (l *Log) Add(messages []timeline.Message, start int, now time.Time) (added 
 		case entry.EndsTurn:
 			l.Settle(entry.Answers) // turns end in order, so an earlier message will get no reply now
 		case entry.Kind != FromHost:
+			// A task's acknowledgement needs no model, so it may come while an earlier turn runs.
 			l.closeWhere(func(prompt Entry) bool { return prompt.Position == entry.Answers })
 		}
 	}
@@ -83,11 +84,11 @@ func (l Log) Open() []Entry { return l.open }
 // MayBeBusy reports whether a turn may be running: a message is open, or one that was skipped may be.
 func (l Log) MayBeBusy() bool { return len(l.open) > 0 || l.skipped > l.settled }
 
-// HasSharedReply reports whether a turn has ended into which the node would have steered this message.
+// SharedReply returns the reply of a turn into which the node would have steered this message.
 // That is the next one to end, if it has the same origin. A turn that was stopped may have been so before it took anything in.
-func (l Log) HasSharedReply(message Entry) bool {
+func (l Log) SharedReply(message Entry) (_ Entry, found bool) {
 	next, _ := l.first(message.Position, func(e Entry) bool { return e.EndsTurn })
-	return next.Answers < message.Position && next.Origin != "" && next.Origin == message.Origin && !next.outcome.stopped
+	return next, next.Answers < message.Position && next.Origin != "" && next.Origin == message.Origin && !next.outcome.stopped
 }
 
 // onlyOpen reports whether no turn can be running but that of the message at a position.

@@ -45,6 +45,10 @@ func stretch(text string) []timeline.Message {
 			m.Blocks[0].Status = "blocked"
 		case "task":
 			m.TaskID = "task_1"
+		case "taskReply":
+			m.TaskID, m.Blocks = "task_1", append(m.Blocks, closing)
+		case "parked":
+			m.TaskID, m.Blocks = "task_1", []timeline.Block{{Type: timeline.SystemCard, Status: "blocked", Title: "No model"}}
 		case "question":
 			m.Blocks = []timeline.Block{{Type: timeline.QuestionCard, QuestionID: "q"}}
 		case "record":

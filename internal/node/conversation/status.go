@@ -68,7 +68,9 @@ type Status struct {
 }
 
 // AwaitsReply reports whether a model's reply is still to come.
-func (s Status) AwaitsReply() bool { return s.State == Running || (s.State == Deferred && s.Steered) }
+func (s Status) AwaitsReply() bool {
+	return s.State == Running || (s.State == Deferred && s.Steered && len(s.ReplyAt) == 0)
+}
 
 // facts are all that a Status depends on.
 type facts struct {
@@ -230,22 +232,20 @@ func (f facts) findReplies(messageAt int) (replies []Entry) {
 // findSharedReply serves a message that has no reply of its own. The node steers bare
 // text into a running turn of the same origin, and stores only that turn's reply.
 func (f facts) findSharedReply(messageAt int) (_ []Entry, steered bool) {
-	after := max(messageAt, f.before)
-	shared := func(e Entry) bool {
-		return e.EndsTurn && e.CameBy(f.origin) && (messageAt == 0 || e.Answers < messageAt)
-	}
-
 	// The answer route does not say that it steered, but otherwise it waits for a reply.
 	if f.request.response.Resolution == timeline.Steered || (f.message.Question != "" && f.request.answered() && f.readSinceRequest()) {
-		if reply, found := f.log.first(after, shared); found {
+		shared := func(e Entry) bool {
+			return (e.EndsTurn || e.Answers > 0) && e.CameBy(f.origin) && (messageAt == 0 || e.Answers < messageAt)
+		}
+		if reply, found := f.log.first(max(messageAt, f.before), shared); found {
 			return []Entry{reply}, true
 		}
 		return nil, true
 	}
 	// The request is lost or silent, so only the order tells.
 	bare := f.message.Question == "" && len(f.message.Attachments) == 0
-	if !f.request.answered() && !f.request.working && bare && messageAt > 0 && f.log.HasSharedReply(Entry{Position: messageAt, Origin: f.origin}) {
-		reply, _ := f.log.first(after, shared)
+	reply, found := f.log.SharedReply(Entry{Position: messageAt, Origin: f.origin})
+	if found && bare && !f.request.answered() && !f.request.working {
 		return []Entry{reply}, true
 	}
 	return nil, false

@@ -208,7 +208,9 @@ func (r *record) isRetryLocked(t *turn, status conversation.Status, writtenAt ti
 	}
 	end := slices.Max(append(status.ReplyAt, status.MessageAt, t.Before))
 	endUnread := status.MessageAt > 0 && len(status.ReplyAt) == 0 && status.Err == nil
-	writtenSince := !endUnread && slices.ContainsFunc(r.Log().After(end), func(e conversation.Entry) bool { return e.Kind == conversation.Said })
+	// Background work is not stored, so a message that seems never to have arrived may have run, and has no place in the log.
+	unplaced := errors.Is(status.Err, conversation.ErrNeverArrived)
+	writtenSince := !endUnread && !unplaced && slices.ContainsFunc(r.Log().After(end), func(e conversation.Entry) bool { return e.Kind == conversation.Said })
 	return !writtenSince && time.Since(t.AwaitedAt()) < repeatWithin
 }
 
@@ -224,7 +226,7 @@ func (r *record) beginAtLocked(position int) {
 func (r *record) adoptSameLocked(log conversation.Log, text string) {
 	origin := r.session.Node.Origin()
 	for _, entry := range log.Open() {
-		if entry.CameBy(origin) && entry.Says(text) && !log.HasSharedReply(entry) {
+		if _, steered := log.SharedReply(entry); !steered && entry.CameBy(origin) && entry.Says(text) {
 			r.adoptLocked(entry)
 			return
 		}

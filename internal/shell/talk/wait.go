@@ -24,10 +24,11 @@ type wait struct {
 // awaitResult stays through deferred work and approvals, and leaves the last result in r.
 func (s *Session) awaitResult(ctx context.Context, r *result) (err error) {
 	w := wait{Session: s, result: r}
-	if job := r.turn.Job(s.turns()); job != nil {
-		err = w.stage(ctx, func() error { return w.awaitJob(ctx, job) })
-	} else if r.State == conversation.Deferred {
+	if r.AwaitsReply() {
 		err = w.stage(ctx, func() error { return w.awaitSharedReply(ctx) })
+	}
+	if job := r.turn.Job(s.turns()); job != nil && err == nil {
+		err = w.stage(ctx, func() error { return w.awaitJob(ctx, job) })
 	}
 	for err == nil {
 		approvals := r.cards(timeline.ApprovalCard)

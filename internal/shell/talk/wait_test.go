@@ -8,6 +8,7 @@ import (
 
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/sandbox"
+	"clarkcant/internal/shell/compose"
 )
 
 func TestATunnelThatDropsIsNoLoss(t *testing.T) {
@@ -36,6 +37,17 @@ func TestWaitPassesATasksNotes(t *testing.T) {
 		r.JSON = true
 		h.Equal(t, "error", r.ask("dispatch 10m approval", true), nil)
 		h.Contains(t, r.out.String(), `"reply": "Task task_1 finished`)
+	})
+}
+
+func TestWaitFollowsATaskThatItsMessageJoined(t *testing.T) {
+	withRig(t, "", sandbox.Options{SteerWaiting: true}, func(t *testing.T, r *rig) {
+		r.node.PersonSays(r.id, "slow 10s mine")
+		other := &Session{Node: r.Node, Out: r.Notes, Notes: r.Notes, Suggest: r.Suggest}
+		go func() { _ = other.Ask(t.Context(), r.id, compose.Message{Text: "dispatch 1m build"}, false) }()
+		time.Sleep(time.Second)
+		h.Equal(t, "error", r.ask("and test it", true), nil)
+		once(t, r.out.String(), "Task task_1 finished")
 	})
 }
 
