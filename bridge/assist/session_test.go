@@ -8,6 +8,7 @@ import (
 	"time"
 
 	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/sandbox"
 	"clarkcant/internal/wire/rpc"
 )
 
@@ -46,6 +47,24 @@ func TestWhatCountsAsARepeat(t *testing.T) {
 		r.cancelAfter(time.Second, "Request timed out")
 		r.ask(c, "background 30s pay").is("lost", true, "only once")
 		h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 1)
+	})
+	onBoth(t, "background work whose result timed out, whoever has written since", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.ask(c, "background 1h pay")
+		r.cancelAfter(time.Second, "Request timed out")
+		r.practice.PersonSays(c, "mine")
+		r.ask(c, "background 1h pay").is("background", false, "only once")
+		h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 1)
+	})
+	onBoth(t, "a message that a later reply shows to be lost", func(t *testing.T, r *rig) {
+		r.node.Tunnel = true
+		r.connect("claude-ai")
+		time.AfterFunc(5*time.Second, r.practice.Restart)
+		c := r.ask("", "slow 100s pay").is(working, false).conversation()
+		r.practice.PersonSays(c, "mine")
+		time.Sleep(time.Second)
+		r.ask(c, "slow 100s pay").is("lost", true, "only once")
+		h.Equal(t, "said", r.said(c), "slow 100s pay|mine")
 	})
 	as(t, "an ask whose form's answer was refused", "claude-code", takesForms, func(t *testing.T, r *rig) {
 		request := r.form("question confirm Sure?")
@@ -193,6 +212,24 @@ func TestOtherWordsWhileOursRuns(t *testing.T) {
 		r.ask(c, "ours").is(working, false)
 		r.ask(c, "other words").is("", true, "queued")
 	})
+}
+
+func TestEscSparesAMessageThatWaitsBehindOurs(t *testing.T) {
+	for name, ahead := range map[string]func(*sandbox.Node, string){
+		"ours is queued": func(n *sandbox.Node, c string) { n.PersonSays(c, "slow 20s first") },
+		"ours runs":      func(n *sandbox.Node, c string) { n.PersonHangsUp(c, "left over") },
+	} {
+		as(t, name, "claude-ai", nil, func(t *testing.T, r *rig) {
+			c := r.practice.Seed("", 0)
+			ahead(r.practice, c)
+			r.begin("ask_clark", "text", "slow 30s ours", "conversationId", c)
+			time.Sleep(time.Second)
+			r.practice.PersonSays(c, "slow 20s behind")
+			r.cancelAfter(2*time.Second, "user cancelled")
+			time.Sleep(5 * time.Minute)
+			h.Contains(t, r.replies(c), " 0 cut off")
+		})
+	}
 }
 
 func TestAClientThatMayNotReadConversations(t *testing.T) {

@@ -38,6 +38,8 @@ const (
 	repeatWithin = 5 * time.Minute
 	// silenceNoticed is how soon a reply is found behind a connection that has gone silent.
 	silenceNoticed = 35 * time.Second
+	// pageSize is how many messages the node gives at once.
+	pageSize = 200
 )
 
 type finding struct {
@@ -196,9 +198,8 @@ func (j *judge) judgeSending() *intent {
 	about := earlier
 	if !mayJoin || len(posts) > 0 {
 		about = &intent{first: c, posts: posts}
+		j.intents = append(j.intents, about)
 	}
-	// A repeat that joins an earlier message makes that the one which a wait is about.
-	j.intents = append(slices.DeleteFunc(j.intents, func(i *intent) bool { return i == about }), about)
 	arrivals := len(slices.DeleteFunc(slices.Clone(posts), func(p *post) bool { return !p.arrived }))
 	if arrivals > 1 || arrivals == 1 && mustJoin && !j.indistinguishable() {
 		j.report(sentTwice, "the model had not seen how it ended")
@@ -302,6 +303,14 @@ func (j *judge) stamplessBy(at time.Duration) bool {
 	return j.options.RestampReplies && slices.ContainsFunc(j.logs[j.conversation], func(s *stored) bool { return s.into != nil && s.at <= at })
 }
 
+// steeredPastBacklog reports whether a restarted bridge's message was steered into one that lies further back than it reads.
+func (j *judge) steeredPastBacklog() bool {
+	return j.call.process > 0 && slices.ContainsFunc(j.intents, func(i *intent) bool {
+		s := i.message()
+		return i.in(j.conversation) && s != nil && s.into != nil && s.sequence-s.into.sequence > pageSize
+	})
+}
+
 // indistinguishable reports whether another bridge has sent the same words as this
 // one, at a moment when nothing in the log can tell the two apart: between our
 // look and our post, or while our post was missing and the model had not been told.
@@ -318,7 +327,7 @@ func (j *judge) indistinguishable() bool {
 			}
 		}
 	}
-	return j.stamplessBy(j.call.end)
+	return j.stamplessBy(j.call.end) || j.steeredPastBacklog()
 }
 
 // takeIn notes what the model learns from the call.

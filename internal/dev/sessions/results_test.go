@@ -58,8 +58,9 @@ func (j *judge) mayBeReply(s *stored, about *intent) bool {
 		// With no message of its own, a process can only go by the log, seeded history included.
 		return s.answers != nil || s.seeded()
 	case s.answers != nil:
-		// A wait may bring an earlier message's reply once the newest is over.
-		return about.message().end() == s || j.call.tool == waitTool && j.mayBeOwn(s) && (about.ended || about.unsure)
+		// A wait may bring an earlier message's reply once the newest is over, or never arrived.
+		over := about.ended || about.unsure || !about.arrivedBy(j.call.end)
+		return about.message().end() == s || j.call.tool == waitTool && j.mayBeOwn(s) && over
 	}
 	return about.answeredByHost(s)
 }

@@ -128,7 +128,7 @@ func (f facts) status() Status {
 	replies := f.findReplies(s.MessageAt)
 	if len(replies) == 0 {
 		replies, s.Steered = f.findSharedReply(s.MessageAt)
-		s.Inferred = len(replies) > 0 && !f.request.answered()
+		s.Inferred = len(replies) > 0 && (!f.request.answered() || replies[0].Answers == 0)
 	}
 	for _, reply := range replies {
 		s.ReplyAt, s.Inferred = append(s.ReplyAt, reply.Position), s.Inferred || reply.Inferred

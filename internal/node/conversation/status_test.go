@@ -107,6 +107,7 @@ func TestStatus(t *testing.T) {
 		{"steered, and answered", "mcp@1 ours@2 reply@1", "after1 steered read", "replied [3] steered"},
 		{"steered after waiting", "user@1 mcp@2 ours@3 reply@1 reply@2", "after2 steered read", "replied [5] steered"},
 		{"steered into a turn that no model ran", "user@1 mcp@2 ours@3 reply@1 task@2", "after2 steered read", "deferred [5] steered"},
+		{"steered into a turn whose message was not read", "ours@2 reply@1", "steered read", "replied [2] inferred steered"},
 		{"steered into a turn that crashed", "mcp@1 ours@2 mcp@3 reply@3", "after1 steered read", "lost: not running steered"},
 		{"steered, and the request lost", "mcp@1 ours@2 reply@1", "after1 lost read", "replied [3] inferred steered"},
 		{"files are never steered", "mcp@1 ours@2 reply@1", "files after1 lost read", "running queued"},

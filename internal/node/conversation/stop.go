@@ -55,6 +55,12 @@ func (t *Turn) MayBeQueued() bool {
 	return t.RequestOpen() && !isClosed(t.working) && slices.ContainsFunc(t.conversation.Log().Open(), earlier)
 }
 
+// HasFollowers reports whether a later message is open, which a stop would end too.
+func (t *Turn) HasFollowers() bool {
+	at := t.Status().MessageAt
+	return at > 0 && slices.ContainsFunc(t.conversation.Log().Open(), func(e Entry) bool { return e.Position > at })
+}
+
 // AwaitWorking reports whether the turn's stream showed it at work before its request ended.
 func (t *Turn) AwaitWorking() bool {
 	select {

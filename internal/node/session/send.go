@@ -206,11 +206,9 @@ func (r *record) isRetryLocked(t *turn, status conversation.Status, writtenAt ti
 	case r.seenLocked(t, status):
 		return false
 	}
-	end := slices.Max(append(status.ReplyAt, status.MessageAt, t.Before))
-	endUnread := status.MessageAt > 0 && len(status.ReplyAt) == 0 && status.Err == nil
-	// Background work is not stored, so a message that seems never to have arrived may have run, and has no place in the log.
-	unplaced := errors.Is(status.Err, conversation.ErrNeverArrived)
-	writtenSince := !endUnread && !unplaced && slices.ContainsFunc(r.Log().After(end), func(e conversation.Entry) bool { return e.Kind == conversation.Said })
+	// Only a reply shows where a turn ended. One that has none may have done its work all the same, as background work does.
+	said := func(e conversation.Entry) bool { return e.Kind == conversation.Said }
+	writtenSince := len(status.ReplyAt) > 0 && slices.ContainsFunc(r.Log().After(slices.Max(status.ReplyAt)), said)
 	return !writtenSince && time.Since(t.AwaitedAt()) < repeatWithin
 }
 

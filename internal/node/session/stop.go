@@ -11,8 +11,10 @@ import (
 // stopLimit bounds a stop that the session sends by itself.
 const stopLimit = 5 * time.Second
 
-// StopOwn stops our running turn because a person cancelled it. A message
-// that may be queued behind someone else's turn is stopped when it begins to run.
+var errFollowers = errors.New("a stop would also end a later message")
+
+// StopOwn stops our running turn because a person cancelled it, unless that would end a later message too.
+// A message that may be queued behind someone else's turn is stopped when it begins to run.
 func (s *Session) StopOwn(id string) error {
 	r := s.hold(id, conversation.Open)
 	defer r.release()
@@ -22,7 +24,7 @@ func (s *Session) StopOwn(id string) error {
 	if t == nil || t.Adopted != nil {
 		return nil
 	}
-	err := s.stop(t)
+	err := r.stop(t)
 	if !errors.Is(err, conversation.ErrQueued) {
 		return err
 	}
@@ -35,18 +37,21 @@ func (s *Session) StopOwn(id string) error {
 		cancelled := t.cancelled // unless the client has asked the same again
 		s.mu.Unlock()
 		if working && cancelled {
-			_ = s.stop(t) // if it fails, the reply is collected like any other
+			_ = r.stop(t) // if it fails, the reply is collected like any other
 		}
 	}()
 	return nil
 }
 
-func (s *Session) stop(t *turn) error {
+func (r *record) stop(t *turn) error {
 	ctx, cancel := context.WithTimeout(context.Background(), stopLimit)
 	defer cancel()
+	if r.RefreshBriefly(ctx); t.HasFollowers() {
+		return errFollowers
+	}
 	stopped, err := t.Stop(ctx)
 	if stopped {
-		s.markStopped(t)
+		r.session.markStopped(t)
 	}
 	return err
 }
