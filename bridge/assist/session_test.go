@@ -66,6 +66,13 @@ func TestWhatCountsAsARepeat(t *testing.T) {
 		r.ask(c, "slow 100s pay").is("lost", true, "only once")
 		h.Equal(t, "said", r.said(c), "slow 100s pay|mine")
 	})
+	onBoth(t, "for a full five minutes after a reply that only the log showed", func(t *testing.T, r *rig) {
+		cuts["silent"](r)
+		c, began := r.practice.Seed("", 0), time.Now()
+		r.ask(c, "slow 89s pay").is(working, false)
+		time.Sleep(89*time.Second + 299*time.Second - time.Since(began))
+		r.ask(c, "slow 89s pay").is("model", false, "only once")
+	})
 	as(t, "an ask whose form's answer was refused", "claude-code", takesForms, func(t *testing.T, r *rig) {
 		request := r.form("question confirm Sure?")
 		r.refuse("answer_question", "QUESTION_CLOSED: answered")
@@ -130,6 +137,18 @@ func TestWhatIsToldAgain(t *testing.T) {
 		h.Contains(t, r.call("read_conversation", "conversationId", c).text, "backup finished")
 		time.Sleep(time.Minute)
 		r.wait(c).lacks("backup finished")
+	})
+	onBoth(t, "not a reply that was read, when a later wait for it times out", func(t *testing.T, r *rig) {
+		c := r.ask("", "first").conversation()
+		r.cancelAfter(time.Second, "Request timed out")
+		h.Contains(t, r.call("read_conversation", "conversationId", c).text, `You said: "first"`)
+		r.on("read_conversation", func(w http.ResponseWriter, request *http.Request, _ rpc.Message) {
+			h.Pause(request, 400*time.Millisecond)
+			r.practice.ServeHTTP(w, request)
+		})
+		r.begin("wait_for_reply", "conversationId", c)
+		r.cancelAfter(100*time.Millisecond, "Request timed out")
+		r.ask(c, "second").lacks(`You said: "first"`)
 	})
 	onBoth(t, "not the history of a conversation in which the client has only stopped a reply", func(t *testing.T, r *rig) {
 		c := r.practice.Seed("", 4)

@@ -186,10 +186,10 @@ func TestRepeats(t *testing.T) {
 		between func(r *rig, conversation string)
 		joins   bool
 	}{
-		"joins the open turn":                       {func(*rig, string) {}, true},
-		"collects a reply that was not seen":        {func(*rig, string) { time.Sleep(4 * time.Minute) }, true},
-		"is new five minutes after an unseen reply": {func(*rig, string) { time.Sleep(5*time.Minute + 16*time.Second) }, false},
-		"is new once the reply was delivered":       {func(r *rig, c string) { r.wait(c) }, false},
+		"joins the open turn":                      {func(*rig, string) {}, true},
+		"collects a reply that was not seen":       {func(*rig, string) { time.Sleep(4 * time.Minute) }, true},
+		"is new six minutes after an unseen reply": {func(*rig, string) { time.Sleep(6*time.Minute + 15*time.Second) }, false},
+		"is new once the reply was delivered":      {func(r *rig, c string) { r.wait(c) }, false},
 		"is new once the reply was read": {func(r *rig, c string) {
 			time.Sleep(time.Minute)
 			r.call("read_conversation", "conversationId", c)

@@ -97,15 +97,21 @@ func (r *record) claim(t *turn, report *Report) *delivery {
 
 func (r *record) markToldLocked(t *turn, status conversation.Status) {
 	t.told = status.State
-	r.delivered = r.delivered.with(spansOf(status.ReplyAt...)...)
+	r.giveReplyLocked(t, status)
 	t.givenEarly = len(status.ReplyAt) == 0 && status.Err == nil && !status.AwaitsReply()
 	if status.AwaitsReply() {
 		t.repeatableFrom = time.Time{}
 	}
 }
 
+// giveReplyLocked marks the turn's reply as delivered. The client may have it already, from reading or as another turn's.
+func (r *record) giveReplyLocked(t *turn, status conversation.Status) {
+	added := spansOf(status.ReplyAt...).without(r.delivered...)
+	t.gave, r.delivered = t.gave.with(added...), r.delivered.with(added...)
+}
+
 func (r *record) markUntoldLocked(t *turn) {
-	r.delivered = r.delivered.without(spansOf(t.Status().ReplyAt...)...)
+	r.delivered, t.gave = r.delivered.without(t.gave...), nil
 	t.told, t.givenEarly, t.repeatableFrom = conversation.Running, false, time.Time{}
 }
 

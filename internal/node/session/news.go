@@ -72,7 +72,7 @@ func (r *record) notePositionsLocked() {
 			if status.Caveat != "" && !t.streamed {
 				r.caveats = append(r.caveats, status.Caveat) // ask_clark leaves that out
 			}
-			r.delivered = r.delivered.with(spansOf(status.ReplyAt...)...)
+			r.giveReplyLocked(t, status)
 		}
 	}
 }

@@ -17,7 +17,8 @@ const (
 	// first is still open. Later it is a retry by a client that gave up and sent no cancellation.
 	meantTwiceWithin = time.Second
 	// repeatWithin is how long after a turn has ended unseen the same message is still a retry.
-	repeatWithin = 5 * time.Minute
+	// It is five minutes, and the time between two reads, within which the end may lie.
+	repeatWithin = 5*time.Minute + 30*time.Second
 	// quickTurn is less than a model takes to reply.
 	quickTurn = 250 * time.Millisecond
 )

@@ -92,6 +92,8 @@ type turn struct {
 	// told is the state that the client last heard of, at toldAt.
 	told   conversation.State
 	toldAt time.Time
+	// gave is what telling of it added to the delivered positions, and so all that taking that back removes.
+	gave spans
 	// givenEarly says that its reply was delivered before its position was known.
 	givenEarly bool
 	// repeatableFrom is when the same words begin to count as a retry. Before that, the client meant to send them twice.
