@@ -251,6 +251,60 @@ func TestEscSparesAMessageThatWaitsBehindOurs(t *testing.T) {
 	}
 }
 
+func TestEscOnAWait(t *testing.T) {
+	onBoth(t, "stops no turn from before a restart, which may be another window's", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 1h theirs").conversation()
+		r.connect("claude-ai")
+		r.begin("wait_for_reply", "conversationId", c)
+		h.Equal(t, "stopped", r.cancelAfter(3*time.Second, "user cancelled"), false)
+	})
+	onBoth(t, "stops ours once the log can be read again", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 1h ours").conversation()
+		r.begin("wait_for_reply", "conversationId", c)
+		time.Sleep(3 * time.Second)
+		r.on("read_conversation", func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) {
+			w.WriteHeader(http.StatusInternalServerError)
+		})
+		time.AfterFunc(3*time.Second, func() { r.intercept.Store(nil) })
+		r.cancelAfter(0, "user cancelled")
+		time.Sleep(time.Minute)
+		h.Equal(t, "replies", r.replies(c), "0 whole, 1 cut off")
+	})
+}
+
+func TestWhileTheLogCannotBeRead(t *testing.T) {
+	onBoth(t, "a repeat joins", func(_ *testing.T, r *rig) {
+		c := r.ask("", "slow 60s pay").conversation()
+		r.refuse("read_conversation", "FORBIDDEN: no")
+		r.ask(c, "slow 60s pay").is("model", false, "only once")
+	})
+	onBoth(t, "the same words after a reply that was read get no stale reply", func(_ *testing.T, r *rig) {
+		c := r.ask("", "yes").conversation()
+		r.cancelAfter(time.Second, "Request timed out")
+		r.call("read_conversation", "conversationId", c)
+		r.refuse("read_conversation", "FORBIDDEN: no")
+		r.ask(c, "yes").is("", true, "FORBIDDEN").lacks("only once")
+	})
+	onBoth(t, "news that it refuses for good is counted", func(t *testing.T, r *rig) {
+		c := r.ask("", "hi").conversation()
+		r.practice.HostSays(c, "backup finished")
+		r.on("ask_clark", func(w http.ResponseWriter, request *http.Request, _ rpc.Message) {
+			r.refuse("read_conversation", "FORBIDDEN: no")
+			r.practice.ServeHTTP(w, request)
+		})
+		h.Equal(t, "unread", r.ask(c, "next").unread(), `{"count":1,"after":2}`)
+	})
+}
+
+func TestTheReplyThatIsRepeatedIsOurs(t *testing.T) {
+	onBoth(t, "", func(t *testing.T, r *rig) {
+		c := r.ask("", "ours").conversation()
+		r.practice.PersonSays(c, "mine")
+		time.Sleep(time.Second)
+		h.Contains(t, r.wait(c).field("alreadyDelivered"), `You said: "ours"`)
+	})
+}
+
 func TestAClientThatMayNotReadConversations(t *testing.T) {
 	as(t, "is not told how much others wrote", "claude-ai", ownOnly, func(t *testing.T, r *rig) {
 		c := r.ask("", "hi").conversation()
