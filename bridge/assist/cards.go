@@ -13,7 +13,7 @@ import (
 func cardsIn(report *session.Report) (cards []timeline.Block) {
 	messages := report.Messages()
 	for _, card := range report.Open {
-		if holds(messages, card) {
+		if timeline.HasCard(messages, card) {
 			cards = append(cards, card)
 		}
 	}
@@ -21,10 +21,6 @@ func cardsIn(report *session.Report) (cards []timeline.Block) {
 		cards = append(cards, personsCards(message)...)
 	}
 	return cards
-}
-
-func holds(messages []timeline.Message, card timeline.Block) bool {
-	return slices.ContainsFunc(messages, func(message timeline.Message) bool { return message.Holds(card) })
 }
 
 // personsCards returns a message's forms and requests for a credential. Nothing records whether they are still open.

@@ -30,16 +30,6 @@ func (r *rig) replies(conversation string) string {
 	return fmt.Sprintf("%d whole, %d cut off", whole, cutOff)
 }
 
-func (r *rig) exposeOnlyMCP() {
-	onlyMCP := func(w http.ResponseWriter, request *http.Request, _ rpc.Message) bool {
-		if request.URL.Path != "/mcp" {
-			http.NotFound(w, request)
-		}
-		return request.URL.Path != "/mcp"
-	}
-	r.intercept.Store(&onlyMCP)
-}
-
 func TestAMessageThatNeverGetsAReplyHoldsNothingUp(t *testing.T) {
 	for name, leave := range map[string]func(*rig, string){
 		"steered": func(r *rig, c string) {
@@ -77,7 +67,7 @@ func TestOursQueuesBehindATurnOfAnyAge(t *testing.T) {
 		})
 	}
 	onBoth(t, "and is refused where a gateway exposes only /mcp", func(t *testing.T, r *rig) {
-		r.exposeOnlyMCP()
+		r.onREST(onlyMCP)
 		c := r.practice.Seed("", 2)
 		r.practice.PersonSays(c, "slow 40m theirs")
 		time.Sleep(31 * time.Minute)
@@ -87,7 +77,7 @@ func TestOursQueuesBehindATurnOfAnyAge(t *testing.T) {
 		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
 	})
 	onBoth(t, "after which a restarted client can wait for its own earlier message", func(t *testing.T, r *rig) {
-		r.exposeOnlyMCP()
+		r.onREST(onlyMCP)
 		c := r.ask("", "slow 60s pay").conversation()
 		r.connect("claude-ai")
 		r.ask(c, "any news?").is("", true, "not sent", "wait_for_reply")
@@ -197,7 +187,7 @@ func TestWorkThatCannotBeSeenIsNotSaidToRun(t *testing.T) {
 	for _, listed := range []bool{true, false} {
 		as(t, fmt.Sprint("listed=", listed), "claude-ai", nil, func(t *testing.T, r *rig) {
 			if !listed {
-				r.exposeOnlyMCP()
+				r.onREST(onlyMCP)
 			}
 			c := r.ask("", "/background slow 2m report").conversation()
 			text := r.wait(c).is(working, false).text

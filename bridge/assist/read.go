@@ -15,7 +15,7 @@ import (
 
 const (
 	// mostRead is the node's page, and so the most messages that one call shows.
-	mostRead = 200
+	mostRead = conversation.PageSize
 	// noEnd is past any message's number.
 	noEnd = math.MaxInt32
 )
@@ -65,15 +65,11 @@ func (c *toolCall) showPage(page conversation.Page, want wanted) (string, error)
 		page.Start = page.Cursor.End // it was asked for past the end
 	}
 	now := c.node.Now()
-	stillOpen := timeline.OpenCards(messages, now)
+	stillOpen := timeline.Message{Blocks: timeline.OpenCards(messages, now)}
 	timeline.SettleCards(messages, now)
 	t := newTranscript(c.Conversation, messages, page.Start, !page.Last, want)
 
-	open := slices.DeleteFunc(timeline.OpenCards(t.messages, now), func(card timeline.Block) bool {
-		return !slices.ContainsFunc(stillOpen, func(other timeline.Block) bool {
-			return other.QuestionID == card.QuestionID && other.ApprovalID == card.ApprovalID
-		})
-	})
+	open := slices.DeleteFunc(timeline.OpenCards(t.messages, now), func(card timeline.Block) bool { return !stillOpen.Holds(card) })
 	if len(t.messages) > 0 {
 		open = append(open, personsCards(t.messages[len(t.messages)-1])...)
 	}

@@ -53,7 +53,7 @@ func closingQuestion(report *session.Report) (_ timeline.Block, asked bool) {
 		last = append(last, report.Stored[len(report.Stored)-1].Message) // as when Clark carries on
 	}
 	for _, card := range slices.Backward(report.Open) {
-		if card.Type == timeline.QuestionCard && holds(last, card) {
+		if card.Type == timeline.QuestionCard && timeline.HasCard(last, card) {
 			return card, true
 		}
 	}

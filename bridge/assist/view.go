@@ -8,8 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"clarkcant/internal/node/mcptools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
 )
@@ -67,8 +66,7 @@ func (e toolError) Error() string { return e.cause }
 // answerText answers the call with a view, or with why there is none.
 func (c *toolCall) answerText(text string, err error) (rpc.Answer, error) {
 	if err == nil {
-		item := rawjson.Object{}.With("type", rawjson.Quote("text")).With("text", rawjson.Quote(text))
-		line := rpc.Success(c.ID, rawjson.Object{}.With("content", rawjson.Array([]jsontext.Value{item.JSON()})).JSON())
+		line := rpc.Success(c.ID, mcptools.TextResult(text).JSON())
 		if len(line) <= maxAnswer {
 			return rpc.Answer{Line: line}, nil
 		}

@@ -87,7 +87,7 @@ func (t *Turn) Job(source WorkSource) *Job {
 		return nil
 	}
 	return &Job{
-		Title: tools.Trim(tools.Cut(oneLine(request), workTitleLength)), Began: t.Began, IsTask: status.TaskID != "",
+		Title: tools.Trim(tools.Cut(tools.CollapseSpaces(request), workTitleLength)), Began: t.Began, IsTask: status.TaskID != "",
 		conversation: t.conversation, source: source, id: cmp.Or(status.TaskID, t.request.response.WorkID),
 		acknowledged: slices.Max(append(status.ReplyAt, t.Before)),
 	}
@@ -205,7 +205,7 @@ func (j *Job) findResult(ctx context.Context, notice *Notice, work Work) (result
 	c := j.conversation
 	err := OpenAfter(c.node, c.ID, j.acknowledged, func(stored Stored) {
 		apart := stored.At.Sub(ended).Abs()
-		if notice != nil && !holdsAll(oneLine(stored.Message.Text()), strings.Split(quoted, timeline.Redacted)) {
+		if notice != nil && !holdsAll(tools.CollapseSpaces(stored.Message.Text()), strings.Split(quoted, timeline.Redacted)) {
 			apart += time.Second
 		}
 		if notice != nil && stored.At.After(ended) {
@@ -228,5 +228,3 @@ func mayBeResult(stored Stored) bool {
 func holdsAll(text string, pieces []string) bool {
 	return !slices.ContainsFunc(pieces, func(piece string) bool { return !strings.Contains(text, piece) })
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

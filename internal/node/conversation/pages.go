@@ -16,8 +16,8 @@ import (
 // Newest stands for a position, and asks for the end of a conversation.
 const Newest = -1
 
-// pageSize is what a node gives at once unless it is asked otherwise; an older node always does.
-const pageSize = 200
+// PageSize is what a node gives at once unless it is asked otherwise; an older node always does.
+const PageSize = 200
 
 // Query asks for the messages after a position.
 type Query struct {
@@ -52,7 +52,7 @@ type Page struct {
 // Place works out which positions the page holds, given what it was asked for.
 func (p *Page) Place(after int) {
 	p.Start = max(after, 0)
-	p.End, p.Last = p.Start+len(p.Raw), len(p.Raw) < pageSize
+	p.End, p.Last = p.Start+len(p.Raw), len(p.Raw) < PageSize
 	if p.Cursor != nil && len(p.Raw) > 0 {
 		p.Start, p.End, p.Last = max(p.Cursor.End-len(p.Raw), 0), p.Cursor.End, !p.Cursor.HasNewer
 	}
@@ -119,7 +119,7 @@ func Tail(ctx context.Context, node Node, conversation string, count, limit int)
 
 // Recent returns the newest page's worth of messages, and the position of the last.
 func Recent(ctx context.Context, node Node, conversation string) (recent []timeline.Message, end int, _ error) {
-	for page, err := range Tail(ctx, node, conversation, pageSize, pageSize) {
+	for page, err := range Tail(ctx, node, conversation, PageSize, PageSize) {
 		var messages []timeline.Message
 		if err == nil {
 			messages, err = page.Messages()

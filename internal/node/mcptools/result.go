@@ -22,6 +22,12 @@ type Result struct {
 	content    jsontext.Value
 }
 
+// TextResult returns a result that holds one text. The caller may add other members.
+func TextResult(text string) rawjson.Object {
+	item := rawjson.Object{}.With("type", rawjson.Quote("text")).With("text", rawjson.Quote(text))
+	return rawjson.Object{}.With("content", rawjson.Array([]jsontext.Value{item.JSON()}))
+}
+
 // ReadResult reads the result member of an answer.
 func ReadResult(raw jsontext.Value) (r Result) {
 	s := rawjson.Scan(raw)

@@ -23,7 +23,7 @@ func (n Node) Upload(ctx context.Context, conversation, name, mime string, data 
 	case err == nil && reply.Value.AttachmentRef.AttachmentID == "":
 		err = rpc.UnusableAnswer("the node did not give the attachment's id")
 	case err == nil:
-	case rpc.AsFault(err).NodeCode == NotFound:
+	case rpc.AsFault(err).NodeCode == rpc.NotFound:
 		err = NoConversation(conversation)
 	case rpc.AsFault(err).NodeCode == "ATTACHMENT_QUOTA_EXCEEDED":
 		rpc.AsFault(err).Next = "Its store of attachments is full. Deleting conversations in the ClarkCant app makes room"

@@ -104,7 +104,7 @@ func (n Node) Act(ctx context.Context, notice, action string, until time.Time) (
 	}
 	acted, err := decode[Acted](n.post(ctx, path, body.JSON()))
 	switch fault, ok := errors.AsType[*rpc.Fault](err); {
-	case !ok || fault.NodeCode == NotFound:
+	case !ok || fault.NodeCode == rpc.NotFound:
 	case fault.NodeCode == "ACTION_NOT_OFFERED":
 		fault.Cause = fmt.Sprintf("%s does not offer %s (%s)", notice, action, fault.NodeCode)
 		fault.Next = `"clarkcant inbox" shows the actions that each notice offers now`

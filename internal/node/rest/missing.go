@@ -22,17 +22,14 @@ func explainNoRoute(err error, feature string) error {
 	return problem.Newf("%w %s", ErrNoRoute, feature).Fixf(`It may be too old. To update it, run "git pull" and its setup again in its checkout`)
 }
 
-// NotFound is the node's code for a conversation or a notice that it does not have.
-const NotFound = rpc.NotFound
-
 // NoConversation says that the node does not have that conversation.
 func NoConversation(id string) *rpc.Fault {
-	return missing("conversation", id, NotFound, `"clarkcant conversations" lists the latest ones`)
+	return missing("conversation", id, rpc.NotFound, `"clarkcant conversations" lists the latest ones`)
 }
 
 // NoNotice says that the node does not have that notice.
 func NoNotice(id string) *rpc.Fault {
-	return missing("notice", id, NotFound, `It may have been dismissed; "clarkcant inbox" lists the notices`)
+	return missing("notice", id, rpc.NotFound, `It may have been dismissed; "clarkcant inbox" lists the notices`)
 }
 
 func missing(kind, id, code, next string) *rpc.Fault {
@@ -53,7 +50,7 @@ func nameMissing(fault *rpc.Fault, path string) *rpc.Fault {
 		return missing("question", idAfter("/questions/"), code, inboxShows)
 	case code == "WORK_NOT_FOUND" && strings.HasPrefix(path, "/work/"):
 		return missing("work", idAfter("/work/"), code, `"clarkcant work" lists what is running`)
-	case code != NotFound:
+	case code != rpc.NotFound:
 		return fault
 	case strings.HasPrefix(path, "/inbox/notices/"):
 		return NoNotice(idAfter("/inbox/notices/"))

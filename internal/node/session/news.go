@@ -7,7 +7,7 @@ import (
 )
 
 // maxGiven is how long a stretch of the log one report hands over, which is one page. The rest is counted.
-const maxGiven = 200
+const maxGiven = conversation.PageSize
 
 // news sorts the positions that the client has not been given.
 type news struct {

@@ -81,7 +81,7 @@ func (b Block) details() []string {
 		if row.Current {
 			mark = "* "
 		}
-		details = append(details, mark+oneLine(labelled(row.Label+inBrackets(row.Badge.Text), row.Note)))
+		details = append(details, mark+tools.CollapseSpaces(labelled(row.Label+inBrackets(row.Badge.Text), row.Note)))
 	}
 	if len(b.Rows) == 0 {
 		details = append(details, b.Empty)
@@ -93,7 +93,7 @@ func (b Block) details() []string {
 func (b Block) Described() Block {
 	b.Options = slices.Clone(b.Options)
 	for i, option := range b.Options {
-		b.Options[i] = Option{ID: option.ID, Label: oneLine(option.Label + inBrackets(option.Description))}
+		b.Options[i] = Option{ID: option.ID, Label: tools.CollapseSpaces(option.Label + inBrackets(option.Description))}
 	}
 	return b
 }
@@ -111,5 +111,3 @@ func inBrackets(text string) string {
 	}
 	return " (" + text + ")"
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -46,3 +46,8 @@ func (m Message) Holds(card Block) bool {
 		return block.Type == card.Type && block.QuestionID == card.QuestionID && block.ApprovalID == card.ApprovalID
 	})
 }
+
+// HasCard reports whether a question or an approval is in one of the messages.
+func HasCard(messages []Message, card Block) bool {
+	return slices.ContainsFunc(messages, func(message Message) bool { return message.Holds(card) })
+}

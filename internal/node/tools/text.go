@@ -48,3 +48,6 @@ func Trim(text string) string {
 func TitleFor(text string) string {
 	return Cut(Trim(text), titleFromText)
 }
+
+// CollapseSpaces puts text on one line, with a single space between its words.
+func CollapseSpaces(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -71,20 +71,19 @@ func (s *Session) callTurn(ctx context.Context, node *mcptools.Node, tool string
 		return true, err
 	}
 	if message.Question == "" { // an answer's follow-up is not printed
-		s.markShown(id, slices.DeleteFunc(end.cards(timeline.QuestionCard), func(card timeline.Block) bool { return !hasCard(end.Reply, card) }))
+		s.markShown(id, slices.DeleteFunc(end.cards(timeline.QuestionCard), func(card timeline.Block) bool { return !timeline.HasCard(end.Reply, card) }))
 	}
 	return end.turn != nil, cmp.Or(context.Cause(ctx), s.failure(end), err)
 }
 
 // resultFromLog gives a reply whose request was lost the form in which ask_clark would have brought it.
 func resultFromLog(end result) jsontext.Value {
-	reply, task := rawjson.Quote(timeline.Reply(end.Reply)), jsontext.Value("null")
+	reply, task := timeline.Reply(end.Reply), jsontext.Value("null")
 	if end.TaskID != "" {
 		task = rawjson.Quote(end.TaskID)
 	}
-	text := rawjson.Object{}.With("type", rawjson.Quote("text")).With("text", reply)
-	structured := mcptools.About(end.id).With("resolution", rawjson.Quote(end.Resolution)).With("taskId", task).With("reply", reply)
-	return rawjson.Object{}.With("content", rawjson.Array([]jsontext.Value{text.JSON()})).With("structuredContent", structured.JSON()).JSON()
+	structured := mcptools.About(end.id).With("resolution", rawjson.Quote(end.Resolution)).With("taskId", task).With("reply", rawjson.Quote(reply))
+	return mcptools.TextResult(reply).With("structuredContent", structured.JSON()).JSON()
 }
 
 // printResult fails for a result marked isError.
@@ -109,7 +108,7 @@ func (s *Session) printResult(result mcptools.Result, arguments rawjson.Object) 
 // toolFailure names the id that was missed, which the node does not.
 func toolFailure(text string, arguments rawjson.Object) error {
 	id, notice := rawjson.String(arguments.Get("conversationId")), rawjson.String(arguments.Get("noticeId"))
-	switch missing := strings.HasPrefix(text, rest.NotFound+":"); {
+	switch missing := strings.HasPrefix(text, rpc.NotFound+":"); {
 	case missing && id != "":
 		return rest.NoConversation(id)
 	case missing && notice != "":

@@ -41,7 +41,7 @@ func (c *chat) offerQuestion() {
 
 // showQuestion prints the question, unless the last message holds it.
 func (c *chat) showQuestion(justShown []timeline.Message) {
-	if !hasCard(justShown[max(len(justShown)-1, 0):], *c.asked) {
+	if !timeline.HasCard(justShown[max(len(justShown)-1, 0):], *c.asked) {
 		c.Out.Notef(ui.Plain, "%s", ui.NumberedQuestion(*c.asked))
 	}
 	if c.Person && c.Notes.Terminal && !c.Out.Terminal {

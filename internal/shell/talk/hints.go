@@ -16,7 +16,7 @@ func (s *Session) noteNext(r result) {
 		switch command := s.answerCommand(question); {
 		case s.Temporary:
 			s.notef(`this practice node ends here; in "clarkcant chat --sandbox" you can answer`)
-		case hasCard(r.Reply, question):
+		case timeline.HasCard(r.Reply, question):
 			s.notef("to answer: %s", command)
 		default:
 			s.notef("Clark's question %q is still open\nTo answer it: %s", ui.OneLine(question.Prompt), command)

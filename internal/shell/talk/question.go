@@ -81,5 +81,5 @@ func Locate(ctx context.Context, node rest.Node, name string) (id, question stri
 
 func hasQuestion(ctx context.Context, node rest.Node, id, question string) bool {
 	messages, _, _ := conversation.Recent(ctx, rest.Turns{Node: node}, id) // one that cannot be read cannot be answered
-	return hasCard(messages, timeline.Block{Type: timeline.QuestionCard, QuestionID: question})
+	return timeline.HasCard(messages, timeline.Block{Type: timeline.QuestionCard, QuestionID: question})
 }

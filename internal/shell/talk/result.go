@@ -122,8 +122,3 @@ func (r result) cards(kind string) []timeline.Block {
 	open := timeline.OpenCards(append([]timeline.Message{{Blocks: r.conversation.Log().Cards}}, r.Reply...), r.clock())
 	return slices.DeleteFunc(open, func(card timeline.Block) bool { return card.Type != kind })
 }
-
-// hasCard reports whether a question or an approval is in one of the messages.
-func hasCard(messages []timeline.Message, card timeline.Block) bool {
-	return slices.ContainsFunc(messages, func(message timeline.Message) bool { return message.Holds(card) })
-}

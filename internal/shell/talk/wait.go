@@ -32,7 +32,7 @@ func (s *Session) awaitResult(ctx context.Context, r *result) (err error) {
 	}
 	for err == nil {
 		approvals := r.cards(timeline.ApprovalCard)
-		i := slices.IndexFunc(approvals, func(card timeline.Block) bool { return hasCard(r.Reply, card) })
+		i := slices.IndexFunc(approvals, func(card timeline.Block) bool { return timeline.HasCard(r.Reply, card) })
 		if i < 0 {
 			break
 		}
