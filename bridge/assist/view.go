@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"clarkcant/internal/node/mcptools"
@@ -26,11 +27,12 @@ func (l *lines) add(format string, args ...any) {
 	fmt.Fprintf(l, format, args...)
 }
 
-var plainWord = regexp.MustCompile(`^[\w.:/@+-]+$`)
+// plainWord is compiled at its first use, which keeps it out of the launch.
+var plainWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.:/@+-]+$`) })
 
 // word writes an id or a state, in quotes if it is not one plain word.
 func word(text string) string {
-	if plainWord.MatchString(text) {
+	if plainWord().MatchString(text) {
 		return text
 	}
 	return strconv.Quote(text)

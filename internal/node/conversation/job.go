@@ -80,10 +80,11 @@ type JobEnd struct {
 func (t *Turn) Job(source WorkSource) *Job {
 	t.conversation.mu.Lock()
 	defer t.conversation.mu.Unlock()
-	status, request := t.statusLocked(), t.message.Text
-	if first := strings.Fields(request); timeline.HostCommand(status.Resolution) && len(first) > 1 && strings.EqualFold(first[0], "/background") {
-		request = request[len(first[0]):]
-	} else if status.State != Deferred || status.AwaitsReply() {
+	status, request, commanded := t.statusLocked(), t.message.Text, false
+	if timeline.HostCommand(status.Resolution) {
+		request, commanded = cutBackgroundCommand(request)
+	}
+	if !commanded && (status.State != Deferred || status.AwaitsReply()) {
 		return nil
 	}
 	return &Job{
@@ -91,6 +92,14 @@ func (t *Turn) Job(source WorkSource) *Job {
 		conversation: t.conversation, source: source, id: cmp.Or(status.TaskID, t.request.response.WorkID),
 		acknowledged: slices.Max(append(status.ReplyAt, t.Before)),
 	}
+}
+
+// cutBackgroundCommand returns the words after "/background", or else the text as it is.
+func cutBackgroundCommand(text string) (request string, found bool) {
+	if words := strings.Fields(text); len(words) > 1 && strings.EqualFold(words[0], "/background") {
+		return text[len(words[0]):], true
+	}
+	return text, false
 }
 
 // ActiveJobs returns the background work that the node lists as unfinished, whoever began it. A node that cannot say has none.

@@ -244,8 +244,10 @@ func (f facts) findSharedReply(messageAt int) (_ []Entry, steered bool) {
 	}
 	// The request is lost or silent, so only the order tells.
 	bare := f.message.Question == "" && len(f.message.Attachments) == 0
-	reply, found := f.log.SharedReply(Entry{Position: messageAt, Origin: f.origin})
-	if found && bare && !f.request.answered() && !f.request.working {
+	if !bare || f.request.answered() || f.request.working {
+		return nil, false
+	}
+	if reply, found := f.log.SharedReply(Entry{Position: messageAt, Origin: f.origin}); found {
 		return []Entry{reply}, true
 	}
 	return nil, false

@@ -51,7 +51,8 @@ func (t *Turn) Stop(ctx context.Context) (stopped bool, err error) {
 
 // MayBeQueued reports whether our open request may be waiting for the turn of an earlier message to end.
 func (t *Turn) MayBeQueued() bool {
-	earlier := func(e Entry) bool { return e.Position <= t.Before || e.Position < t.Status().MessageAt }
+	at := t.Status().MessageAt
+	earlier := func(e Entry) bool { return e.Position <= t.Before || e.Position < at }
 	return t.RequestOpen() && !isClosed(t.working) && slices.ContainsFunc(t.conversation.Log().Open(), earlier)
 }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -134,7 +135,8 @@ func (n *Node) Send(ctx context.Context, id string, message conversation.Message
 }
 
 // cardLine begins the line of any block that the node's text gives only in part.
-var cardLine = regexp.MustCompile(`^\[(question |approval |artifact|[a-z-]+-card)`)
+// It is compiled at its first use, which keeps it out of the launch.
+var cardLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[(question |approval |artifact|[a-z-]+-card)`) })
 
 // responseOf reads the result of ask_clark. Only the log has a failure's cause, a host
 // command's answer and the fields of a card, so the text is complete only without those.
@@ -159,7 +161,7 @@ func responseOf(result Result) conversation.Response {
 	}
 	response.Complete = !timeline.Failed(response.Resolution)
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "[") && cardLine.MatchString(line) {
+		if strings.HasPrefix(line, "[") && cardLine().MatchString(line) {
 			response.Complete = false
 		}
 	}
