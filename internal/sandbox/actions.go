@@ -41,7 +41,7 @@ func (n *Node) actOnNotice(id, action string, body fields) (*actionDone, error) 
 	if i < 0 {
 		return nil, notFound("notice")
 	}
-	if err := n.notices[i].allows(action, until); err != nil {
+	if err := n.notices[i].allows(action, until, n.now()); err != nil {
 		return nil, err
 	}
 	return n.applyLocked(n.notices[i], action, until)
@@ -80,20 +80,21 @@ func checkAction(action string) error {
 	return nil
 }
 
-func (t *notice) allows(action string, until time.Time) error {
+func (t *notice) allows(action string, until, now time.Time) error {
 	dismissed := !t.dismissed.IsZero()
 	offered := action == "restore" || action == "mark-read" || action == "mark-unread" ||
-		slices.ContainsFunc(t.actions(), func(a noticeAction) bool { return a.ID == action })
+		slices.ContainsFunc(t.actions(now), func(a noticeAction) bool { return a.ID == action })
+	inSnoozeRange := until.After(now) && until.Sub(now) <= maxSnooze
 	switch {
 	case dismissed && action != "restore":
 		return notFound("notice")
-	case dismissed && time.Since(t.dismissed) > restoreWithin:
+	case dismissed && now.Sub(t.dismissed) > restoreWithin:
 		return refuse(http.StatusConflict, "UNDO_EXPIRED", "a notice can be restored for five minutes")
 	case !offered:
 		return refuse(http.StatusConflict, "ACTION_NOT_OFFERED", "the notice does not offer this action now")
 	case action == "snooze" && until.IsZero():
 		return invalid("snooze needs until")
-	case action == "snooze" && (time.Until(until) <= 0 || time.Until(until) > maxSnooze):
+	case action == "snooze" && !inSnoozeRange:
 		return refuse(http.StatusBadRequest, "SNOOZE_OUT_OF_RANGE", "until must be in the future, at most 30 days ahead")
 	}
 	return nil
@@ -103,11 +104,11 @@ func (n *Node) applyLocked(t *notice, action string, until time.Time) (*actionDo
 	done := &actionDone{NoticeID: t.ID, Action: action, Outcome: "done"}
 	switch action {
 	case "mark-read":
-		t.ReadAt = instant(time.Now())
+		t.ReadAt = instant(n.now())
 	case "mark-unread":
 		t.ReadAt = ""
 	case "dismiss":
-		t.dismissed = time.Now()
+		t.dismissed = n.now()
 	case "restore":
 		t.dismissed = time.Time{}
 	case "snooze":
@@ -118,7 +119,7 @@ func (n *Node) applyLocked(t *notice, action string, until time.Time) (*actionDo
 	case "suppress", "unsuppress":
 		t.suppressed = action == "suppress"
 	case "skip-version":
-		t.dismissed, t.offers = time.Now(), nil
+		t.dismissed, t.offers = n.now(), nil
 		n.skipped = append(n.skipped, skippedVersion{t.version})
 		done.Version = t.version
 	case "retry":

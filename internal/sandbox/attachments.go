@@ -24,6 +24,7 @@ const (
 	maxReadable     = 32 << 10
 	checkedForText  = 1024
 	olderFileWindow = 40
+	minGIF          = 10
 )
 
 type attachment struct {
@@ -117,6 +118,10 @@ func checkedType(declared string, content []byte) (string, error) {
 }
 
 func detectType(content []byte) string {
+	// The node looks at only three letters of a GIF's signature.
+	if len(content) >= minGIF && bytes.HasPrefix(content, []byte("GIF")) {
+		return "image/gif"
+	}
 	found := strings.Replace(http.DetectContentType(content), "audio/wave", "audio/wav", 1)
 	if attachmentKind(found) != "" {
 		return found
@@ -160,10 +165,8 @@ func (n *Node) download(w http.ResponseWriter, id string) error {
 	return nil
 }
 
-func (a *attachment) block() timeline.Block {
-	block := timeline.Block{Type: timeline.Attachment}
-	block.Attachment.Filename = a.Filename
-	return block
+func (a *attachment) block() block {
+	return block{Type: timeline.Attachment, Attachment: attachedFile{a.Filename}}
 }
 
 // describeAttachments gives a line for each file, with how much of it Clark can read.

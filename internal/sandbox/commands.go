@@ -3,8 +3,6 @@ package sandbox
 import (
 	"slices"
 	"strings"
-
-	"clarkcant/internal/node/timeline"
 )
 
 // appIntent says what the host made of a command to the app. The app's page carries it out, so here nothing happens.
@@ -28,10 +26,44 @@ var appCommands = []struct{ sentence, kind, answer string }{
 
 const maxAppSentence = 8
 
+// stopPhrases end the running turn and all that wait, when one is a whole message.
+var stopPhrases = []string{"stop", "stop it", "stop now", "dừng lại"}
+
+func sentenceWords(text string) []string {
+	return strings.Fields(strings.ToLower(strings.TrimRight(text, ".!?")))
+}
+
+// answerAsHostLocked answers a message that is a command to the host. Clark never sees it, and
+// its files are dropped. For any other message it returns nil.
+func (n *Node) answerAsHostLocked(c *conversation, message incoming, s script) *turn {
+	answered := func(intent *appIntent, blocks ...block) *turn {
+		return endedTurn(outcome{replies: []storedMessage{n.storeHostLocked(c, blocks...)}, intent: intent})
+	}
+	// Two kinds of command become a turn instead, so that their files are not lost.
+	keepsFiles := !message.bare() && !n.options.Older
+
+	if s.act == actHostCommand {
+		isBackgroundRequest := s.command == "/background" && s.rest != ""
+		if isBackgroundRequest && keepsFiles {
+			return nil
+		}
+		return answered(commandIntents[s.command], n.runCommandLocked(c, s.command, s.rest)...)
+	}
+	words := sentenceWords(message.text)
+	if slices.Contains(stopPhrases, strings.Join(words, " ")) {
+		c.stopTurns()
+		return answered(&appIntent{"intent"}, textBlock("Stopping the reply."))
+	}
+	answer, intent := readAppSentence(words)
+	if intent == nil || (intent.Kind == "refused" && keepsFiles) {
+		return nil
+	}
+	return answered(intent, textBlock(answer))
+}
+
 // readAppSentence returns the host's answer to a short sentence that starts with the
 // first two words of a command to the app. Any other text has no intent.
-func readAppSentence(text string) (string, *appIntent) {
-	words := strings.Fields(strings.ToLower(strings.TrimRight(text, ".!?")))
+func readAppSentence(words []string) (string, *appIntent) {
 	if len(words) < 2 || len(words) > maxAppSentence {
 		return "", nil
 	}
@@ -47,27 +79,27 @@ func readAppSentence(text string) (string, *appIntent) {
 }
 
 // runCommandLocked answers a slash command, which Clark never sees.
-func (n *Node) runCommandLocked(c *conversation, command, argument string) []timeline.Block {
-	card := timeline.Block{Type: "command-card", Owner: "host"}
+func (n *Node) runCommandLocked(c *conversation, command, argument string) []block {
+	card := block{Type: "command-card", Owner: "host"}
 	switch command {
 	case "/model":
 		card.Title, card.Detail = "Models", "The sandbox has only its script."
-		card.Rows = []timeline.Row{
+		card.Rows = []commandRow{
 			{Label: "sandbox/scripted", Note: "Quotes what you say", Current: true},
-			{Label: "sandbox/imaginary", Note: "Not signed in", Badge: timeline.Badge{Text: "unavailable", Tone: "warning"}},
+			{Label: "sandbox/imaginary", Note: "Not signed in", Badge: badge{Text: "unavailable", Tone: "warning"}},
 		}
-		return []timeline.Block{textBlock("Clark is using sandbox/scripted."), card}
+		return []block{textBlock("Clark is using sandbox/scripted."), card}
 	case "/develop":
 		card.Title, card.Empty = "Widgets in development", "No widget folder has been chosen."
-		return []timeline.Block{textBlock("The sandbox has no widgets to develop."), card}
+		return []block{textBlock("The sandbox has no widgets to develop."), card}
 	case "/background":
 		if argument == "" {
-			return []timeline.Block{textBlock("Say what to do after /background.")}
+			return []block{textBlock("Say what to do after /background.")}
 		}
 		if _, err := n.startBackgroundLocked(c, argument); err != nil {
-			return []timeline.Block{textBlock(queueFull)}
+			return []block{textBlock(queueFull)}
 		}
-		return []timeline.Block{textBlock("The work was sent to the background. Its result will appear here.")}
+		return []block{textBlock("The work was sent to the background. Its result will appear here.")}
 	}
-	return []timeline.Block{textBlock("The sandbox host handled " + command + "; Clark did not see it.")}
+	return []block{textBlock("The sandbox host handled " + command + "; Clark did not see it.")}
 }

@@ -30,9 +30,11 @@ type summary struct {
 type conversation struct {
 	summary
 	// messages[i] has sequence i+1.
-	messages []timeline.Message
+	messages []storedMessage
 	// turns holds the running turn, then those that wait for it.
 	turns []*turn
+	// uncertainTasks have ended, and stay active because only the person can settle them.
+	uncertainTasks []string
 	// updateOrder orders updates that fall in the same millisecond.
 	updateOrder int
 	// lastStamp is the newest message time given out, in Unix milliseconds.
@@ -50,7 +52,7 @@ func (n *Node) createConversation(title string) (*conversation, error) {
 	defer time.Sleep(time.Millisecond)
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	now := time.Now()
+	now := n.now()
 	if n.lastCreation.UnixMilli() == now.UnixMilli() {
 		return nil, errors.New("two conversations created in the same millisecond have the same id")
 	}
@@ -60,14 +62,15 @@ func (n *Node) createConversation(title string) (*conversation, error) {
 
 // openLocked adds a conversation under the first free id.
 func (n *Node) openLocked(title string) *conversation {
-	now := time.Now()
+	now := n.now()
 	id := conversationID(now)
 	for later := now; n.conversations[id] != nil; id = conversationID(later) {
 		later = later.Add(time.Millisecond)
 	}
 	c := &conversation{summary: summary{address: address{id, nodeID}, Title: tools.Cut(title, tools.MaxTitle), CreatedAt: instant(now)}}
 	n.conversations[id] = c
-	c.updateOrder, c.UpdatedAt = n.nextUpdateLocked(), c.CreatedAt
+	c.updateOrder = n.nextUpdateLocked()
+	c.UpdatedAt = c.CreatedAt
 	return c
 }
 
@@ -105,33 +108,33 @@ func (n *Node) listConversations() conversationList {
 
 // nextStamp returns the time for a new message. Each is at least a millisecond
 // after the last, since requests take no time on a fake clock.
-func (c *conversation) nextStamp() string {
-	c.lastStamp = max(c.lastStamp+1, time.Now().UnixMilli())
+func (c *conversation) nextStamp(now time.Time) string {
+	c.lastStamp = max(c.lastStamp+1, now.UnixMilli())
 	return instant(time.UnixMilli(c.lastStamp))
 }
 
 // storeLocked completes a message, appends it and returns it.
-func (n *Node) storeLocked(c *conversation, message timeline.Message) timeline.Message {
+func (n *Node) storeLocked(c *conversation, message storedMessage) storedMessage {
 	return n.storeReplyLocked(c, message, "")
 }
 
 // storeReplyLocked stores a message that answers the user's message with that id.
-func (n *Node) storeReplyLocked(c *conversation, message timeline.Message, answers string) timeline.Message {
+func (n *Node) storeReplyLocked(c *conversation, message storedMessage, answers string) storedMessage {
 	message.MessageID = n.newIDLocked("msg")
 	message.ConversationID = c.ID
 	message.AuthorNodeID = nodeID
 	message.Delivery = "accepted"
 	if message.CreatedAt == "" {
-		message.CreatedAt = c.nextStamp()
+		message.CreatedAt = c.nextStamp(n.now())
 	}
 	if n.options.BeforeStore != nil {
-		n.options.BeforeStore(&message, answers)
+		message = message.edited(func(m *timeline.Message) { n.options.BeforeStore(m, answers) })
 	}
 	c.messages = append(c.messages, message)
 	return message
 }
 
 // storeHostLocked stores a message from Clark's side that answers no user message.
-func (n *Node) storeHostLocked(c *conversation, blocks ...timeline.Block) timeline.Message {
-	return n.storeLocked(c, timeline.Message{Role: timeline.Assistant, Blocks: blocks})
+func (n *Node) storeHostLocked(c *conversation, blocks ...block) storedMessage {
+	return n.storeLocked(c, storedMessage{Role: timeline.Assistant, Blocks: blocks})
 }

@@ -4,11 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime"
-	"time"
 )
 
 const (
 	nodeID = "node_5a4db0c50000000000000000"
+	// PeerNodeID names the other node, from which a notice may come.
+	PeerNodeID = "node_9ee700000000000000000000"
 	// version is the release of the node that the sandbox imitates.
 	version = "0.2.1"
 )
@@ -40,10 +41,10 @@ const openAPIDocument = `{
 }`
 
 // publicDocument returns what a path serves without a token, or nil.
-func publicDocument(path string) json.RawMessage {
+func (n *Node) publicDocument(path string) json.RawMessage {
 	switch path {
 	case "/health":
-		return fmt.Appendf(nil, healthDocument, runtime.GOOS, runtime.GOARCH, instant(time.Now()))
+		return fmt.Appendf(nil, healthDocument, runtime.GOOS, runtime.GOARCH, instant(n.now()))
 	case "/.well-known/clarkcant.json":
 		return []byte(discoveryDocument)
 	case "/openapi.json":

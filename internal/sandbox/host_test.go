@@ -4,10 +4,13 @@ import (
 	"encoding/base64"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"clarkcant/internal/node/timeline"
 )
 
 // streamAs sends text by the stream route, marked with a surface.
@@ -44,8 +47,10 @@ func TestShortSentencesAreTakenForAppCommands(t *testing.T) {
 		t.tool("ask_clark", `{"text":"start the dev server"}`).want(200, "result.structuredContent.resolution=accepted", "result.structuredContent.appIntent=<nil>")
 		t.say("start the 3 4 5 6 7 8 9").want(200, "resolution=model")
 		t.attach("a.txt", "a")
-		for _, text := range []string{"start the dev server", "/new"} {
-			t.do("POST /conversations/$C/messages", `{"text":"`+text+`","attachmentIds":["att_1"]}`).want(200, "resolution=model")
+		for text, resolution := range map[string]string{
+			"start the dev server": "model", "/background read it": "model", "/background": "<nil>", "/new": "<nil>", "go back": "<nil>", "stop": "<nil>",
+		} {
+			t.do("POST /conversations/$C/messages", `{"text":"`+text+`","attachmentIds":["att_1"]}`).want(200, "resolution="+resolution)
 		}
 	})
 }
@@ -140,17 +145,56 @@ func TestTextLikeACredentialFailsTheTurn(t *testing.T) {
 }
 
 func TestWhatAReplyCanCarry(t *testing.T) {
-	for text, fact := range map[string]string{
-		"fallback": "1.modelNote.fallback=true", "withheld": "1.detail~Withheld", "tool fail": "0.status=failed", "form": "1.fields.1.label=City",
-		"artifact": "1.artifactId=artifact_1", "markdown": "0.format=markdown", "markdown vi 3s": "0.content~# Vì sao",
+	for text, facts := range map[string][]string{
+		"fallback":       {"1.modelNote.fallback=true"},
+		"withheld":       {"1.detail~Withheld"},
+		"tool fail":      {"0.status=failed"},
+		"markdown":       {"0.format=markdown"},
+		"markdown vi 3s": {"0.content~# Vì sao"},
+		"artifact":       {"1.artifactId=artifact_1", "1.digest~sha256:"},
+		"form":           {"1.formId=form_1", "1.fields.1.kind=select", "1.fields.1.options.#=3", "1.fields.1.required=true", "1.fields.2.required=<nil>"},
+		"card":           {"1.type=itinerary-card", "1.legs.1.minutes=150"},
+		"terminal":       {"1.type=terminal-session-card", "1.cwd=/srv/app"},
+		"approval":       {"1.operationDescription=Run a command in /srv/app", `1.payload={"command":"rm -rf build","cwd":"/srv/app"}`, "1.origin=cli-api"},
+		"command": {
+			"0.name=run_command", "0.label=Run a command in /srv/app", "0.args.command=git push --force", "0.result~forced update",
+			"1.type=evidence", "1.verdict=verified",
+		},
+		"command fail 5": {"0.status=failed", "0.result=This.", "1.verdict=contradicted"},
 	} {
-		try(t, Options{}, func(t trial) { t.say(text).want(200, "timeline.messages.1.blocks."+fact) })
+		try(t, Options{}, func(t trial) {
+			got := t.say(text)
+			for _, fact := range facts {
+				got.want(200, "timeline.messages.1.blocks."+fact)
+			}
+		})
 	}
+}
+
+func TestEditingAMessageKeepsWhatTheClientDoesNotKnow(t *testing.T) {
+	edit := func(message *timeline.Message, _ string) {
+		message.Blocks = slices.Insert(message.Blocks, 0, timeline.Block{Type: "text", Content: "edited"})
+	}
+	try(t, Options{BeforeStore: edit}, func(t trial) {
+		t.say("card").want(200, "timeline.messages.1.blocks.0.content=edited", "timeline.messages.1.blocks.2.bookingCode=QX7-42")
+	})
+}
+
+func TestANoticeFromAnotherNode(t *testing.T) {
+	try(t, Options{}, func(t trial) {
+		t.say("peer Disk full")
+		t.node.PeerNotifies("Mail a@example.com", "Soon")
+		t.do("GET /inbox", "").want(200, "notices.0.title=Mail [redacted]", "notices.0.originNodeId="+PeerNodeID,
+			"notices.1.title=Disk full", "notices.1.sourceKind=peer", "notices.2.originNodeId=<nil>")
+		t.node.PersonDismissesNotices()
+		t.do("GET /inbox", "").want(200, "notices.#=0")
+	})
 }
 
 func TestOtherRoutesForMachines(t *testing.T) {
 	try(t, Options{}, func(t trial) {
 		t.do("GET /artifacts/artifact_1/content", "").want(200)
+		t.do("GET /artifacts/artifact_1", "").want(200, "artifact.mimeType=text/csv", "artifact.expired=false")
 		t.do("GET /artifacts/other/content", "").want(404, "code=ARTIFACT_NOT_FOUND")
 		t.do("POST /signals", `{"source":"ci","topic":"built","payload":{},"occurredAt":"2030-01-01T00:00:00Z","dedupeKey":"a"}`).want(202)
 		t.do("POST /signals", `{"source":"ci"}`).want(400)

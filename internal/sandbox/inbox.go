@@ -20,6 +20,8 @@ type waitingItem struct {
 	ApprovalID      string `json:"approvalId,omitempty"`
 	Description     string `json:"description,omitempty"`
 	OperationDigest string `json:"operationDigest,omitempty"`
+	Command         string `json:"command,omitempty"`
+	EffectCategory  string `json:"effectCategory,omitempty"`
 }
 
 type notice struct {
@@ -33,6 +35,7 @@ type notice struct {
 	ReadAt         string         `json:"readAt,omitempty"`
 	SnoozedUntil   string         `json:"snoozedUntil,omitempty"`
 	ConversationID string         `json:"conversationId,omitempty"`
+	OriginNodeID   string         `json:"originNodeId,omitempty"`
 	Subject        subject        `json:"subject,omitzero"`
 	Actions        []noticeAction `json:"actions"`
 
@@ -79,13 +82,13 @@ type inbox struct {
 }
 
 // practiceNotices between them offer every action. The oldest comes first.
-func practiceNotices() []*notice {
+func practiceNotices(now time.Time) []*notice {
 	notices := []*notice{
 		{
 			ID: "notice_question", SourceKind: "system", Category: "message", Severity: "info",
 			Title: "A practice question expired", Body: "Clark can ask it again.",
 			offers:   []string{"ask-again"},
-			question: &question{card: timeline.Block{QuestionID: "question_practice", QuestionType: timeline.Confirm}, decision: "expired"},
+			question: &question{card: block{QuestionID: "question_practice", QuestionType: timeline.Confirm}, decision: "expired"},
 		},
 		{
 			ID: "notice_update", SourceKind: "package", Category: "update", Severity: "info",
@@ -103,15 +106,31 @@ func practiceNotices() []*notice {
 		},
 	}
 	for _, practice := range notices {
-		practice.CreatedAt = instant(time.Now())
+		practice.CreatedAt = instant(now)
 	}
 	return notices
 }
 
-// notifyLocked adds a notice about a conversation. A suppressed kind arrives already read.
+// notifyLocked adds a notice about a conversation.
 func (n *Node) notifyLocked(c *conversation, added notice) {
-	added.ID, added.ConversationID, added.CreatedAt = n.newIDLocked("notice"), c.ID, c.nextStamp()
-	added.Title, added.Body = noticeText(added.Title, maxNoticeTitle), noticeText(added.Body, maxNoticeBody)
+	added.ConversationID = c.ID
+	added.CreatedAt = c.nextStamp(n.now())
+	n.addNoticeLocked(added)
+}
+
+// notifyFromPeerLocked adds a notice that another node left here.
+func (n *Node) notifyFromPeerLocked(title, body string) {
+	n.addNoticeLocked(notice{
+		SourceKind: "peer", Category: "message", Severity: "info", Title: title, Body: body,
+		OriginNodeID: PeerNodeID, CreatedAt: instant(n.now()),
+	})
+}
+
+// addNoticeLocked redacts a notice and adds it. A suppressed kind arrives already read.
+func (n *Node) addNoticeLocked(added notice) {
+	added.ID = n.newIDLocked("notice")
+	added.Title = noticeText(added.Title, maxNoticeTitle)
+	added.Body = noticeText(added.Body, maxNoticeBody)
 	if slices.ContainsFunc(n.notices, func(other *notice) bool { return other.suppressed && other.kind() == added.kind() }) {
 		added.ReadAt = added.CreatedAt
 	}
@@ -124,17 +143,17 @@ func (n *Node) readInbox() inbox {
 	n.expireQuestionsLocked()
 	box := inbox{
 		Waiting: n.waitingLocked(), Notices: []notice{}, Snoozed: []notice{}, Suppressions: []suppression{},
-		SkippedVersions: append([]skippedVersion{}, n.skipped...), ReadAt: instant(time.Now()),
+		SkippedVersions: append([]skippedVersion{}, n.skipped...), ReadAt: instant(n.now()),
 	}
 	for _, stored := range slices.Backward(n.notices) {
 		if stored.suppressed {
 			box.Suppressions = append(box.Suppressions, stored.kind())
 		}
 		listed := *stored
-		listed.Actions = stored.actions()
+		listed.Actions = stored.actions(n.now())
 		switch {
 		case !stored.dismissed.IsZero():
-		case stored.snoozed():
+		case stored.snoozed(n.now()):
 			box.Snoozed = append(box.Snoozed, listed)
 		default:
 			listed.SnoozedUntil = ""
@@ -153,7 +172,7 @@ func (n *Node) waitingLocked() []waitingItem {
 	waiting := []waitingItem{}
 	for _, q := range n.questions {
 		// The node scans only recent messages, so a long turn's question leaves the list early.
-		if q.decision == "" && q.stamp > instant(time.Now().Add(-waitingLife)) {
+		if q.decision == "" && q.stamp > instant(n.now().Add(-waitingLife)) {
 			waiting = append(waiting, waitingItem{
 				Kind: "question", ConversationID: q.conversation.ID, RequestedAt: instant(q.asked),
 				ExpiresAt: q.card.ExpiresAt, QuestionID: q.card.QuestionID, Prompt: q.card.Prompt,
@@ -161,13 +180,8 @@ func (n *Node) waitingLocked() []waitingItem {
 		}
 	}
 	for _, approval := range n.approvals {
-		if approval.pending() {
+		if n.pending(approval) {
 			waiting = append(waiting, approval.waitingItem)
-		}
-	}
-	for _, j := range n.jobs {
-		if j.active() && j.approval != nil {
-			waiting = append(waiting, *j.approval)
 		}
 	}
 	slices.SortStableFunc(waiting, func(a, b waitingItem) int { return cmp.Compare(a.RequestedAt, b.RequestedAt) })
@@ -176,10 +190,10 @@ func (n *Node) waitingLocked() []waitingItem {
 
 func (t *notice) kind() suppression { return suppression{t.SourceKind, t.Category} }
 
-func (t *notice) snoozed() bool { return t.SnoozedUntil > instant(time.Now()) }
+func (t *notice) snoozed(now time.Time) bool { return t.SnoozedUntil > instant(now) }
 
 // actions lists what the notice offers now, with some that only the app can take.
-func (t *notice) actions() []noticeAction {
+func (t *notice) actions(now time.Time) []noticeAction {
 	var actions []noticeAction
 	for _, id := range t.offers {
 		actions = append(actions, noticeAction{id, "primary"})
@@ -192,7 +206,7 @@ func (t *notice) actions() []noticeAction {
 		actions = append(actions, noticeAction{do, "menu"})
 	}
 	toggle(t.ReadAt != "", "mark-read", "mark-unread")
-	toggle(t.snoozed(), "snooze", "unsnooze")
+	toggle(t.snoozed(now), "snooze", "unsnooze")
 	toggle(t.suppressed, "suppress", "unsuppress")
 	return actions
 }

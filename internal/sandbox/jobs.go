@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
-	"context"
 	"net/http"
 	"slices"
 	"strings"
@@ -21,11 +19,17 @@ const (
 	maxJobTitle  = 120
 )
 
-// The kinds and states of a job.
+// The kinds of job.
 const (
 	backgroundJob = "background"
 	taskJob       = "task"
+	packageJob    = "job"
+	commandJob    = "command"
+	terminalJob   = "terminal"
+)
 
+// The states of a job.
+const (
 	jobQueued  = "queued"
 	jobRunning = "running"
 	jobDone    = "done"
@@ -37,30 +41,52 @@ const lingerFor = 2 * time.Second
 
 const queueFull = "The background queue is full, so the request was not started."
 
-// job is a task or a background session: work that stores its result later.
+// job is one entry in the node's list of work.
 type job struct {
 	id, kind, state string
-	conversation    *conversation
-	text            string
-	started, ended  time.Time
-	// stop is nil until the job runs.
-	stop context.CancelFunc
-	// approval is what a task waits for, if anything.
-	approval *waitingItem
+	// conversation is nil for a terminal that belongs to none.
+	conversation   *conversation
+	text           string
+	script         jobScript
+	started, ended time.Time
+
+	// A command has the approval that began it, and the script of Clark's reply to its receipt.
+	approval *approval
+	carryOn  script
 }
 
 func (j *job) active() bool { return j.ended.IsZero() }
 
-func (j *job) title() string {
-	return tools.Cut(strings.Join(strings.Fields(j.text), " "), maxJobTitle)
+func (j *job) parked() bool { return j.kind == taskJob && j.state == jobQueued }
+
+func (j *job) title() string { return tools.Cut(tools.CollapseSpaces(j.text), maxJobTitle) }
+
+func (j *job) conversationID() string {
+	if j.conversation == nil {
+		return ""
+	}
+	return j.conversation.ID
 }
 
 // addJobLocked adds a job that is not yet running.
 func (n *Node) addJobLocked(c *conversation, kind, text string) *job {
-	prefix := map[string]string{backgroundJob: "work", taskJob: "task"}[kind]
-	j := &job{id: n.newIDLocked(prefix), kind: kind, state: jobQueued, conversation: c, text: text, started: time.Now()}
+	prefix := kind
+	if kind == backgroundJob {
+		prefix = "work"
+	}
+	j := &job{
+		id: n.newIDLocked(prefix), kind: kind, state: jobQueued,
+		conversation: c, text: text, script: readJobScript(kind, text), started: n.now(),
+	}
 	n.jobs = append(n.jobs, j)
 	return j
+}
+
+// openTerminalLocked lists a terminal, which runs until it is closed.
+func (n *Node) openTerminalLocked(c *conversation) *job {
+	terminal := n.addJobLocked(c, terminalJob, "bash in "+commandFolder)
+	terminal.state = jobRunning
+	return terminal
 }
 
 // startBackgroundLocked starts background work, or queues it while three are running.
@@ -84,105 +110,95 @@ func (n *Node) positionLocked(j *job) int {
 }
 
 func (n *Node) runQueuedLocked() {
-	if queue := n.backgroundLocked(jobQueued); len(queue) > 0 && len(n.backgroundLocked(jobRunning)) < maxRunning {
+	queue := n.backgroundLocked(jobQueued)
+	if len(queue) > 0 && len(n.backgroundLocked(jobRunning)) < maxRunning {
 		n.runJobLocked(queue[0])
 	}
 }
 
 func (n *Node) runJobLocked(j *job) {
-	if n.closed {
-		return
-	}
-	duration, ending := readJobScript(j.text)
-	if j.kind == backgroundJob && duration > maxJobTime {
-		duration, ending = maxJobTime, actFail
-	}
-	ctx, stop := context.WithCancel(n.life)
-	j.state, j.stop = jobRunning, stop
-	n.work.Go(func() {
-		defer stop()
-		if j.kind == taskJob && ending == actApproval {
-			duration /= 2
-			pause(ctx, duration)
-			n.awaitApproval(ctx, j)
-		}
-		pause(ctx, duration)
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		switch {
-		case ctx.Err() != nil:
-		case ending == actFail:
-			n.endJobLocked(j, jobFailed, "The sandbox was told to fail, or the work ran out of time.")
-		case ending == actSilent:
-			n.endJobLocked(j, jobDone, "")
-		default:
-			n.endJobLocked(j, jobDone, scriptedReply(j.text))
+	j.state = jobRunning
+	n.afterJobLocked(j, j.script.duration, func() {
+		if j.kind == taskJob && j.script.ending == actApproval {
+			n.requestStepLocked(j)
+		} else {
+			n.finishJobLocked(j)
 		}
 	})
 }
 
-// awaitApproval stores a note that names the task and is not its result.
-func (n *Node) awaitApproval(ctx context.Context, j *job) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if ctx.Err() != nil {
-		return
+// afterJobLocked is afterLocked for a step that is dropped if the job has ended by then.
+func (n *Node) afterJobLocked(j *job, delay time.Duration, stepLocked func()) {
+	n.afterLocked(delay, func() {
+		if j.active() {
+			stepLocked()
+		}
+	})
+}
+
+// finishJobLocked ends a job as its script says.
+func (n *Node) finishJobLocked(j *job) {
+	switch ending := j.script.ending; {
+	case ending == actFail:
+		n.endJobLocked(j, jobFailed, "The sandbox was told to fail, or the work ran out of time.")
+	case ending == actSilent:
+		n.endJobLocked(j, jobDone, "")
+	case ending == actUncertain && j.kind == taskJob:
+		j.conversation.uncertainTasks = append(j.conversation.uncertainTasks, j.id)
+		n.endJobLocked(j, jobFailed, "Only the person can say whether its last step took effect.")
+	default:
+		n.endJobLocked(j, jobDone, scriptedReply(j.text))
 	}
-	j.approval = &waitingItem{
-		Kind: "task-approval", ConversationID: j.conversation.ID, TaskID: j.id, ApprovalID: n.newIDLocked("approval"),
-		Description: "Let the task go on", RequestedAt: instant(time.Now()), ExpiresAt: instant(time.Now().Add(waitingLife)),
-	}
-	n.storeHostLocked(j.conversation, textBlock("Task "+j.id+" is waiting for approval."))
 }
 
 // cancelLocked stops a job, and reports whether it has ended. A task that lingers
 // only notes the request, and stops later.
 func (n *Node) cancelLocked(j *job) bool {
-	if _, ending := readJobScript(j.text); j.kind != taskJob || ending != actLinger {
-		n.endJobLocked(j, jobStopped, "")
+	stop := func() { n.endJobLocked(j, jobStopped, "") }
+	if j.kind != taskJob || j.script.ending != actLinger {
+		stop()
 		return true
 	}
 	n.storeHostLocked(j.conversation, textBlock("A cancel was requested for task "+j.id+"."))
-	life := n.life
-	n.work.Go(func() {
-		pause(life, lingerFor)
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		if life.Err() == nil && j.active() {
-			n.endJobLocked(j, jobStopped, "")
-		}
-	})
+	n.afterJobLocked(j, lingerFor, stop)
 	return false
 }
 
-// readJobScript returns how long a job with this text takes, and the act that ends it.
-func readJobScript(text string) (time.Duration, act) {
-	s := readScript(text)
-	if s.act == actBackground || s.act == actDispatch {
-		return s.delay + s.later, readScript(s.rest).act
+func (n *Node) endJobLocked(j *job, state, result string) {
+	j.state = state
+	j.ended = n.now()
+	switch j.kind {
+	case terminalJob:
+	case commandJob:
+		n.reportCommandLocked(j)
+	default:
+		n.reportJobLocked(j, result)
 	}
-	return cmp.Or(s.delay, time.Second), s.act
+	n.forgetFinishedLocked()
+	n.runQueuedLocked()
 }
 
-// endJobLocked stores the job's result, if it has one, and then its notice.
-func (n *Node) endJobLocked(j *job, state, result string) {
-	if j.stop != nil {
-		j.stop()
-	}
-	j.state, j.ended = state, time.Now()
-	ending := map[string]struct{ verb, severity string }{
-		jobDone: {"finished", "success"}, jobFailed: {"failed", "error"}, jobStopped: {"was stopped", "warning"},
-	}[state]
-	added := notice{Category: "result", Severity: ending.severity}
-	if j.kind == taskJob {
-		result = strings.TrimSpace("Task " + j.id + " " + ending.verb + ".\n" + result)
-		added.SourceKind, added.Title = "worker", "A task "+ending.verb
+// reportJobLocked stores an ended job's result, if it has one, and then its notice.
+func (n *Node) reportJobLocked(j *job, result string) {
+	verb, severity := j.howItEnded()
+	added := notice{Category: "result", Severity: severity}
+	switch j.kind {
+	case taskJob:
+		result = strings.TrimSpace("Task " + j.id + " " + verb + ".\n" + result)
+		added.SourceKind = "worker"
+		added.Title = "A task " + verb
 		added.Subject = subject{Kind: "task", TaskID: j.id, ConversationID: j.conversation.ID}
-	} else {
-		added.SourceKind, added.Title = "background", "Background work "+ending.verb
+	case packageJob:
+		added.SourceKind = "package"
+		added.Title = "A package's job " + verb
+		added.Subject = subject{Kind: "conversation", ConversationID: j.conversation.ID}
+	default:
+		added.SourceKind = "background"
+		added.Title = "Background work " + verb
 		added.Subject = subject{Kind: "background-work", WorkID: j.id, ConversationID: j.conversation.ID}
-		if state != jobDone {
-			added.offers, added.work = []string{"retry"}, j.text
+		if j.state != jobDone {
+			added.offers = []string{"retry"}
+			added.work = j.text
 		}
 	}
 	if result != "" {
@@ -190,16 +206,32 @@ func (n *Node) endJobLocked(j *job, state, result string) {
 	}
 	added.Body = result
 	n.notifyLocked(j.conversation, added)
-	n.forgetFinishedLocked()
-	n.runQueuedLocked()
+}
+
+// howItEnded returns the words for an ended job, and its notice's severity.
+func (j *job) howItEnded() (verb, severity string) {
+	switch {
+	case slices.Contains(j.conversation.uncertainTasks, j.id):
+		return "has an uncertain outcome", "warning"
+	case j.state == jobFailed:
+		return "failed", "error"
+	case j.state == jobStopped:
+		return "was stopped", "warning"
+	}
+	return "finished", "success"
 }
 
 // forgetFinishedLocked drops the finished jobs that the node no longer lists.
 func (n *Node) forgetFinishedLocked() {
+	n.jobs = slices.DeleteFunc(n.jobs, func(j *job) bool {
+		if j.active() {
+			return false
+		}
+		leavesAtOnce := j.kind == commandJob || j.kind == terminalJob
+		return leavesAtOnce || n.now().Sub(j.ended) >= keepFinished
+	})
 	finished := slices.DeleteFunc(slices.Clone(n.jobs), (*job).active)
 	slices.SortStableFunc(finished, func(a, b *job) int { return a.ended.Compare(b.ended) })
 	surplus := finished[:max(0, len(finished)-maxFinished)]
-	n.jobs = slices.DeleteFunc(n.jobs, func(j *job) bool {
-		return !j.active() && (time.Since(j.ended) >= keepFinished || slices.Contains(surplus, j))
-	})
+	n.jobs = slices.DeleteFunc(n.jobs, func(j *job) bool { return slices.Contains(surplus, j) })
 }

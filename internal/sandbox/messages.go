@@ -21,14 +21,15 @@ type incoming struct {
 	byHost bool
 	// isAnswer marks the note that follows the answer to a question.
 	isAnswer bool
+	// sensitive marks text that looks like a credential, which the model is not given.
+	sensitive bool
 	// stamp is the message's time, if it is not a new one.
 	stamp string
 	// listener gets the turn's events as they happen; nil means that nobody listens.
 	listener *listener
 }
 
-// bare reports whether the message has no files. One with files is never steered,
-// sent to the background or taken for a host command.
+// bare reports whether the message has no files. One with files is never steered or sent to the background.
 func (m incoming) bare() bool { return len(m.attachments) == 0 }
 
 // outcome is what became of a message.
@@ -36,7 +37,7 @@ type outcome struct {
 	// resolution is empty for a host command.
 	resolution string
 	// replies are the messages stored in answer.
-	replies []timeline.Message
+	replies []storedMessage
 	// intent is set when the host took the message for a command to the app.
 	intent *appIntent
 	// jobID names the task or the background session, if there is one.
@@ -58,45 +59,52 @@ func (n *Node) send(ctx context.Context, c *conversation, message incoming) (out
 // accept decides what to do with a message. When the outcome is known at once,
 // the turn that it returns has already ended.
 func (n *Node) accept(c *conversation, message incoming) (*turn, error) {
-	if message.text = tools.Cut(tools.Trim(message.text), tools.MaxText); message.text == "" {
+	message.text = tools.Cut(tools.Trim(message.text), tools.MaxText)
+	if message.text == "" {
 		return nil, invalid("text must be a string that is not blank")
 	}
+	message.sensitive = holdsCredential(message)
 	s := readScript(message.text)
-	s.sensitive = holdsCredential(message)
-	bare := message.bare()
-	answer, intent := readAppSentence(message.text)
 
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.closed {
 		return nil, errGone
 	}
+	if answered := n.answerAsHostLocked(c, message, s); answered != nil {
+		return answered, nil
+	}
 	switch {
-	case (bare || n.options.Older) && s.act == actHostCommand: // An older node drops the files.
-		stored := n.storeHostLocked(c, n.runCommandLocked(c, s.command, s.rest)...)
-		return endedTurn(outcome{replies: []timeline.Message{stored}, intent: commandIntents[s.command]}), nil
-	case bare && intent != nil:
-		return endedTurn(outcome{replies: []timeline.Message{n.storeHostLocked(c, textBlock(answer))}, intent: intent}), nil
-	case bare && (s.act == actBackground || s.act == actRefuse):
+	case !message.bare():
+	case s.act == actBackground || s.act == actRefuse:
 		return endedTurn(n.sendToBackgroundLocked(c, message.text, s.act == actRefuse)), nil
-	case bare && s.act == actSteer && c.runningTurn() == nil:
+	case s.act == actSteer && c.runningTurn() == nil:
 		// Only a running turn can take a message in, so one is made up.
 		n.startTurnLocked(c, incoming{text: "An earlier message", origin: message.origin}, script{delay: s.later})
 	}
+	return n.placeLocked(c, message, s), nil
+}
 
+// placeLocked gives a message a turn, or steers it into the one that runs.
+func (n *Node) placeLocked(c *conversation, message incoming, s script) *turn {
 	running := c.runningTurn()
 	switch {
+	case running == nil:
 	case message.interrupts && s.act != actSteer:
 		c.stopTurns()
-	case running != nil && running.takes(message):
+	case n.options.NoQueue && !message.interrupts:
+		t := n.startTurnLocked(c, message, s)
+		c.stopTurns()
+		return t
+	case running.takes(message):
 		var storedID string
 		if !message.interrupts {
 			storedID = n.storeUserLocked(c, message).MessageID
 		}
 		n.steerLocked(running, message.text, storedID)
-		return endedTurn(outcome{resolution: timeline.Steered}), nil
+		return endedTurn(outcome{resolution: timeline.Steered})
 	}
-	return n.startTurnLocked(c, message, s), nil
+	return n.startTurnLocked(c, message, s)
 }
 
 // sendToBackgroundLocked starts background work, or stores why it cannot.
@@ -106,13 +114,13 @@ func (n *Node) sendToBackgroundLocked(c *conversation, text string, refused bool
 			return outcome{resolution: timeline.Background, jobID: j.id, state: j.state, position: n.positionLocked(j)}
 		}
 	}
-	return outcome{resolution: timeline.BackgroundRefused, replies: []timeline.Message{n.storeHostLocked(c, textBlock(queueFull))}}
+	return outcome{resolution: timeline.BackgroundRefused, replies: []storedMessage{n.storeHostLocked(c, textBlock(queueFull))}}
 }
 
 // storeUserLocked stores the user's message.
-func (n *Node) storeUserLocked(c *conversation, message incoming) timeline.Message {
-	stored := timeline.Message{Role: timeline.User, Origin: message.origin, Surface: message.surface, CreatedAt: message.stamp}
-	stored.Blocks = []timeline.Block{textBlock(message.text)}
+func (n *Node) storeUserLocked(c *conversation, message incoming) storedMessage {
+	stored := storedMessage{Role: timeline.User, Origin: message.origin, Surface: message.surface, CreatedAt: message.stamp}
+	stored.Blocks = []block{textBlock(message.text)}
 	for _, a := range message.attachments {
 		stored.Blocks = append(stored.Blocks, a.block())
 	}

@@ -27,6 +27,11 @@ type Options struct {
 	// "after", and read_conversation gives the oldest page with an event cursor.
 	// It also lacks the routes that are outside the node's stable API.
 	Older bool
+	// NoQueue imitates a node too old to queue: a message streamed during a turn
+	// ends both turns. Such a node is also Older.
+	NoQueue bool
+	// ClockSkew is how far the node's clock is ahead of ours; it may be negative.
+	ClockSkew time.Duration
 	// English words a stopped reply's card in English. A node's default is Vietnamese.
 	English bool
 	// DoubleCards stores each question's card twice, alone and in the reply, as some nodes do.
@@ -37,6 +42,8 @@ type Options struct {
 	// SteerWaiting steers a waiting message into the turn before it, when that starts
 	// and has the same origin. The node may do this; otherwise each gets its own turn.
 	SteerWaiting bool
+	// StopWaitingFirst stores, on a stop, the waiting messages' cards before the running turn's.
+	StopWaitingFirst bool
 	// AttachmentQuota is how many bytes of attachments are kept; zero is the node's 1 GiB.
 	AttachmentQuota int
 	// BeforeStore lets a test see and edit each message. For a turn's reply, answers
@@ -89,15 +96,16 @@ func New(options Options) *Node {
 	secret := make([]byte, 32)
 	rand.Read(secret)
 	options.Token = cmp.Or(options.Token, tokenPrefix+hex.EncodeToString(secret))
+	options.Older = options.Older || options.NoQueue
 	n := &Node{
 		options:       options,
-		started:       time.Now(),
 		serials:       map[string]int{},
 		conversations: map[string]*conversation{},
 		attachments:   map[string]*attachment{},
 		unindexed:     map[string]bool{},
-		notices:       practiceNotices(),
 	}
+	n.started = n.now()
+	n.notices = practiceNotices(n.started)
 	n.life, n.end = context.WithCancelCause(context.Background())
 	return n
 }
@@ -112,6 +120,7 @@ func (n *Node) Restart() {
 	defer n.mu.Unlock()
 	n.end(errGone)
 	n.jobs = nil
+	n.approvals = slices.DeleteFunc(n.approvals, func(a *approval) bool { return a.task != nil })
 	for _, c := range n.conversations {
 		c.turns = nil
 	}
@@ -136,11 +145,11 @@ func (n *Node) Seed(title string, messages int) string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	c := n.openLocked(title)
-	last := time.Now().Add(-time.Hour)
+	last := n.now().Add(-time.Hour)
 	for i := range messages {
 		stamp := instant(last.Add(time.Duration(i/2-messages/2) * time.Millisecond))
 		role := [...]string{timeline.User, timeline.Assistant}[i%2]
-		n.storeLocked(c, timeline.Message{Role: role, CreatedAt: stamp, Blocks: []timeline.Block{textBlock(fmt.Sprint("message ", i+1))}})
+		n.storeLocked(c, storedMessage{Role: role, CreatedAt: stamp, Blocks: []block{textBlock(fmt.Sprint("message ", i+1))}})
 	}
 	return c.ID
 }
@@ -162,7 +171,7 @@ func (n *Node) Messages(conversationID string) []timeline.Message {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if c := n.conversations[conversationID]; c != nil {
-		return slices.Clone(c.messages)
+		return convert[[]timeline.Message](c.messages)
 	}
 	return nil
 }
@@ -171,6 +180,25 @@ func (n *Node) Messages(conversationID string) []timeline.Message {
 func (n *Node) newIDLocked(kind string) string {
 	n.serials[kind]++
 	return fmt.Sprintf("%s_%d", kind, n.serials[kind])
+}
+
+// now reads the node's clock.
+func (n *Node) now() time.Time { return time.Now().Add(n.options.ClockSkew) }
+
+// afterLocked runs a step under the lock once the delay has passed, unless the node restarts first.
+func (n *Node) afterLocked(delay time.Duration, stepLocked func()) {
+	if n.closed {
+		return
+	}
+	life := n.life
+	n.work.Go(func() {
+		pause(life, delay)
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		if life.Err() == nil {
+			stepLocked()
+		}
+	})
 }
 
 // instant writes a time as the node does.

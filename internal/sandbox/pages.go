@@ -3,8 +3,6 @@ package sandbox
 import (
 	"net/url"
 	"strconv"
-
-	"clarkcant/internal/node/timeline"
 )
 
 const (
@@ -17,10 +15,10 @@ const (
 
 // page is the body of the timeline route.
 type page struct {
-	ConversationID string             `json:"conversationId"`
-	Messages       []timeline.Message `json:"messages"`
-	Window         *window            `json:"window,omitempty"`
-	Cursor         int                `json:"cursor"`
+	ConversationID string          `json:"conversationId"`
+	Messages       []storedMessage `json:"messages"`
+	Window         *window         `json:"window,omitempty"`
+	Cursor         int             `json:"cursor"`
 	Metadata       struct {
 		MessageCount int    `json:"messageCount"`
 		TaskCount    int    `json:"taskCount"`
@@ -98,9 +96,9 @@ func (n *Node) latestPage(c *conversation) *page {
 func (n *Node) pageLocked(c *conversation, start, end int) *page {
 	p := &page{
 		ConversationID: c.ID,
-		Messages:       append([]timeline.Message{}, c.messages[start:end]...),
+		Messages:       append([]storedMessage{}, c.messages[start:end]...),
 		Cursor:         eventsPerMessage * len(c.messages),
-		ActiveTaskIDs:  []string{},
+		ActiveTaskIDs:  append([]string{}, c.uncertainTasks...),
 	}
 	for _, j := range n.jobs {
 		if j.conversation == c && j.kind == taskJob && j.active() {

@@ -19,7 +19,7 @@ const (
 )
 
 type question struct {
-	card         timeline.Block
+	card         block
 	conversation *conversation
 	asked        time.Time
 	// stamp is the time of the message that holds the card, by which the inbox goes.
@@ -29,8 +29,8 @@ type question struct {
 }
 
 // askLocked opens a question and returns its card.
-func (n *Node) askLocked(c *conversation, questionType, prompt string, asked time.Time, stamp string) timeline.Block {
-	card := timeline.Block{
+func (n *Node) askLocked(c *conversation, questionType, prompt string, asked time.Time, stamp string) block {
+	card := block{
 		Type: timeline.QuestionCard, QuestionID: n.newIDLocked("question"), QuestionType: questionType,
 		Status: "waiting", ExpiresAt: instant(asked.Add(waitingLife)),
 	}
@@ -41,7 +41,7 @@ func (n *Node) askLocked(c *conversation, questionType, prompt string, asked tim
 		card.Prompt = cmp.Or(prompt, "Shall I go ahead?")
 	default:
 		card.Prompt = cmp.Or(prompt, "Which colour?")
-		card.Options = []timeline.Option{{ID: "red", Label: "Red"}, {ID: "green", Label: "Green"}, {ID: "blue", Label: "Sky blue"}}
+		card.Options = []option{{ID: "red", Label: "Red"}, {ID: "green", Label: "Green"}, {ID: "blue", Label: "Sky blue"}}
 	}
 	n.questions = append(n.questions, &question{card: card, conversation: c, asked: asked, stamp: stamp})
 	return card
@@ -51,7 +51,7 @@ func (n *Node) askLocked(c *conversation, questionType, prompt string, asked tim
 // leaves a notice for each.
 func (n *Node) expireQuestionsLocked() {
 	for _, q := range n.questions {
-		if q.decision == "" && time.Since(q.asked) >= waitingLife {
+		if q.decision == "" && n.now().Sub(q.asked) >= waitingLife {
 			n.closeLocked(q, "expired")
 			n.notifyLocked(q.conversation, notice{
 				SourceKind: "system", Category: "message", Severity: "info",
@@ -72,11 +72,11 @@ func (n *Node) questionLocked(c *conversation, id string) *question {
 }
 
 // closeLocked stores the record that closes a question; its card is never edited.
-func (n *Node) closeLocked(q *question, decision string) timeline.Message {
+func (n *Node) closeLocked(q *question, decision string) storedMessage {
 	q.decision = decision
-	return n.storeHostLocked(q.conversation, timeline.Block{
+	return n.storeHostLocked(q.conversation, block{
 		Type: timeline.ToolActivity, ToolCallID: q.card.QuestionID, Name: "ask_user_question", Label: "Question " + decision,
-		Status: "done", Args: timeline.ToolArgs{QuestionID: q.card.QuestionID, Decision: decision},
+		Status: "done", Args: toolArgs{QuestionID: q.card.QuestionID, Decision: decision},
 	})
 }
 
@@ -122,7 +122,7 @@ func (n *Node) acceptAnswer(c *conversation, id string, body fields, origin stri
 }
 
 // readAnswer puts an answer into words, or says what the question needs instead.
-func readAnswer(card timeline.Block, body fields) (answer, needs string) {
+func readAnswer(card block, body fields) (answer, needs string) {
 	switch card.QuestionType {
 	case timeline.TextQuestion:
 		text := tools.Trim(body.text("text"))
@@ -148,7 +148,7 @@ func readAnswer(card timeline.Block, body fields) (answer, needs string) {
 	}
 	var labels []string
 	for _, id := range ids {
-		i := slices.IndexFunc(card.Options, func(option timeline.Option) bool { return option.ID == id })
+		i := slices.IndexFunc(card.Options, func(o option) bool { return o.ID == id })
 		if i < 0 {
 			return "", "optionIds from those offered"
 		}
@@ -166,7 +166,7 @@ func (n *Node) askAgainLocked(q *question) (string, error) {
 		return "", refuse(http.StatusConflict, "QUESTION_CLOSED", "only an expired question can be asked again, and only once")
 	}
 	n.closeLocked(q, "asked-again")
-	card := n.askLocked(q.conversation, q.card.QuestionType, q.card.Prompt, time.Now(), instant(time.Now()))
+	card := n.askLocked(q.conversation, q.card.QuestionType, q.card.Prompt, n.now(), instant(n.now()))
 	n.storeHostLocked(q.conversation, card)
 	return card.QuestionID, nil
 }

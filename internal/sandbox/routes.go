@@ -15,6 +15,7 @@ func (n *Node) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Access-Control-Allow-Origin", "*")
 	w.Header().Set("Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE, OPTIONS")
 	w.Header().Set("Access-Control-Allow-Headers", "authorization, content-type, mcp-protocol-version, mcp-session-id, x-clarkcant-surface")
+	w.Header().Set("Date", n.now().UTC().Format(http.TimeFormat))
 	if err := n.route(w, r); err != nil {
 		writeError(w, r, err)
 	}
@@ -27,7 +28,7 @@ func (n *Node) route(w http.ResponseWriter, r *http.Request) error {
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	}
-	if document := publicDocument(target); document != nil && r.Method == http.MethodGet {
+	if document := n.publicDocument(target); document != nil && r.Method == http.MethodGet {
 		return answerWith(w)(document, nil)
 	}
 	if !n.authorized(r) {
@@ -51,6 +52,8 @@ func (n *Node) route(w http.ResponseWriter, r *http.Request) error {
 		return n.routeInbox(w, r, segments[1:])
 	case segments[0] == "attachments":
 		return n.routeAttachments(w, r, segments[1:])
+	case r.Method == http.MethodGet && matches(segments, "artifacts/*"):
+		return answerWith(w)(describeArtifact(segments[1]))
 	case r.Method == http.MethodGet && matches(segments, "artifacts/*/content"):
 		return serveArtifact(w, segments[1])
 	case r.Method == http.MethodPost && target == "/signals":

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -18,20 +19,28 @@ const (
 	actHostCommand act = "/"
 
 	actQuestion   act = "question" // question [expired] [text|confirm|single|multi] [prompt]
-	actApproval   act = "approval" // approval [DURATION] [description]
+	actApproval   act = "approval" // approval [DURATION] [runs DURATION] [refused] [description]
 	actTool       act = "tool"     // tool [fail]
+	actCommand    act = "command"  // command [fail] [BYTES]
 	actReason     act = "reason"
 	actView       act = "view"
 	actForm       act = "form"
 	actCredential act = "credential"
 	actArtifact   act = "artifact"
-	actFallback   act = "fallback"
+	actCard       act = "card"
+	actTerminal   act = "terminal"
+	actPeer       act = "peer"
+	actFallback   act = "fallback" // fallback [DURATION]
 	actWithheld   act = "withheld"
 	actMarkdown   act = "markdown" // markdown [vi] [DURATION]
 	actDrip       act = "drip"     // drip DURATION
 	actBig        act = "big"      // big BYTES
 	actFail       act = "fail"
 	actCrash      act = "crash"
+
+	// These begin work inside an ordinary turn.
+	actTask act = "task" // task DURATION [fail|uncertain|linger|approval [DURATION]]
+	actJob  act = "job"  // job DURATION [fail|silent]
 
 	actPark     act = "park"
 	actDispatch act = "dispatch" // dispatch DURATION [fail|approval|linger]
@@ -43,6 +52,8 @@ const (
 
 	// actSilent ends background work with no result.
 	actSilent act = "silent"
+	// actUncertain ends a task without knowing whether it worked.
+	actUncertain act = "uncertain"
 	// actLinger makes a task run on for a while after it is cancelled.
 	actLinger act = "linger"
 )
@@ -60,8 +71,7 @@ type script struct {
 	expired      bool
 	vietnamese   bool
 	command      string
-	// sensitive marks text that looks like a credential, which the model is not given.
-	sensitive bool
+	grant        grantScript
 	// rest is the text after the script's words.
 	rest string
 }
@@ -81,7 +91,7 @@ func readScript(text string) script {
 			s.delay += delay
 			return s
 		}
-	case actDispatch, actSteer, actBackground, actDrip:
+	case actTask, actJob, actDispatch, actSteer, actBackground, actDrip:
 		if hasDelay {
 			return script{act: asked, later: delay, rest: afterArgument}
 		}
@@ -94,12 +104,13 @@ func readScript(text string) script {
 	case actMarkdown:
 		return readMarkdown(rest)
 	case actApproval:
-		if hasDelay {
-			return script{act: asked, later: max(delay, time.Millisecond), rest: afterArgument}
-		}
-		return script{act: asked, rest: rest}
-	case actTool, actReason, actView, actForm, actCredential, actArtifact, actFallback, actWithheld,
-		actFail, actCrash, actPark, actRefuse, actSilent, actLinger:
+		return readApproval(rest)
+	case actCommand:
+		return readCommand(rest)
+	case actFallback:
+		return script{act: asked, later: max(delay, 0)}
+	case actTool, actReason, actView, actForm, actCredential, actArtifact, actCard, actTerminal, actPeer, actWithheld,
+		actFail, actCrash, actPark, actRefuse, actSilent, actLinger, actUncertain:
 		return script{act: asked, rest: rest}
 	case "/new", "/sessions", "/login", "/logout", "/thinking", "/background", "/settings", "/report", "/changelog", "/develop", "/model":
 		return script{act: actHostCommand, command: word, rest: rest}
@@ -123,6 +134,85 @@ func readQuestion(text string) script {
 	return s
 }
 
+// readApproval reads the words after "approval".
+func readApproval(text string) script {
+	s := script{act: actApproval}
+	word, rest := nextWord(text)
+	if delay, err := time.ParseDuration(word); err == nil && delay >= 0 {
+		s.later = max(delay, time.Millisecond)
+		text = rest
+	}
+	s.grant, s.rest = readGrant(text)
+	return s
+}
+
+// grantScript says what becomes of a command that the person approves.
+type grantScript struct {
+	runs time.Duration
+	// refused makes the node refuse the command after all, so that no receipt is stored.
+	refused bool
+}
+
+// readGrant reads "[runs DURATION] [refused]", and returns the text after it.
+func readGrant(text string) (grantScript, string) {
+	var grant grantScript
+	word, rest := nextWord(text)
+	argument, afterArgument := nextWord(rest)
+	if runs, err := time.ParseDuration(argument); word == "runs" && err == nil {
+		grant.runs = runs
+		text = afterArgument
+	}
+	if word, rest := nextWord(text); word == "refused" {
+		grant.refused = true
+		text = rest
+	}
+	return grant, text
+}
+
+// readCommand reads the words after "command".
+func readCommand(text string) script {
+	s := script{act: actCommand, rest: text}
+	word, rest := nextWord(text)
+	if act(word) == actFail {
+		word, _ = nextWord(rest)
+	}
+	s.size, _ = strconv.Atoi(word) // Without a size the output is one line.
+	return s
+}
+
+// jobScript is how a piece of work goes.
+type jobScript struct {
+	// duration is the time until the work ends, or asks for approval.
+	duration time.Duration
+	ending   act
+	// A pretend person approves after approvedAfter, unless it is zero. The task then runs for afterApproval.
+	approvedAfter, afterApproval time.Duration
+}
+
+// readJobScript reads the text of the message that began a job of that kind.
+func readJobScript(kind, text string) jobScript {
+	s := readScript(text)
+	j := jobScript{duration: cmp.Or(s.delay, time.Second), ending: s.act}
+	ending := readScript(s.rest)
+	switch s.act {
+	case actBackground, actDispatch:
+		j = jobScript{duration: s.delay + s.later, ending: ending.act}
+	case actTask, actJob:
+		j = jobScript{duration: s.later, ending: ending.act}
+	}
+
+	half := j.duration / 2
+	switch {
+	case kind == backgroundJob && j.duration > maxJobTime:
+		return jobScript{duration: maxJobTime, ending: actFail}
+	case kind != taskJob || j.ending != actApproval:
+		return j
+	case s.act == actDispatch:
+		return jobScript{duration: half, ending: actApproval, approvedAfter: max(half, time.Millisecond)}
+	}
+	return jobScript{duration: half, ending: actApproval, approvedAfter: ending.later, afterApproval: half}
+}
+
 // readMarkdown reads the words after "markdown".
 func readMarkdown(text string) script {
 	s := script{act: actMarkdown}
@@ -143,17 +233,15 @@ func (s script) toolStatus() string {
 	return "done"
 }
 
-// failure returns why the scripted model fails, or "" if it does not.
-func (s script) failure() string {
+// commandOutput returns what the scripted command prints.
+func (s script) commandOutput() string {
 	switch {
-	case s.sensitive:
-		return "The message holds data that may not go to a hosted model."
-	case s.act == actFail:
-		return "The sandbox was told to fail."
-	case s.size > maxBigReply:
-		return "The sandbox writes at most 32 MiB in a reply."
+	case s.size > 0:
+		return filler(s.size)
+	case s.toolStatus() == "failed":
+		return "! [remote rejected] main -> main (protected branch)"
 	}
-	return ""
+	return "+ 4f2a9c1...b7e03d8 main -> main (forced update)"
 }
 
 // nextWord splits off the first word, in lower case.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/node/tools"
@@ -25,21 +26,22 @@ type searchRequest struct {
 }
 
 type searchResult struct {
-	Source     string `json:"source"`
-	Ref        string `json:"ref"`
-	Score      int    `json:"score"`
-	Snippet    string `json:"snippet"`
-	Provenance struct {
-		ConversationID string `json:"conversationId"`
-		TaskID         string `json:"taskId,omitempty"`
-		CreatedAt      string `json:"createdAt"`
-	} `json:"provenance"`
+	Source     string     `json:"source"`
+	Ref        string     `json:"ref"`
+	Score      int        `json:"score"`
+	Snippet    string     `json:"snippet"`
+	Provenance provenance `json:"provenance"`
+}
+
+type provenance struct {
+	ConversationID string `json:"conversationId"`
+	TaskID         string `json:"taskId,omitempty"`
+	CreatedAt      string `json:"createdAt"`
 }
 
 type searchAnswer struct {
-	Searched string `json:"searched"`
-	// Temporal stays empty, because the sandbox reads no time phrases.
-	Temporal  struct{}       `json:"temporal"`
+	Searched  string         `json:"searched"`
+	Temporal  period         `json:"temporal"`
 	Results   []searchResult `json:"results"`
 	Truncated bool           `json:"truncated"`
 	IndexSize int            `json:"indexSize"`
@@ -54,26 +56,27 @@ func (n *Node) searchByBody(body fields) (*searchAnswer, error) {
 	return n.search(request)
 }
 
-// search finds the messages that hold any word of the query. Like the node, it
-// does not look in what the user wrote, or in the follow-up to an answer.
+// search finds the messages that hold any word of the query, within the period that it
+// names. Like the node, it does not look in what the user wrote, or in the follow-up to an answer.
 func (n *Node) search(request searchRequest) (*searchAnswer, error) {
-	answer := &searchAnswer{Searched: tools.Cut(tools.Trim(request.query), maxQuery), Results: []searchResult{}, Mode: "bm25"}
-	if answer.Searched == "" {
+	query := tools.Cut(tools.Trim(request.query), maxQuery)
+	if query == "" {
 		return nil, invalid("the query must not be blank")
 	}
-	wanted := strings.FieldsFunc(answer.Searched, separatesWords)
-	wanted = wanted[:min(len(wanted), maxQueryWords)]
+	answer := &searchAnswer{Results: []searchResult{}, Mode: "bm25"}
+	answer.Searched, answer.Temporal = takePeriod(query, n.now())
+	wanted := searchWords(answer.Searched)
+	listsPeriod := len(wanted) == 0 && answer.Temporal.Kind == "range"
 
 	indexed := n.indexedMessages()
 	for _, message := range indexed {
-		if !request.covers(message) {
+		if !request.covers(message) || !answer.Temporal.holds(message.CreatedAt) {
 			continue
 		}
-		result := searchResult{Source: "message", Ref: message.MessageID}
-		if result.Score, result.Snippet = findWords(message, wanted); result.Score > 0 {
-			from := &result.Provenance
-			from.ConversationID, from.TaskID, from.CreatedAt = message.ConversationID, message.TaskID, message.CreatedAt
-			answer.Results = append(answer.Results, result)
+		score, snippet := findWords(message, wanted)
+		if score > 0 || listsPeriod {
+			from := provenance{message.ConversationID, message.TaskID, message.CreatedAt}
+			answer.Results = append(answer.Results, searchResult{"message", message.MessageID, score, snippet, from})
 		}
 	}
 	slices.SortFunc(answer.Results, func(a, b searchResult) int {
@@ -84,15 +87,22 @@ func (n *Node) search(request searchRequest) (*searchAnswer, error) {
 	return answer, nil
 }
 
-func (r searchRequest) covers(message timeline.Message) bool {
+// searchWords returns the words that the node uses: the first twelve that have more than one character.
+func searchWords(query string) []string {
+	words := strings.FieldsFunc(query, separatesWords)
+	words = slices.DeleteFunc(words, func(word string) bool { return utf8.RuneCountInString(word) == 1 })
+	return words[:min(len(words), maxQueryWords)]
+}
+
+func (r searchRequest) covers(message storedMessage) bool {
 	allows := func(filter, value string) bool { return filter == "" || filter == value }
 	return allows(r.conversationID, message.ConversationID) && allows(r.taskID, message.TaskID) && allows(r.source, "message")
 }
 
-func (n *Node) indexedMessages() []timeline.Message {
+func (n *Node) indexedMessages() []storedMessage {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	var indexed []timeline.Message
+	var indexed []storedMessage
 	for _, c := range n.conversations {
 		for _, message := range c.messages {
 			if message.Role != timeline.User && !n.unindexed[message.MessageID] {
@@ -103,12 +113,15 @@ func (n *Node) indexedMessages() []timeline.Message {
 	return indexed
 }
 
-// findWords counts the wanted words in a message's text, and quotes it around the
+// findWords counts the wanted words in a message's text and its closing card, and quotes it around the
 // first, with each hit in square brackets.
-func findWords(message timeline.Message, wanted []string) (score int, snippet string) {
+func findWords(message storedMessage, wanted []string) (score int, snippet string) {
 	var words []string
-	for _, block := range message.Blocks {
-		words = append(words, strings.Fields(block.Content)...)
+	for _, b := range message.Blocks {
+		words = append(words, strings.Fields(b.Content)...)
+		if b.Type == timeline.SystemCard {
+			words = append(words, strings.Fields(b.Title+" "+b.Detail)...)
+		}
 	}
 	first, found := -1, map[int]bool{}
 	for i, word := range words {

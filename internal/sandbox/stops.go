@@ -7,6 +7,7 @@ import "slices"
 func (c *conversation) stopTurns() (stopped int) {
 	for _, t := range c.turns {
 		if t.ctx.Err() == nil {
+			t.stoppedWaiting = stopped > 0
 			t.stop()
 			stopped++
 		}
@@ -46,13 +47,20 @@ func (n *Node) stopAll() allStopped {
 	}
 	// The newest go first, so that no queued job starts in a stopped one's place.
 	for _, j := range slices.Backward(slices.Clone(n.jobs)) {
-		switch parked := j.kind == taskJob && j.state == jobQueued; {
-		case !j.active() || parked:
+		if !j.active() || j.parked() {
 			continue
-		case j.kind == taskJob:
-			result.Stopped.Tasks++
-		default:
+		}
+		switch j.kind {
+		case backgroundJob:
 			result.Stopped.Background++
+		case taskJob:
+			result.Stopped.Tasks++
+		case packageJob:
+			result.Stopped.Jobs++
+		case commandJob:
+			result.Stopped.Commands++
+		case terminalJob:
+			result.Stopped.Terminals++
 		}
 		n.endJobLocked(j, jobStopped, "")
 	}

@@ -29,10 +29,10 @@ type delta struct {
 }
 
 type toolStart struct {
-	ToolCallID string            `json:"toolCallId"`
-	Name       string            `json:"name"`
-	Label      string            `json:"label"`
-	Args       map[string]string `json:"args"`
+	ToolCallID string   `json:"toolCallId"`
+	Name       string   `json:"name"`
+	Label      string   `json:"label"`
+	Args       toolArgs `json:"args"`
 }
 
 type toolEnd struct {

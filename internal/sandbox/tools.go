@@ -138,7 +138,7 @@ func (n *Node) askTool(ctx context.Context, args fields) (*toolResult, error) {
 	// The tool finds the reply in the route's timeline, which the short bodies lack.
 	reply := "Clark gave no text in reply."
 	if _, full := n.messageBody(c, result).(turnBody); full {
-		reply = timeline.Reply(result.replies)
+		reply = result.replies[0].text()
 	} else if result.status() == http.StatusAccepted {
 		reply = "Clark is still working on it (" + result.resolution + ")."
 	}
@@ -146,9 +146,9 @@ func (n *Node) askTool(ctx context.Context, args fields) (*toolResult, error) {
 }
 
 type readResult struct {
-	Cursor   int                `json:"cursor"`
-	Messages []timeline.Message `json:"messages"`
-	HasNewer *bool              `json:"hasNewer,omitempty"`
+	Cursor   int             `json:"cursor"`
+	Messages []storedMessage `json:"messages"`
+	HasNewer *bool           `json:"hasNewer,omitempty"`
 }
 
 func (n *Node) readTool(args fields) (*toolResult, error) {
@@ -170,7 +170,7 @@ func (n *Node) readTool(args fields) (*toolResult, error) {
 	}
 	var texts []string
 	for _, message := range p.Messages {
-		texts = append(texts, message.Role+": "+message.Text())
+		texts = append(texts, message.Role+": "+message.text())
 	}
 	return textResult(cmp.Or(strings.Join(texts, "\n\n"), "There are no messages."), result), nil
 }

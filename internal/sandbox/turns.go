@@ -2,10 +2,8 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"clarkcant/internal/node/timeline"
 )
@@ -22,6 +20,10 @@ type turn struct {
 
 	// released is closed when the turn may start, or has been steered into another.
 	released chan struct{}
+	// gaveWay marks a turn that began, and then let later ones go first.
+	gaveWay bool
+	// stoppedWaiting marks a turn that was stopped while another ran.
+	stoppedWaiting bool
 	// ctx ends when the turn is stopped, or with errGone when the node is.
 	ctx  context.Context
 	stop context.CancelFunc
@@ -80,27 +82,63 @@ func (n *Node) startTurnLocked(c *conversation, message incoming, s script) *tur
 	n.work.Go(func() {
 		defer close(t.done)
 		defer t.stop()
-		select {
-		case <-t.released:
-			if t.outcome.resolution == timeline.Steered {
-				return
-			}
-		case <-life.Done():
-		}
-		if t.ctx.Err() == nil {
-			t.write()
-		}
-
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		if t.err = context.Cause(life); t.err != nil {
-			return
-		}
-		t.outcome, t.err = n.finishLocked(c, t)
-		c.turns = slices.Delete(c.turns, 0, 1)
-		n.startNextLocked(c)
+		n.runTurn(life, c, t)
 	})
 	return t
+}
+
+// runTurn waits for the turn's place, writes its reply and stores it. life ends when the node does.
+func (n *Node) runTurn(life context.Context, c *conversation, t *turn) {
+	select {
+	case <-t.released:
+		if t.outcome.resolution == timeline.Steered {
+			return
+		}
+	case <-life.Done():
+	}
+
+	delay := t.script.delay
+	if t.script.act == actFallback {
+		// The first model fails without a word, and the turn queues again for the second.
+		pause(t.ctx, delay)
+		n.giveWay(life, c, t, func(*turn) bool { return t.ctx.Err() == nil })
+		delay = t.script.later
+	}
+	t.write(delay)
+	if n.options.StopWaitingFirst {
+		n.giveWay(life, c, t, func(waiting *turn) bool { return waiting.stoppedWaiting && !t.stoppedWaiting })
+	}
+
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	t.err = context.Cause(life)
+	if t.err != nil {
+		return
+	}
+	t.outcome, t.err = n.finishLocked(c, t)
+	c.turns = slices.Delete(c.turns, 0, 1)
+	n.startNextLocked(c)
+}
+
+// giveWay moves the first turn behind those after it that may pass, and waits until it is first again.
+func (n *Node) giveWay(life context.Context, c *conversation, t *turn, passes func(*turn) bool) {
+	n.mu.Lock()
+	place := 0
+	for life.Err() == nil && place+1 < len(c.turns) && passes(c.turns[place+1]) {
+		place++
+	}
+	if place > 0 {
+		t.gaveWay = true
+		t.released = make(chan struct{})
+		c.turns = slices.Insert(c.turns[1:], place, t)
+		n.startNextLocked(c)
+	}
+	n.mu.Unlock()
+
+	select {
+	case <-t.released:
+	case <-life.Done():
+	}
 }
 
 // startNextLocked starts the turn that has waited longest.
@@ -109,16 +147,23 @@ func (n *Node) startNextLocked(c *conversation) {
 		return
 	}
 	next := c.turns[0]
-	c.turns = slices.DeleteFunc(c.turns, func(t *turn) bool {
-		steered := n.options.SteerWaiting && t != next && next.ctx.Err() == nil && next.takes(t.message)
-		if steered {
-			n.steerLocked(next, t.message.text, t.messageID)
-			t.outcome.resolution = timeline.Steered
-			close(t.released)
-		}
-		return steered
-	})
+	if n.options.SteerWaiting && next.ctx.Err() == nil {
+		n.steerWaitingLocked(c, next)
+	}
 	close(next.released)
+}
+
+// steerWaitingLocked steers into a turn each waiting message that it takes.
+func (n *Node) steerWaitingLocked(c *conversation, into *turn) {
+	c.turns = slices.DeleteFunc(c.turns, func(t *turn) bool {
+		if t == into || t.gaveWay || !into.takes(t.message) {
+			return false
+		}
+		n.steerLocked(into, t.message.text, t.messageID)
+		t.outcome.resolution = timeline.Steered
+		close(t.released)
+		return true
+	})
 }
 
 // steerLocked adds text to a turn. storedID is "" for a message that is not stored.
@@ -131,76 +176,8 @@ func (n *Node) steerLocked(into *turn, text, storedID string) {
 
 // takes reports whether the message can be steered into the turn.
 func (t *turn) takes(message incoming) bool {
-	return message.bare() && !message.isAnswer && !message.byHost && message.origin == t.message.origin
-}
-
-// write takes the scripted time and writes the reply's text, until stopped.
-func (t *turn) write() {
-	s := t.script
-	silent := s.act == actCrash || s.act == actPark || s.act == actDispatch || s.failure() != ""
-	if s.delay > 0 && !silent && s.act != actBig {
-		t.say(fmt.Sprintf("Working on it for %s.\n", s.delay))
+	if message.isAnswer || message.byHost || message.sensitive {
+		return false
 	}
-	pause(t.ctx, s.delay)
-	switch {
-	case silent:
-	case s.act == actBig:
-		t.say(filler(s.size))
-	case s.act == actDrip:
-		t.drip(t.replyText(), s.later)
-	case s.act == actMarkdown && s.vietnamese:
-		t.drip(vietnameseSample, s.later)
-	case s.act == actMarkdown:
-		t.drip(englishSample, s.later)
-	case s.act == actReason:
-		t.emit("reasoning", delta{reasoning})
-		t.say(t.replyText())
-	case s.act == actTool:
-		t.emit("tool-start", toolStart{ToolCallID: toolCallID, Name: toolName, Label: toolLabel, Args: map[string]string{"command": "ls -la"}})
-		t.emit("tool-end", toolEnd{ToolCallID: toolCallID, Status: s.toolStatus(), Result: "nothing"})
-		fallthrough
-	default:
-		t.say(t.replyText())
-	}
-}
-
-func (t *turn) replyText() string {
-	return scriptedReply(t.message.text) + describeAttachments(t.message.attachments)
-}
-
-// drip writes text three characters at a time, spread over the duration.
-func (t *turn) drip(text string, duration time.Duration) {
-	pieces := slices.Collect(slices.Chunk([]rune(text), 3))
-	began := time.Now()
-	for i, piece := range pieces {
-		t.say(string(piece))
-		pause(t.ctx, duration/time.Duration(len(pieces))*time.Duration(i+1)-time.Since(began))
-	}
-}
-
-const reasoning = "The script says what comes next."
-
-// The tool that the scripted Clark pretends to use.
-const (
-	toolCallID = "call_1"
-	toolName   = "look_around"
-	toolLabel  = "Looking around"
-)
-
-func (t *turn) say(text string) {
-	for line := range strings.Lines(text) {
-		if t.ctx.Err() != nil {
-			return
-		}
-		t.written.WriteString(line)
-		t.emit("delta", delta{line})
-	}
-}
-
-// pause waits for the delay to pass or for ctx to end.
-func pause(ctx context.Context, delay time.Duration) {
-	select {
-	case <-time.After(delay):
-	case <-ctx.Done():
-	}
+	return message.bare() && message.origin == t.message.origin
 }

@@ -14,7 +14,7 @@ type workEntry struct {
 	Kind           string `json:"kind"`
 	Title          string `json:"title"`
 	State          string `json:"state"`
-	ConversationID string `json:"conversationId"`
+	ConversationID string `json:"conversationId,omitempty"`
 	StartedAt      string `json:"startedAt"`
 	EndedAt        string `json:"endedAt,omitempty"`
 	Position       int    `json:"position,omitempty"`
@@ -32,12 +32,15 @@ func (n *Node) listWork(query url.Values) workList {
 	list := workList{Limit: maxRunning, Work: []workEntry{}}
 	only := query.Get("conversationId")
 	for _, j := range slices.Backward(n.jobs) {
-		if only != "" && only != j.conversation.ID || !j.active() && query.Get("includeFinished") != "1" {
+		if only != "" && only != j.conversationID() {
+			continue
+		}
+		if !j.active() && query.Get("includeFinished") != "1" {
 			continue
 		}
 		entry := workEntry{
 			WorkID: j.id, Kind: j.kind, Title: j.title(), State: j.state,
-			ConversationID: j.conversation.ID, StartedAt: instant(j.started), Position: n.positionLocked(j),
+			ConversationID: j.conversationID(), StartedAt: instant(j.started), Position: n.positionLocked(j),
 		}
 		if !j.active() {
 			entry.EndedAt = instant(j.ended)

@@ -116,3 +116,79 @@ func TestAskingAgain(t *testing.T) {
 		t.do("POST /conversations/$C/questions/none/ask-again", "").want(404, "code=QUESTION_NOT_FOUND")
 	})
 }
+
+func TestWorkThatATurnBegins(t *testing.T) {
+	for _, c := range []struct {
+		text, kind, state string
+		// Tasks are counted while the work runs and when it has ended.
+		activeTasks, laterTasks, stored string
+		notice                          []string
+	}{
+		{"task 1m", "task", "done", "1", "0", "3", []string{"severity=success", "subject.taskId=task_1"}},
+		{"task 1m fail", "task", "failed", "1", "0", "3", []string{"severity=error", "subject.kind=task"}},
+		{"task 1m uncertain", "task", "failed", "1", "1", "3", []string{"severity=warning"}},
+		{"job 1m", "job", "done", "0", "0", "3", []string{"severity=success", "subject.kind=conversation", "subject.workId=<nil>"}},
+		{"job 1m fail", "job", "failed", "0", "0", "3", []string{"severity=error"}},
+		{"job 1m silent", "job", "done", "0", "0", "2", []string{"body=<nil>"}},
+	} {
+		try(t, Options{}, func(t trial) {
+			t.say(c.text).want(200, "resolution=model", "taskId=<nil>", "timeline.activeTaskIds.#="+c.activeTasks)
+			t.do("GET /work?conversationId=$C", "").want(200, "work.0.kind="+c.kind, "work.0.state=running")
+			time.Sleep(2 * time.Minute)
+			t.do("GET /work?includeFinished=1", "").want(200, "work.0.state="+c.state)
+			t.do("GET /conversations/$C/timeline", "").want(200, "messages.#="+c.stored, "activeTaskIds.#="+c.laterTasks)
+			for _, fact := range c.notice {
+				t.do("GET /inbox", "").want(200, "notices.0."+fact)
+			}
+		})
+	}
+}
+
+func TestAnOpenTerminalIsRunningWork(t *testing.T) {
+	try(t, Options{}, func(t trial) {
+		t.say("terminal")
+		loose := t.node.PersonOpensTerminal("")
+		time.Sleep(time.Hour)
+		t.do("GET /work", "").want(200, "work.#=2", "work.0.workId="+loose, "work.0.conversationId=<nil>")
+		t.do("GET /work?conversationId=$C", "").want(200, "work.#=1", "work.0.kind=terminal", "work.0.state=running")
+		if got := t.node.Working(t.id); len(got) > 0 {
+			t.Errorf("working on %q", got)
+		}
+		t.do("POST /work/terminal_1/cancel", "").want(200, "outcome=stopped")
+		t.do("POST /work/terminal_1/cancel", "").want(404)
+		t.do("POST /stop", "").want(200, "stopped.terminals=1")
+		t.do("GET /work?includeFinished=1", "").want(200, "work.#=0")
+		t.wantStored("user", "assistant")
+	})
+}
+
+func TestATimePhraseLimitsASearch(t *testing.T) {
+	// The fake clock starts on 2000-01-01.
+	try(t, Options{}, func(t trial) {
+		t.node.HostSays(t.id, "pears on 2000-01-04")
+		time.Sleep(48 * time.Hour)
+		t.node.HostSays(t.id, "pears")
+		t.node.HostSays(t.id, "plums")
+		time.Sleep(24 * time.Hour)
+		for query, facts := range map[string][]string{
+			"pears":                 {"temporal.kind=none", "results.#=2"},
+			"pears today":           {"temporal.kind=range", "temporal.matched=today", "results.#=0"},
+			"Yesterday pears":       {"searched=pears", "temporal.from=2000-01-03T00:00:00.000Z", "results.#=1", "results.0.ref=msg_2"},
+			"hôm qua":               {"results.#=2"},
+			"pears 3 days ago":      {"results.#=1", "results.0.ref=msg_1"},
+			"pears tuần trước":      {"results.#=2"},
+			"pears 2000-01-04":      {"temporal.matched=2000-01-04", "results.#=0"},
+			"yesterdays 2000-13-45": {"temporal.kind=none"},
+		} {
+			t.do("POST /search/sessions", `{"query":"`+query+`"}`).want(200, facts...)
+		}
+	})
+}
+
+func TestSearchDropsSingleLettersAndFindsClosingCards(t *testing.T) {
+	try(t, Options{}, func(t trial) {
+		t.say("x")
+		t.do("GET /search/sessions?q=x", "").want(200, "results.#=0")
+		t.do("GET /search/sessions?q=answered", "").want(200, "results.#=1")
+	})
+}
