@@ -2,150 +2,206 @@ package ui
 
 import (
 	"strings"
-	"sync"
-
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"unicode"
+	"unicode/utf8"
 )
 
-// inlineParser knows neither HTML nor link definitions, so both are shown as written and hide nothing.
-var inlineParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(
-		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 1)),
-		parser.WithInlineParsers(
-			util.Prioritized(parser.NewCodeSpanParser(), 1),
-			util.Prioritized(parser.NewLinkParser(), 2),
-			util.Prioritized(parser.NewAutoLinkParser(), 3),
-			util.Prioritized(emphasisParser{}, 4),
-		),
-	)
-})
+// longestMarked is how many bytes emphasis, a code span or a link may take. A longer one is shown
+// as typed, so the work for each piece of a reply is bounded.
+const longestMarked = 600
 
-// opener matches a mark that later text may close. The star of *.go is not worth waiting for.
-var opener = lazyRegexp(strings.Join([]string{
-	"`",
-	`(^|[^/*])\*([^\s.]|$)`,
-	`(^|[^/_\pL\pN])_(\S|$)`,
-	`~~(\S|$)`,
-	`\[[^\]]*$|\]\(`,
-}, "|"))
+// emphases has the style of the words between each pair of marks.
+var emphases = map[string]Style{"*": italic, "**": Bold, "***": Bold + ";" + italic, "~~": struck}
 
-// inline is the Markdown within a line or a table's cell, as spans.
+// inline styles the Markdown within a line or a table's cell. It leaves out only a pair of ** around
+// whole words, the backticks of a code span and the brackets of a link. A model's 2**10,
+// __init__.py and C:\Users\.ssh are not markup, so there are no escapes and no other marks go.
 type inline struct {
-	spans []span
-	// unparsed is the text outside code, links and emphasis, with "!" in the place of each of those.
-	unparsed string
-
-	source []byte
-	styles bool
+	style  Style
+	colour bool // without it, only its backticks tell a code span
+	before rune // the last character that was read, or 0
 }
 
-func (s Screen) parseInline(markdown string, style Style) inline {
-	if !strings.ContainsAny(markdown, "*_~`[<&\\") {
-		return inline{spans: []span{{text: markdown, style: style}}}
-	}
-	markdown = EscapeControls(markdown) // goldmark would take some of them for spaces
-	words := strings.TrimLeft(markdown, " \t")
-	in := inline{spans: []span{{text: markdown[:len(markdown)-len(words)]}}, source: []byte(words), styles: s.colour}
-	if paragraph := inlineParser().Parse(text.NewReader(in.source)).FirstChild(); paragraph != nil {
-		in.addChildren(paragraph, style)
-	}
-	in.spans = append(in.spans, span{text: words[len(strings.TrimRight(words, " \t")):]})
-	return in
+// lookahead is what is known of a line, from a mark on.
+type lookahead struct {
+	text string
+	// growing says that more may follow, and change what the mark is.
+	growing bool
 }
 
-// open reports whether more text could change how this is shown.
-func (in *inline) open() bool { return in.unparsed != "" && opener().MatchString(in.unparsed) }
+// What a reader of marks returns in place of a length.
+const (
+	notMarked = 0
+	needsMore = -1
+)
 
-func (in *inline) addChildren(parent ast.Node, style Style) {
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		unparsed := "!"
-		switch node := node.(type) {
-		case *ast.Text:
-			unparsed = string(node.Value(in.source))
-			words := util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(node.Value(in.source))))
-			in.spans = append(in.spans, span{text: string(words), style: style})
-		case *ast.CodeSpan:
-			in.addMark("`")
-			in.spans = append(in.spans, span{text: in.textOf(node), style: style.and(Cyan), whole: true})
-			in.addMark("`")
-		case *ast.Emphasis:
-			emphasis := emphases[node.Level]
-			in.addMark(emphasis.mark)
-			in.addChildren(node, style.and(emphasis.style))
-			in.addMark(emphasis.mark)
-		case *ast.AutoLink:
-			in.spans = append(in.spans, span{text: string(node.Label(in.source)), style: style.and(underlined)})
-		case *ast.Link:
-			in.addLink(node, string(node.Destination), style)
-		case *ast.Image:
-			in.addLink(node, string(node.Destination), style)
+// unclosed is the verdict on a mark whose end is not in the text.
+func (l lookahead) unclosed() int {
+	if l.growing {
+		return needsMore
+	}
+	return notMarked
+}
+
+// read returns the spans of as much of text as is final, and the rest. Once the line has ended, all of it is final.
+func (in *inline) read(text string, lineEnded bool) (spans []span, rest string) {
+	for text != "" {
+		next, length := in.readNext(text, lineEnded)
+		if length == needsMore {
+			break
 		}
-		in.unparsed += unparsed
+		spans = append(spans, next...)
+		in.before, _ = utf8.DecodeLastRuneInString(text[:length])
+		text = text[length:]
 	}
+	return spans, text
 }
 
-// addMark keeps a mark whose meaning would be lost without styles.
-func (in *inline) addMark(mark string) {
-	if !in.styles {
-		in.spans = append(in.spans, span{text: mark})
-	}
+// readInside returns the spans of text that stands by itself, such as the words between two marks.
+func (in inline) readInside(text string, style Style) []span {
+	inside := inline{style: in.style.and(style), colour: in.colour}
+	spans, _ := inside.read(text, true)
+	return spans
 }
 
-// addLink always shows the address, so that a link's text cannot pass for it.
-func (in *inline) addLink(link ast.Node, address string, style Style) {
-	target := span{text: address, style: style.and(underlined), whole: true}
-	if !link.HasChildren() || (link.ChildCount() == 1 && in.textOf(link) == address) {
-		in.spans = append(in.spans, target)
-		return
+// readNext reads the marked text that text starts with, or else the plain text before the next mark.
+func (in *inline) readNext(text string, lineEnded bool) (spans []span, length int) {
+	ahead := lookahead{text: text, growing: !lineEnded}
+	if len(text) > longestMarked {
+		ahead = lookahead{text: text[:longestMarked]}
 	}
-	in.addChildren(link, style)
-	in.spans = append(in.spans, span{text: " (", style: style}, target, span{text: ")", style: style})
+	switch text[0] {
+	case '`':
+		spans, length = in.readCode(ahead)
+	case '*', '~':
+		spans, length = in.readEmphasis(ahead)
+	case '[':
+		spans, length = in.readLink(ahead)
+	}
+	if length != notMarked {
+		return spans, length
+	}
+	length = len(text)
+	if next := strings.IndexAny(text[1:], "`*~["); next >= 0 {
+		length = 1 + next
+	}
+	return []span{{text: text[:length], style: in.style}}, length
 }
 
-// textOf joins the text that is directly in a node.
-func (in *inline) textOf(parent ast.Node) (joined string) {
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		if words, ok := node.(*ast.Text); ok {
-			joined += string(words.Value(in.source))
+func (in *inline) readCode(ahead lookahead) ([]span, int) {
+	if in.before == '`' || in.before == '\\' || isWithinWord(in.before) {
+		return nil, notMarked
+	}
+	mark, code, length := readPair(ahead)
+	if length <= 0 {
+		return nil, length
+	}
+	// Spaces at the edges of code would not be seen without its backticks.
+	if !in.colour || strings.TrimSpace(code) != code {
+		code = mark + code + mark
+	}
+	return []span{{text: code, style: in.style.and(Cyan), whole: true}}, length
+}
+
+func (in *inline) readEmphasis(ahead lookahead) ([]span, int) {
+	if !mayStandBeforeWord(in.before) || !mayStartWords(strings.TrimLeft(ahead.text, ahead.text[:1])) {
+		return nil, notMarked
+	}
+	mark, words, length := readPair(ahead)
+	if length <= 0 {
+		return nil, length
+	}
+	style, known := emphases[mark]
+	if !known || !areWholeWords(words, ahead.text[length:]) {
+		return nil, notMarked
+	}
+	spans := in.readInside(words, style)
+	if mark == "**" {
+		return spans, length
+	}
+	kept := span{text: mark, style: Dim}
+	return append(append([]span{kept}, spans...), kept), length
+}
+
+// readPair reads from the run of marks at the start to the next run that is the same.
+func readPair(ahead lookahead) (mark, between string, length int) {
+	text := ahead.text
+	mark = firstRun(text)
+	for at := len(mark); ; {
+		next := strings.IndexByte(text[at:], mark[0])
+		if next < 0 {
+			return "", "", ahead.unclosed()
+		}
+		run := firstRun(text[at+next:])
+		between = text[len(mark) : at+next]
+		at += next + len(run)
+		if at == len(text) && (ahead.growing || at == longestMarked) { // the run may go on
+			return "", "", ahead.unclosed()
+		}
+		inCode := mark[0] != '`' && strings.Count(between, "`")%2 == 1
+		if run == mark && !inCode {
+			return mark, between, at
 		}
 	}
-	return joined
 }
 
-// struckLevel is our level of emphasis for ~~struck~~ text.
-const struckLevel = 3
+// firstRun returns the first character of text, as many times as it stands there.
+func firstRun(text string) string { return text[:len(text)-len(strings.TrimLeft(text, text[:1]))] }
 
-var emphases = [...]struct {
-	style Style
-	mark  string
-}{1: {italic, "*"}, 2: {Bold, ""}, struckLevel: {struck, "~~"}}
-
-// emphasisParser is goldmark's own, with two tildes as well. Its package of extensions
-// has those, but would add half a millisecond to every launch.
-type emphasisParser struct{ level int }
-
-func (emphasisParser) Trigger() []byte                           { return []byte("*_~") }
-func (emphasisParser) IsDelimiter(c byte) bool                   { return c == '*' || c == '_' || c == '~' }
-func (emphasisParser) CanOpenCloser(a, b *parser.Delimiter) bool { return a.Char == b.Char }
-func (p emphasisParser) OnMatch(marks int) ast.Node              { return ast.NewEmphasis(max(p.level, marks)) }
-
-func (p emphasisParser) Parse(_ ast.Node, block text.Reader, context parser.Context) ast.Node {
-	line, segment := block.PeekLine()
-	before, shortest := block.PrecendingCharacter(), 1
-	if line[0] == '~' {
-		p.level, shortest = struckLevel, 2
+// readLink shows the address beside the label, so that the label cannot pass for it.
+// Only a web address makes a link, since handlers[name](event) is code.
+func (in *inline) readLink(ahead lookahead) ([]span, int) {
+	if !mayStandBeforeWord(in.before) {
+		return nil, notMarked
 	}
-	marks := parser.ScanDelimiter(line, before, shortest, p)
-	if marks == nil {
-		return nil
+	label, after, _ := strings.Cut(ahead.text[1:], "]")
+	if after == "" {
+		return nil, ahead.unclosed()
 	}
-	// In a path or an address, as in pkg/__init__.py or src/**/*.go, the marks are part of the name.
-	marks.CanOpen = marks.CanOpen && before != '/'
-	marks.Segment = segment.WithStop(segment.Start + marks.OriginalLength)
-	block.Advance(marks.OriginalLength)
-	context.PushDelimiter(marks)
-	return marks
+	if after[0] != '(' {
+		return nil, notMarked
+	}
+	end := strings.IndexAny(after, ") \t")
+	if end < 0 {
+		return nil, ahead.unclosed()
+	}
+	address := after[1:end]
+	onWeb := strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
+	if !onWeb || strings.Contains(label, "[") {
+		return nil, notMarked
+	}
+	spans := in.readInside(label, Plain)
+	spans = append(spans, span{text: " (", style: in.style}, span{text: address, style: in.style.and(underlined), whole: true})
+	return spans, len("[]") + len(label) + end
+}
+
+// isWide reports whether r is among the East Asian letters and punctuation, or the emoji, beside which a word needs no space.
+func isWide(r rune) bool { return r >= '\u2E80' && r != utf8.RuneError }
+
+func isWithinWord(r rune) bool { return !isWide(r) && (unicode.IsLetter(r) || unicode.IsDigit(r)) }
+
+func mayStandBeforeWord(r rune) bool {
+	return r == 0 || isWide(r) || strings.ContainsRune(" \t\u00a0(\"'“‘«—–", r)
+}
+
+// mayStartWords is false for a space, and for the start of a pattern such as **/test or *.go.
+func mayStartWords(text string) bool {
+	return text == "" || !strings.ContainsRune(" \t/\\.", rune(text[0]))
+}
+
+// areWholeWords tells emphasis from marks that are meant as they stand, as in src/** or in: use "**" or "**".
+func areWholeWords(words, after string) bool {
+	const punctuation = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
+	firstWord, _, _ := strings.Cut(words, " ")
+	if strings.Trim(firstWord, punctuation) == "" {
+		return false
+	}
+	if strings.ContainsAny(words[len(words)-1:], " \t/\\") {
+		return false
+	}
+	if after == "" {
+		return true
+	}
+	next, _ := utf8.DecodeRuneInString(after)
+	return isWide(next) || strings.ContainsRune(" \t\u00a0.,:;!?)\"'”’»—–…-", next)
 }

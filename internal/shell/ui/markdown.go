@@ -1,33 +1,29 @@
 package ui
 
 import (
-	"fmt"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
 
-// The most that is held back, in bytes. Past these, marks are shown as written,
-// so the work for each piece is bounded and rendering is linear.
 const (
-	// longestOpenSpan is how long emphasis, a code span or a link may wait for its closing mark.
-	longestOpenSpan = 600
-	// longestHeldLine is how long a table's row, or another line that only its end decides, may be.
+	// longestHeldLine is how many bytes a table's row or a fence's line may have. A longer one is shown as typed.
 	longestHeldLine = 8 << 10
+	// codeIndent is how far in a line stands to be taken for code.
+	codeIndent = 4
+	// longestRule is the width of the lines above and below a code block.
+	longestRule = 40
 )
-
-// heldLinePreview is how many columns of a table's row are previewed. A window that
-// is made narrower than the preview moves part of it to a row that we cannot erase.
-const heldLinePreview = 30
 
 var (
-	// lineMarks matches the indentation, quote marks and list marks that start a line.
-	lineMarks   = lazyRegexp(`^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t]))*[ \t]*`)
+	// lineMarks matches the indent, the quote marks and the list mark that start a line.
+	lineMarks   = lazyRegexp(`^[ \t]*(?:>(?:[ \t]+|$))*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?`)
 	headingMark = lazyRegexp(`^#{1,6}[ \t]+`)
-	ruleLine    = lazyRegexp(`^ *(?:[-*_=] *){3,}$`)
+	ruleLine    = lazyRegexp(`^(?:---+|___+|\*\*\*+|===+) *$`)
 )
+
+// diffStyles has the style of a diff's line, by its first character.
+var diffStyles = map[byte]Style{'+': Green, '-': Red, '@': Cyan}
 
 type lineKind int
 
@@ -37,225 +33,227 @@ const (
 	code
 )
 
-// markdown renders Markdown for a terminal as it arrives. A line's first characters decide its form,
-// and each word is final once no open mark precedes it. What is not yet final is previewed on the
-// cursor's row. No earlier row is ever drawn again, so scrollback stays clean.
+// markdown shows Markdown on a terminal as it arrives. It adds style, and keeps the characters. Only these
+// are left out or redrawn: the marks that inline names, a fence's own lines, a table's pipes and rule, and
+// the spaces where a line wraps. The screen is the same however the text is cut into pieces.
+//
+// A line's first characters decide its form. No earlier row is ever drawn again, so scrollback stays clean.
 type markdown struct {
 	*wrapper
-	pending string // what is not yet rendered of the current line
-	preview string // the start of pending, as it stands on the screen
-	retryAt int    // how long pending must be before it is parsed again, so that an open mark costs little
-	kind    lineKind
-	style   Style // of the current line's prose
+	pending    string // what is not yet shown of the current line
+	heldReturn bool   // the last piece ended with a CR, which may be half of a line end
+	preview    string // what stands on the cursor's row, and is not final
 
-	fence       string // the marks that opened the current code block
-	fenceIndent string // what its lines start with in a list or a quote
-	table       markdownTable
-	inList      bool
-	started     bool
-	blankLine   bool // one is due before the next text
+	kind      lineKind
+	inline    inline // of a line of prose
+	codeStyle Style  // of a line of code
+
+	fence      fence
+	table      markdownTable
+	listIndent int  // the column at which the words of the current list item start
+	started    bool // a line that is not blank has come
+	blankLines int  // those that are due before the next text
+}
+
+// fence is the code block that is open, if run is not "".
+type fence struct {
+	run    string // the backticks or tildes that opened it
+	marks  string // what stood before them
+	isDiff bool
 }
 
 // add takes the next piece of text.
 func (m *markdown) add(piece string) {
 	m.width = m.screen.columns()
-	for line := range strings.Lines(piece) {
+	if m.heldReturn {
+		piece = "\r" + piece
+	}
+	piece, m.heldReturn = strings.CutSuffix(piece, "\r")
+	for line := range strings.Lines(EscapeControls(piece)) {
 		text, ended := strings.CutSuffix(line, "\n")
 		m.pending += text
 		m.advance(ended)
 	}
 }
 
-// flush renders all that is held back, and ends the row.
+// flush shows all that is held back, and ends the row.
 func (m *markdown) flush() {
 	if m.kind != undecided || m.pending != "" {
-		m.advance(true)
+		m.add("\n")
 	}
 	m.endTable()
 }
 
-func (m *markdown) midRow() bool { return m.column > 0 || m.preview != "" }
-
-// update returns what to write to the terminal: the new output and preview.
-// It erases the old preview only if they do not begin with it.
-func (m *markdown) update() string {
-	if !m.screen.animate {
-		return m.take()
-	}
-	old, room := m.preview, min(max(m.width-m.column-1, 0), longestOpenSpan)
-	if m.kind == undecided {
-		room = min(room, heldLinePreview)
-	}
-	m.preview = m.gap + m.pending[:min(len(m.pending), room*utf8.UTFMax)]
-	// Terminals disagree on the width of emoji and combining marks, so those could not be erased exactly.
-	if end := strings.IndexFunc(m.preview, hasUncertainWidth); end >= 0 {
-		m.preview = m.preview[:end]
-	}
-	m.preview = strings.TrimRight(ansi.Truncate(m.preview, room, ""), " ")
-	out := m.take() + m.preview
-	if added, continues := strings.CutPrefix(out, old); continues {
-		return added
-	}
-	return fmt.Sprintf("\x1b[%dD\x1b[K%s", ansi.StringWidth(old), out)
-}
-
-func hasUncertainWidth(r rune) bool {
-	return (r < ' ' || r > '~') && !unicode.In(r, unicode.Letter, unicode.Punct)
-}
-
-// advance renders as much of pending as is final.
+// advance shows as much of pending as is final.
 func (m *markdown) advance(lineEnded bool) {
-	if lineEnded {
-		m.pending = strings.TrimSuffix(m.pending, "\r")
-	}
 	if m.kind == undecided {
-		m.startLine(lineEnded)
+		m.readLineStart(lineEnded)
 	}
 	switch m.kind {
 	case undecided:
 		return
 	case prose:
-		m.writeProse(lineEnded)
-	case code:
-		text := m.pending
-		if !lineEnded {
-			text = strings.TrimSuffix(text, "\r") // it may be half of a line end
+		var spans []span
+		spans, m.pending = m.inline.read(m.pending, lineEnded)
+		for _, span := range spans {
+			m.feed(span)
 		}
-		m.put(EscapeControls(text))
-		m.pending = m.pending[len(text):]
+	case code:
+		m.put(m.screen.Paint(m.codeStyle, m.pending))
+		m.pending = ""
 	}
 	if lineEnded {
+		m.placeWord()
 		m.endRow()
-		m.kind, m.pending = undecided, ""
+		m.kind = undecided
 	}
 }
 
-// startLine decides what the current line is, if enough of it is here. It renders the line's marks
-// and sets kind, or renders a line that has nothing but marks.
-func (m *markdown) startLine(ended bool) {
+// readLineStart starts the current line, if enough of it is here.
+func (m *markdown) readLineStart(ended bool) {
 	line := m.pending
-	if m.blankLine && strings.TrimSpace(line) != "" {
-		m.blankLine = false
-		m.endRow()
-	}
-	if !ended && len(line) < longestHeldLine && m.awaitsEnd(line) {
+	if len(line) > longestHeldLine {
+		m.writeBlankLines()
+		m.startLine(line[:longestHeldLine], false)
+		m.pending += line[longestHeldLine:]
 		return
 	}
+	if !isBlank(line) {
+		m.writeBlankLines()
+	}
+	if ended || !m.awaitsEnd(line) {
+		m.startLine(line, ended)
+	}
+}
+
+func isBlank(line string) bool { return indentOf(line) == line }
+
+// startLine takes a whole line, or the start of one. It sets kind and pending, unless it has dealt with all of the line.
+func (m *markdown) startLine(line string, whole bool) {
 	m.pending = ""
-	if m.fence != "" {
-		m.startCodeLine(line)
+	if m.fence.run != "" {
+		m.startFencedLine(line, whole)
 		return
 	}
-	marks := lineMarks().FindString(line)
-	body := line[len(marks):]
-	if ended && strings.HasPrefix(body, "|") {
-		m.addTableRow(marks, body)
+	if whole && m.extendTable(line) {
 		return
 	}
 	m.endTable()
-	if strings.TrimSpace(line) == "" && ended {
-		m.blankLine = m.started
-		return
+	if !whole || !isBlank(line) {
+		m.startText(line, whole)
+	} else if m.started {
+		m.blankLines++
 	}
-	m.started = true
-	m.inList = strings.ContainsAny(marks, "-*+.)") || (m.inList && marks != "")
-	switch fence := fenceAfter("", body); {
-	case ended && fence != "":
-		m.fence, m.fenceIndent = fence, underMarks(marks)
-		m.writeRule(strings.TrimSpace(body[len(fence):]))
-	case ended && ruleLine().MatchString(line):
-		m.writeRule("")
-	case !m.inList && (strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")):
-		m.startRow()
-		m.kind, m.pending = code, line
-	default:
-		m.startProse(marks, body)
+}
+
+func (m *markdown) writeBlankLines() {
+	for ; m.blankLines > 0; m.blankLines-- {
+		m.endRow()
 	}
 }
 
 // awaitsEnd reports whether a line that starts so could still be several things, or is a fence or a table's row.
 func (m *markdown) awaitsEnd(line string) bool {
-	words := strings.TrimLeft(line, " \t\r>#*+-_=`~.)0123456789")
+	words := strings.TrimLeft(line, " \t>#*+-_=`~.)0123456789")
+	if words == "" {
+		return true
+	}
+	if m.fence.run != "" {
+		return false
+	}
 	marks := line[:len(line)-len(words)]
-	return words == "" || (m.fence == "" && (words[0] == '|' || strings.Contains(marks, "```") || strings.Contains(marks, "~~~")))
+	return words[0] == '|' || strings.Contains(marks, "```") || strings.Contains(marks, "~~~")
 }
 
-// startCodeLine gives code no indentation of ours, so that it can be copied as it is.
-func (m *markdown) startCodeLine(line string) {
-	for _, c := range m.fenceIndent {
-		line = strings.TrimPrefix(line, string(c))
-	}
-	m.fence = fenceAfter(m.fence, line)
-	if m.fence == "" {
-		m.writeRule("")
+// startText starts a line that is not blank, and is in no code block or table.
+func (m *markdown) startText(line string, whole bool) {
+	m.started = true
+	indent := columnAfter(0, indentOf(line))
+	if indent >= m.listIndent+codeIndent {
+		m.startCode(line, Plain)
 		return
 	}
-	m.kind, m.pending = code, line
+	marks := lineMarks().FindString(line)
+	m.listIndent = min(m.listIndent, indent)
+	if strings.ContainsAny(marks, "-*+.)") {
+		m.listIndent = columnAfter(0, marks)
+	}
+	body := line[len(marks):]
+	run := fenceAfter("", body)
+	switch {
+	case whole && run != "":
+		info := strings.TrimSpace(body[len(run):])
+		m.fence = fence{run: run, marks: marks, isDiff: info == "diff" || info == "patch"}
+		m.writeFenceLine(marks, body)
+	case whole && ruleLine().MatchString(body):
+		m.startCode(line, Dim)
+	default:
+		m.startProse(marks, body)
+	}
 }
+
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 
 func (m *markdown) startProse(marks, body string) {
-	m.kind, m.pending, m.style = prose, body, Plain
+	m.kind = prose
+	m.inline = inline{colour: m.screen.colour}
 	heading := headingMark().FindString(body)
-	if marks != "" || heading != "" {
+	if heading != "" {
+		m.inline.style = Bold.and(magenta)
+	}
+	if marks+heading != "" {
 		m.startRow()
 	}
-	m.put(m.drawMarks(marks))
-	m.hang(m.drawMarks(underMarks(marks)))
-	if heading != "" && m.screen.colour { // without styles, only its marks tell a heading
-		m.pending, m.style = body[len(heading):], Bold.and(magenta)
-	}
+	m.put(m.screen.Paint(magenta, marks+heading))
+	m.hangUnder(marks + heading)
+	m.pending = body[len(heading):]
 }
 
-// writeProse renders pending up to its last word, or to the end of a line that has ended.
-func (m *markdown) writeProse(lineEnded bool) {
-	for m.pending != "" && (lineEnded || len(m.pending) >= m.retryAt) {
-		end, overdue := len(m.pending), len(m.pending) > longestOpenSpan
-		if !lineEnded || end > longestHeldLine {
-			end = strings.LastIndexFunc(m.pending[:min(end, longestHeldLine)], breaksBefore)
-		}
-		if end <= 0 && overdue { // one very long word
-			for end = longestOpenSpan; end > 1 && !utf8.RuneStart(m.pending[end]); {
-				end--
-			}
-		}
-		if end <= 0 {
-			return
-		}
-		words := m.screen.parseInline(m.pending[:end], m.style)
-		if !lineEnded && !overdue && words.open() {
-			m.retryAt = len(m.pending) + len(m.pending)/8
-			return
-		}
-		m.write(words.spans...)
-		m.pending, m.retryAt = m.pending[end:], 0
-	}
-}
-
-// writeRule draws a line, which also marks where a code block starts and ends.
-func (m *markdown) writeRule(label string) {
-	if label != "" {
-		label = "── " + EscapeControls(label) + " "
-	}
+// startCode starts a line that is shown exactly as typed. The terminal wraps it, so it can be copied as one line.
+func (m *markdown) startCode(line string, style Style) {
 	m.startRow()
-	m.put(m.screen.Paint(Dim, label+strings.Repeat("─", max(min(m.width, 40)-ansi.StringWidth(label), 0))))
+	m.kind = code
+	m.codeStyle = style
+	m.pending = line
+}
+
+// startFencedLine starts a line of the open code block, or closes the block.
+func (m *markdown) startFencedLine(line string, whole bool) {
+	body := strings.TrimLeft(line, " \t>")
+	marks := line[:len(line)-len(body)]
+	if whole && m.fence.isClosedBy(marks, body) {
+		m.writeFenceLine(marks, body)
+		m.fence = fence{}
+		return
+	}
+	style := Plain
+	if m.fence.isDiff && body != "" && len(marks) <= len(m.fence.marks) {
+		style = diffStyles[body[0]]
+	}
+	m.startCode(line, style)
+}
+
+func (f fence) isClosedBy(marks, body string) bool {
+	sameQuote := strings.Count(marks, ">") == strings.Count(f.marks, ">")
+	nested := columnAfter(0, marks) >= columnAfter(0, f.marks)+codeIndent
+	return sameQuote && !nested && fenceAfter(f.run, body) == ""
+}
+
+// writeFenceLine draws a line of backticks as a rule. Tildes stay, since they may be an underline.
+func (m *markdown) writeFenceLine(marks, body string) {
+	m.startRow()
+	m.put(m.screen.Paint(magenta, marks))
+	if body[0] == '`' {
+		body = ruleWith(strings.Trim(body, "` \t"), min(m.width, longestRule)-m.column)
+	}
+	m.put(m.screen.Paint(Dim, body))
 	m.endRow()
 }
 
-var markPictures = strings.NewReplacer(">", "│", "-", "•", "*", "•", "+", "•", "\t", "    ")
-
-func (m *markdown) drawMarks(marks string) string {
-	if strings.Contains(marks, ">") {
-		return m.screen.Paint(Dim, markPictures.Replace(marks))
+func ruleWith(label string, width int) string {
+	start := "──"
+	if label != "" {
+		start += " " + label + " "
 	}
-	return markPictures.Replace(marks)
-}
-
-// underMarks returns what continues a line that starts with marks: its quote marks, and spaces for the rest.
-func underMarks(marks string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '>' || r == '\t' {
-			return r
-		}
-		return ' '
-	}, marks)
+	return start + strings.Repeat("─", max(width-ansi.StringWidth(start), 0))
 }

@@ -15,81 +15,126 @@ const (
 )
 
 var (
-	dividerRow = lazyRegexp(`^\|(?: *:?-+:? *(?:\| *|$))+$`)
-	lineBreak  = lazyRegexp(`<br ?/?>`)
+	dividerRow = lazyRegexp(`^[ \t]*\|(?: *:?-+:? *(?:\| *|$))+$`)
+	// cellText matches a pipe, or text in which a pipe ends no cell: an escaped one, or a code span.
+	cellText  = lazyRegexp("\\||\\\\\\||``.+?``|`[^`]+`")
+	lineBreak = lazyRegexp(`<br ?/?>`)
 )
+
+// cell is the styled text of one of a table's cells.
+type cell []span
 
 // markdownTable is the table that is arriving.
 type markdownTable struct {
-	marks, firstLine string
+	firstLine string
 	// headings is set once the second line has shown that this is a table.
-	headings [][]span
-	onRight  []bool     // which columns are aligned to the right
-	rows     [][][]span // not yet written
+	headings []cell
+	onRight  []bool   // which columns are aligned to the right
+	rows     [][]cell // not yet written
 	// Of each column so far: its widest cell, and the least that breaks no word.
 	widest, least []int
 	widths        []int // as last written, and nil for records
 	begun         bool  // some of it has been written
 }
 
-func (m *markdown) addTableRow(marks, line string) {
+// extendTable reports whether it took the line for a table's row. One with too many
+// cells is not taken, because a pipe in it is text and nothing says which.
+func (m *markdown) extendTable(line string) bool {
+	indent := indentOf(line)
+	isCode := columnAfter(0, indent) >= m.listIndent+codeIndent
+	if isCode || !strings.HasPrefix(line[len(indent):], "|") {
+		return false
+	}
 	t := &m.table
+	texts := splitRow(line)
 	switch {
+	case t.headings != nil && len(texts) > len(t.headings):
+		return false
 	case t.headings != nil:
-		t.rows = append(t.rows, m.parseRow(line, Plain))
+		t.rows = append(t.rows, m.readRow(texts, Plain))
 		if len(t.rows) == rowsAtOnce {
 			m.writeTable()
 		}
-	case t.firstLine != "" && dividerRow().MatchString(line):
-		t.headings = m.parseRow(t.firstLine, Bold)
-		for _, divider := range splitRow(line) {
-			t.onRight = append(t.onRight, !strings.HasPrefix(divider, ":") && strings.HasSuffix(divider, ":"))
-		}
+	case t.hasDivider(line):
+		m.startTable(texts)
 	default:
 		m.endTable()
-		m.table = markdownTable{marks: marks, firstLine: line}
+		t.firstLine = line
 		m.started = true
 	}
+	return true
+}
+
+// hasDivider reports whether line is the rule under the first line's headings.
+func (t *markdownTable) hasDivider(line string) bool {
+	return t.firstLine != "" && dividerRow().MatchString(line) && len(splitRow(line)) == len(splitRow(t.firstLine))
+}
+
+func (m *markdown) startTable(dividers []string) {
+	t := &m.table
+	for _, divider := range dividers {
+		t.onRight = append(t.onRight, !strings.HasPrefix(divider, ":") && strings.HasSuffix(divider, ":"))
+	}
+	t.widest = make([]int, len(dividers))
+	t.least = make([]int, len(dividers))
+	t.headings = m.readRow(splitRow(t.firstLine), Bold)
 }
 
 // endTable writes what is held of a table, or the line that turned out not to start one.
 func (m *markdown) endTable() {
-	if t := &m.table; t.headings != nil {
+	t := &m.table
+	if t.headings != nil {
 		m.writeTable()
 	} else if t.firstLine != "" {
-		m.startProse(t.marks, t.firstLine)
+		m.startText(t.firstLine, true)
 		m.advance(true)
 	}
 	m.table = markdownTable{}
 }
 
-func splitRow(line string) []string {
-	line = strings.TrimSpace(strings.ReplaceAll(line, `\|`, "\n"))
-	cells := strings.Split(strings.TrimSuffix(line[1:], "|"), "|")
-	for i, cell := range cells {
-		cells[i] = strings.TrimSpace(strings.ReplaceAll(cell, "\n", "|"))
+// splitRow returns the cells of a line that starts with a pipe.
+func splitRow(line string) (texts []string) {
+	line = strings.Trim(line, " \t")[1:]
+	start := 0
+	for _, match := range cellText().FindAllStringIndex(line, -1) {
+		if line[match[0]] == '|' {
+			texts = append(texts, strings.Trim(line[start:match[0]], " \t"))
+			start = match[1]
+		}
 	}
-	return cells
+	if start < len(line) {
+		texts = append(texts, strings.Trim(line[start:], " \t"))
+	}
+	return texts
 }
 
-// parseRow also measures the row's cells.
-func (m *markdown) parseRow(line string, style Style) (row [][]span) {
+// readRow returns a cell for each column, and measures them.
+func (m *markdown) readRow(texts []string, style Style) []cell {
 	t := &m.table
-	for i, text := range splitRow(line) {
-		cell := m.screen.parseInline(lineBreak().ReplaceAllString(text, "&#10;"), style).spans
-		if i == len(t.widest) {
-			t.widest, t.least = append(t.widest, 0), append(t.least, 0)
-		}
-		t.widest[i] = max(t.widest[i], widest(m.wrapCell(cell, unlimited)))
-		t.least[i] = max(t.least[i], widest(m.wrapCell(cell, 0)), min(t.widest[i], narrowestColumn))
-		row = append(row, cell)
+	row := make([]cell, len(t.widest))
+	for i, text := range texts {
+		row[i] = m.readCell(text, style)
+		t.widest[i] = max(t.widest[i], widest(m.wrapCell(row[i], unlimited)))
+		t.least[i] = max(t.least[i], widest(m.wrapCell(row[i], 0)), min(t.widest[i], narrowestColumn))
 	}
 	return row
 }
 
-func (m *markdown) wrapCell(cell []span, width int) []string {
+// readCell starts a new line after each <br>.
+func (m *markdown) readCell(text string, style Style) (read cell) {
+	for i, line := range strings.Split(lineBreak().ReplaceAllString(text, "\n$0\n"), "\n") {
+		if isBreak := i%2 == 1; isBreak {
+			read = append(read, span{text: line + "\n", style: Dim})
+		} else {
+			read = append(read, inline{colour: m.screen.colour}.readInside(line, style)...)
+		}
+	}
+	return read
+}
+
+func (m *markdown) wrapCell(c cell, width int) []string {
 	w := wrapper{screen: m.screen, width: width}
-	w.write(cell...)
+	w.write(c...)
 	return strings.Split(w.take(), "\n")
 }
 
@@ -100,46 +145,23 @@ func widest(lines []string) (width int) {
 	return width
 }
 
-// writeTable writes the rows that are held, under the headings unless the columns are as they were.
+// writeTable writes the rows that are held: in columns, or as records if the window is too narrow for those.
 func (m *markdown) writeTable() {
 	t := &m.table
+	if t.begun && t.rows == nil {
+		return
+	}
 	m.startRow()
-	m.hang(m.drawMarks(underMarks(t.marks)))
-	widths := t.fit(m.width - ansi.StringWidth(m.indent))
-	underRow := t.begun
-	if widths != nil && !slices.Equal(widths, t.widths) {
-		m.writeHeadings(widths)
-		underRow = false
+	m.hangUnder(indentOf(t.firstLine))
+	widths := t.fit(m.width - len(m.indent))
+	if widths == nil {
+		m.writeRecords()
+	} else {
+		m.writeColumns(widths)
 	}
-	if widths == nil && !t.begun && t.rows == nil { // a record has its headings only beside its cells
-		m.writeRecord(make([][]span, len(t.headings)))
-	}
-	for _, row := range t.rows {
-		// Rows that may take several lines need a line between them.
-		if underRow && !slices.Equal(widths, t.widest) {
-			m.put(strings.TrimRight(m.indent, " "))
-			m.endRow()
-		}
-		if widths == nil {
-			m.writeRecord(row)
-		} else {
-			m.writeCells(row, widths)
-		}
-		underRow = true
-	}
-	t.rows, t.widths, t.begun = nil, widths, true
-}
-
-func (m *markdown) writeHeadings(widths []int) {
-	if m.table.begun {
-		m.endRow()
-	}
-	m.writeCells(m.table.headings, widths)
-	var rules [][]span
-	for _, width := range widths {
-		rules = append(rules, []span{{text: strings.Repeat("─", width), style: Dim}})
-	}
-	m.writeCells(rules, widths)
+	t.rows = nil
+	t.widths = widths
+	t.begun = true
 }
 
 // fit narrows the widest columns until they fit in room. It returns nil if they cannot.
@@ -158,33 +180,70 @@ func (t *markdownTable) fit(room int) []int {
 	return nil
 }
 
-func (m *markdown) writeCells(row [][]span, widths []int) {
+// writeColumns writes the headings first, unless the columns are as they were.
+func (m *markdown) writeColumns(widths []int) {
+	t := &m.table
+	sameColumns := slices.Equal(widths, t.widths)
+	if !sameColumns {
+		m.writeHeadings(widths)
+	}
+	// Rows that may take several lines need a line between them.
+	wraps := !slices.Equal(widths, t.widest)
+	for i, row := range t.rows {
+		if underRow := i > 0 || sameColumns; underRow && wraps {
+			m.endRow()
+		}
+		m.writeCells(row, widths)
+	}
+}
+
+func (m *markdown) writeHeadings(widths []int) {
+	if m.table.begun {
+		m.endRow()
+	}
+	m.writeCells(m.table.headings, widths)
+	var rules []cell
+	for _, width := range widths {
+		rules = append(rules, cell{{text: strings.Repeat("─", width), style: Dim}})
+	}
+	m.writeCells(rules, widths)
+}
+
+func (m *markdown) writeCells(row []cell, widths []int) {
 	var lines [][]string
-	for i, cell := range row {
-		for n, text := range m.wrapCell(cell, widths[i]) {
+	for i, c := range row {
+		for n, text := range m.wrapCell(c, widths[i]) {
 			if n == len(lines) {
 				lines = append(lines, make([]string, len(row)))
 			}
 			lines[n][i] = text
 		}
 	}
-	for _, cells := range lines {
-		m.put(m.indent + alignRow(cells, widths, m.table.onRight))
+	for _, texts := range lines {
+		m.put(m.indent + alignRow(texts, widths, m.table.onRight))
 		m.endRow()
 	}
 }
 
-// writeRecord writes a row of a table that is too wide for the window: a cell a line, after its heading.
-func (m *markdown) writeRecord(row [][]span) {
-	indent := m.indent
-	for i, cell := range row {
-		if i < len(m.table.headings) && widest(m.wrapCell(m.table.headings[i], 0)) > 0 {
-			cell = slices.Concat(m.table.headings[i], []span{{text: ": "}}, cell)
-		}
-		m.put(indent)
-		m.indent = indent + "  "
-		m.write(cell...)
-		m.endRow()
+// writeRecords writes each row as a line for each cell, after its heading.
+func (m *markdown) writeRecords() {
+	t := &m.table
+	if t.rows == nil { // the headings are still to be shown
+		t.rows = [][]cell{make([]cell, len(t.headings))}
 	}
-	m.indent = indent
+	indent := m.indent
+	m.hangUnder(indent + "  ")
+	for n, row := range t.rows {
+		if n > 0 || t.begun {
+			m.endRow()
+		}
+		for i, heading := range t.headings {
+			m.put(indent)
+			if len(heading) > 0 {
+				m.write(slices.Concat(heading, cell{{text: ": "}})...)
+			}
+			m.write(row[i]...)
+			m.endRow()
+		}
+	}
 }

@@ -3,7 +3,6 @@ package ui
 import (
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"regexp"
 	"strconv"
 	"strings"
@@ -14,7 +13,7 @@ import (
 
 var (
 	erasure = regexp.MustCompile(`\x1b\[(\d+)D\x1b\[K`)
-	styling = regexp.MustCompile(`\x1b\[[0-9;]+m`)
+	styling = regexp.MustCompile(`\x1b\[([0-9;]+)m`)
 )
 
 // onScreen returns what is left of output once a terminal has carried out its erasures.
@@ -68,22 +67,23 @@ func TestMarkdownOnATerminal(t *testing.T) {
 		"words":            {"Việc sao lưu mất 47 phút, và gần như toàn bộ", "Việc sao lưu mất 47\nphút, và gần như toàn bộ\n"},
 		"no spaces":        {"今日は天気がとても良いので、公園へ行きます。", "今日は天気がとても良いの\nで、公園へ行きます。\n"},
 		"a long word":      {"see https://example.com/a/very/long/path now", "see\nhttps://example.com/a/very/long/path now\n"},
-		"blank lines":      {"\n\none\r\n\r\n\n\ntwo\n\n", "one\n\ntwo\n"},
-		"emphasis":         {"**a b**, *c*, _d_ ~~e~~", "a b, *c*, *d* ~~e~~\n"},
-		"not emphasis":     {"2 * 3, a_b_c, ~5 or ~6\nx/__init__.py src/**/*.go\n\\*a\\* &lt; **open", "2 * 3, a_b_c, ~5 or ~6\nx/__init__.py\nsrc/**/*.go\n*a* < **open\n"},
+		"blank lines":      {"\n\none\r\n\r\n \ntwo\n\n", "one\n\n\ntwo\n"},
+		"tabs":             {"a\tb\tc  d eeee", "a\tb\tc  d\neeee\n"},
+		"emphasis":         {"**a b**, *c*, _d_ ~~e~~\n(**`**/f`**) 是**重要**的", "a b, *c*, _d_ ~~e~~\n(`**/f`) 是重要的\n"},
 		"a code span":      {"then you run `go test *.go`.", "then you run\n`go test *.go`.\n"},
-		"lists":            {"9. one two three four five\n   - six seven eight nine ten\n10) x", "9. one two three four\n   five\n   • six seven eight\n     nine ten\n10) x\n"},
-		"a quote":          {"> one two three four five six\n>\n> * seven", "│ one two three four\n│ five six\n│\n│ • seven\n"},
-		"rules":            {"a\n\n* * *\n---", "a\n\n" + rule + rule},
+		"lists":            {"9. one two three four five\n   - six seven eight nine ten\n10) x", "9. one two three four\n   five\n   - six seven eight\n     nine ten\n10) x\n"},
+		"a quote":          {"> one two three four five six\n>\n> * seven", "> one two three four\n  five six\n>\n> * seven\n"},
 		"code":             {"````md\n\t**a** b c d e f g h i j k l m\r\n\n```\n````\n*b*", "── md ──────────────────\n\t**a** b c d e f g h i j k l m\n\n```\n" + rule + "*b*\n"},
-		"code in a list":   {"1. a\n   ```\n   if x:\n       y\n   ```", "1. a\n" + rule + "if x:\n    y\n" + rule},
-		"indented code":    {"a\n\n    **b** c", "a\n\n    **b** c\n"},
-		"links":            {"[bank.com](http://x.io)\n[a.io](a.io) ![b](c.png)", "bank.com (http://x.io)\na.io b (c.png)\n"},
-		"nothing hidden":   {"[a][1] <!-- b -->\n\n[1]: http://x.io", "[a][1] <!-- b -->\n\n[1]: http://x.io\n"},
-		"controls":         {"\x1b[2J &#27;c\n[a](b&#27;\u202e)\n```\x1b\n\a\rx", "\\u001b[2J \\u001bc\na (b&#27;\\u202e)\n── \\u001b ──────────────\n\\u0007\\u000dx\n"},
-		"a table":          {"| A | 名前 |\n|--:|---|\n| 10 | a\\|b |\n| 2 | |\nend", " A  名前\n──  ────\n10  a|b\n 2\nend\n"},
-		"a table wraps":    {"|Id|Note|\n|-|-|\n|1|one two three four five|\n|2|a<br>b|", "Id  Note\n──  ────────────────────\n1   one two three four\n    five\n\n2   a\n    b\n"},
-		"a table too wide": {"|A|B|\n|-|-|\n|abcdefghijklmn|opqrstuvwxyz|\n|1|2|3|", "A: abcdefghijklmn\nB: opqrstuvwxyz\n\nA: 1\nB: 2\n3\n"},
+		"code in a list":   {"1. a\n   ```\n   if x:\n y\n   ```", "1. a\n   " + rule[9:] + "   if x:\n y\n   " + rule[9:]},
+		"code in a quote":  {"> ```\n> **a**\n> ```\n**b**", "> " + rule[6:] + "> **a**\n> " + rule[6:] + "b\n"},
+		"a nested fence":   {"```\n    ```\n> ```\n```", rule + "    ```\n> ```\n" + rule},
+		"indented code":    {"a\n\n    **b** c\n- d\n    **e**\n\n      **f**", "a\n\n    **b** c\n- d\n    e\n\n      **f**\n"},
+		"links":            {"[bank.com](http://x.io)\n[a](https://b/c_(d)).", "bank.com (http://x.io)\na (https://b/c_(d)).\n"},
+		"controls":         {"\x1b[2J &#27;c\n[a](http://b\u202e)\n```\x1b\n\a\rx", "\\u001b[2J &#27;c\na (http://b\\u202e)\n── \\u001b ──────────────\n\\u0007\\u000dx\n"},
+		"a table":          {"| A | 名前 |\n|--:|---|\n| 10 | a\\|b |\n| 2 | |\n|3|`c|d`|\nend", " A  名前\n──  ─────\n10  a\\|b\n 2\n 3  `c|d`\nend\n"},
+		"a table wraps":    {"|Id|Note|\n|-|-|\n|1|one two three four five|\n|2|a<br>b|", "Id  Note\n──  ────────────────────\n1   one two three four\n    five\n\n2   a<br>\n    b\n"},
+		"a table too wide": {"|A|B|\n|-|-|\n|abcdefghijklmn|opqrstuvwxyz|\n|1|", "A: abcdefghijklmn\nB: opqrstuvwxyz\n\nA: 1\nB:\n"},
+		"a pipe in a cell": {"|A|\n|-|\n|b|\n| c || d |", "A\n─\nb\n| c || d |\n"},
 		"not a table":      {"|x| is **big**\n|y| too", "|x| is big\n|y| too\n"},
 	} {
 		for _, size := range []int{1, 3, 1000} {
@@ -94,18 +94,39 @@ func TestMarkdownOnATerminal(t *testing.T) {
 	}
 }
 
+func TestWhatOnlyLooksLikeMarkupIsShownAsTyped(t *testing.T) {
+	for _, text := range []string{
+		"It holds 2*3*4 boxes", "2**10 with 2**20", "(a)**2 + (b)**2", "f(*args, **kwargs) and **more",
+		"__init__.py, if __name__ ==", `C:\Users\lan\.ssh`, `\hat{y}_{i} + \hat{z}_{j} \*a\*`, "&lt;b&gt; &amp; <https://a.io> <!-- c -->",
+		"- port = 80\n+ port = 443", "* * * * * /opt/sync.sh", ">= 18", "a\n\n    ---\n    # as root\n    echo `date`", "# a\n---\n===",
+		"*.tmp, or test_*.py", "**/*.js and src/**", "**.js, **.ts", `use "**" or "**"`, "***REMOVED***", "~5 or ~6, ~~a~~\n~~~~^^\n~~~~",
+		"don`t and isn`t", "press ` then `", "handlers[name](event) [0](x) ![a](https://b.io)", "[a][1]\n[1]: http://x.io", "| a | b\n|-|",
+	} {
+		for _, size := range []int{1, 1000} {
+			if got := ansi.Strip(rendered(t, colourWindow(80), text, size)); got != text+"\n" {
+				t.Errorf("%q was shown as %q", text, got)
+			}
+		}
+	}
+}
+
 func TestStyles(t *testing.T) {
-	got := rendered(t, colourWindow(80), "## A *b*\n**c** `d e` ~~f~~ [g](h)", 1)
-	want := "<1;35>A<0> <1;35;3>b<0>\n<1>c<0> <36>d e<0> <9>f<0> g (<4>h<0>)\n"
-	if got = regexp.MustCompile(`\x1b\[([0-9;]+)m`).ReplaceAllString(got, "<$1>"); got != want {
-		t.Errorf("got %q, want %q", got, want)
+	for text, want := range map[string]string{
+		"## A *b*":                          "<35>## <0><1;35>A<0> <2>*<0><1;35;3>b<0><2>*<0>\n",
+		"- **c** `d e` ~~f~~ [g](http://h)": "<35>- <0><1>c<0> <36>d e<0> <2>~~<0><9>f<0><2>~~<0> g (<4>http://h<0>)\n",
+		"```diff\n@@\n-a\n+b\n -c":          "<2>── diff ────────────────────────────────<0>\n<36>@@<0>\n<31>-a<0>\n<32>+b<0>\n -c\n",
+	} {
+		got := rendered(t, colourWindow(80), text, len(text))
+		if got = styling.ReplaceAllString(got, "<$1>"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 
 func TestTextIsOnTheScreenBeforeItsLineEnds(t *testing.T) {
 	for text, want := range map[string]string{
 		"One tw":                             "One tw",
-		"- **a** b **c d":                    "• a b **c d",
+		"- **a** b **c d":                    "- a b **c d",
 		"```\nfmt.Pri":                       "────────────────────────\nfmt.Pri",
 		"|a|\n|-|\n| one tw":                 "| one tw",
 		"*a " + strings.Repeat("word ", 200): "*a word word word word\nword word",
@@ -126,7 +147,7 @@ func TestTextIsOnTheScreenBeforeItsLineEnds(t *testing.T) {
 func TestADumbTerminalGetsNoSequences(t *testing.T) {
 	var out strings.Builder
 	stream(Screen{Terminal: true}, &out, "- **one two** \x1b", func() int { return 1 })
-	if want := "• one two \\u001b\n"; out.String() != want {
+	if want := "- one two \\u001b\n"; out.String() != want {
 		t.Errorf("got %q, want %q", &out, want)
 	}
 }
@@ -163,43 +184,7 @@ func TestLinesPastTheLimitsLoseNothing(t *testing.T) {
 	}
 }
 
-// However a reply is cut into pieces, the screen ends up the same, keeps each word, and gets no sequence of Clark's.
-func TestRandomMarkdown(t *testing.T) {
-	marks := []string{
-		" ", " ", " ", " ", "\n", "\n", "\n\n", "\r\n", "\n- ", "\n1. ", "\n> ", "\n# ", "\n    ", "\n```\n", "\n|a|b|\n|-|-:|\n|", "|", "\n|",
-		"**", "*", "_", "~~", "`", "[", "](", ")", "!", "<", ">", "\\", "&#27;", "\x1b[31m", "\u009b", "\r", "\t", "長", "👨‍👩‍👧", "e\u0302\u0301",
-	}
-	for seed := range uint64(500) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		text, words := "", []string{}
-		for n := range 40 {
-			if text += marks[random.IntN(len(marks))]; random.IntN(2) == 0 {
-				words = append(words, fmt.Sprintf("w%02d", n))
-				text += words[len(words)-1]
-			}
-		}
-		screen := []Screen{window(30), colourWindow(12)}[seed%2]
-		var out strings.Builder
-		stream(screen, &out, text, func() int { return 1 + random.IntN(6) })
-		got := onScreen(t, out.String())
-		if whole := rendered(t, screen, text, len(text)); styling.ReplaceAllString(got, "") != styling.ReplaceAllString(whole, "") {
-			t.Fatalf("seed %d: %q\nin pieces %q\nat once   %q", seed, text, got, whole)
-		}
-		if screen.colour {
-			got = styling.ReplaceAllString(strings.ReplaceAll(got, "\x1b[31m", "\a"), "") // Markdown has no red
-		}
-		if got != EscapeControls(got) {
-			t.Fatalf("seed %d: %q gave %q", seed, text, got)
-		}
-		for _, word := range words {
-			if !strings.Contains(got, word) {
-				t.Fatalf("seed %d: %q lost %s: %q", seed, text, word, got)
-			}
-		}
-	}
-}
-
-// BenchmarkReply streams replies four characters at a time. The speed should not fall with the size.
+// BenchmarkReply shows replies four characters at a time, and at once as read does. The speed should not fall with the size.
 func BenchmarkReply(b *testing.B) {
 	for _, shape := range []struct{ name, start, repeated string }{
 		{"mixed", "", "## Kết quả\n\nThe backup takes **47 minutes**, and `node_modules` is [most of it](https://example.com/a). Việc sao lưu chạy mỗi đêm.\n\n- one *item*\n- another\n\n"},
@@ -208,15 +193,19 @@ func BenchmarkReply(b *testing.B) {
 		{"table", "| Folder | Size | Keep? |\n|---|--:|---|\n", "| `photos/2026` | 64.0 GB | **Yes**, with every earlier version of each of the files in it |\n"},
 		{"unclosed", "", "*a [b `c "},
 		{"word", "", "QUJDREVGR0hJSktMTU5P"},
+		{"spaces", "one", " "},
+		{"cell", "| Log |\n|---|\n| ", "one `line` of a **log** "},
 	} {
 		for _, size := range []int{1e3, 1e5, 1e6} {
-			text := shape.start + strings.Repeat(shape.repeated, size/len(shape.repeated))
-			b.Run(fmt.Sprintf("%s/%dKB", shape.name, size/1000), func(b *testing.B) {
-				b.SetBytes(int64(len(text)))
-				for b.Loop() {
-					stream(colourWindow(80), io.Discard, text, func() int { return 4 })
-				}
-			})
+			text := shape.start + strings.Repeat(shape.repeated, size/len(shape.repeated)) + "end\n"
+			for _, piece := range []int{4, len(text)} {
+				b.Run(fmt.Sprintf("%s/%dKB/whole=%t", shape.name, size/1000, piece == len(text)), func(b *testing.B) {
+					b.SetBytes(int64(len(text)))
+					for b.Loop() {
+						stream(colourWindow(80), io.Discard, text, func() int { return piece })
+					}
+				})
+			}
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (s Screen) printLine(indent string, spans ...span) {
 func (s Screen) printSpans(indent string, spans ...span) {
 	w := s.newWrapper()
 	if s.Terminal {
-		w.hang(indent)
+		w.hangUnder(indent)
 		w.write(spans...)
 	} else {
 		for _, span := range spans {

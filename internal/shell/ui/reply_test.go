@@ -87,7 +87,7 @@ func TestATranscriptRendersOnlyClarksMarkdown(t *testing.T) {
 	transcript.Print(screen, messageOf(t, "user", `{"type":"text","format":"markdown","content":"**one** two three four\n- five six seven eight nine"}`))
 	transcript.Print(screen, messageOf(t, "assistant", `{"type":"text","format":"markdown","content":"**one** two three four five"}`))
 	transcript.Print(screen, messageOf(t, "assistant", `{"type":"text","format":"markdown","content":"- one"},{"type":"approval-card","approvalId":"a","operationDescription":"rm **x**"}`))
-	const want = "you: **one** two three\nfour\n- five six seven eight\n  nine\n\nclark: one two three\nfour five\n\nclark:\n• one\n[approval a] rm **x**\n"
+	const want = "you: **one** two three\nfour\n- five six seven eight\n  nine\n\nclark: one two three\nfour five\n\nclark:\n- one\n[approval a] rm **x**\n"
 	if out.String() != want {
 		t.Errorf("got\n%s", &out)
 	}

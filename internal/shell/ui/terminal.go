@@ -34,11 +34,16 @@ const (
 )
 
 func (s Style) and(other Style) Style {
-	if s == Plain {
-		return other
+	if s == Plain || other == Plain {
+		return s + other
 	}
 	return s + ";" + other
 }
+
+// start returns the code that starts the style, which lasts until endStyle.
+func (s Style) start() string { return "\x1b[" + string(s) + "m" }
+
+const endStyle = "\x1b[0m"
 
 // unlimited is a width at which nothing wraps.
 const unlimited = math.MaxInt32
@@ -117,7 +122,7 @@ func (s Screen) Paint(style Style, text string) string {
 	if !s.colour || style == Plain || text == "" {
 		return text
 	}
-	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+	return style.start() + text + endStyle
 }
 
 // EscapeControls spells out the characters that would move the cursor, start an escape
