@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,8 +19,8 @@ func (a *app) askCommand() *cobra.Command {
 		Short: "Send Clark a message and stream the reply",
 		Long: `Send Clark a message and stream the reply. What is piped in goes with the words.
 
-Without -c or --continue a new conversation starts, and its id is printed on stderr.
-Flags stand before or after the words; put the words in quotes if one starts with a dash.
+Without -c or --continue a new conversation starts, and its id goes to stderr.
+Put the words in quotes. A flag that follows several unquoted words is refused.
 Ctrl-C stops the reply. The exit status is 1 if Clark gives no whole reply.`,
 		Example: `  clarkcant ask "What is on my list today?"
   clarkcant ask --continue "And tomorrow?"
@@ -67,31 +69,54 @@ func (a *app) composeMessage(cmd *cobra.Command, words string) (compose.Message,
 	if words == "-" {
 		words = ""
 	}
-	sources, err := compose.ReadFiles(slices.DeleteFunc(paths, func(path string) bool { return path == "-" }))
+	files, err := compose.ReadFiles(slices.DeleteFunc(paths, func(path string) bool { return path == "-" }))
 	if err != nil {
 		return compose.Message{}, err
 	}
-	stdinIsAll := words == "" && len(sources) == 0
-	if noStdin || (!dash && !stdinIsAll && !a.stdinIsRedirected()) {
-		return compose.New(words, sources)
-	}
-	what, hint := "the message", ""
-	if !dash && !stdinIsAll {
-		what, hint = "the text", "\nIf nothing is to come, pass -n"
-	}
-	data, err := a.readStdinBytes(cmd.Context(), what, hint)
-	if err != nil {
-		return compose.Message{}, err
-	}
-	piped, err := compose.Piped(data)
+	var piped compose.Source
 	switch {
-	case err != nil:
-		return compose.Message{}, err
-	case !piped.Empty() || stdinIsAll:
+	case noStdin:
+	case words == "" && len(files.Sources) == 0:
+		piped, err = a.readPiped(cmd.Context(), "the message", "")
 	case dash:
-		return compose.Message{}, usagef("stdin is empty, so nothing was sent\nCheck the command before the pipe, or leave out the \"-\"")
-	case ui.IsTerminal(a.stderr) || ui.IsTerminal(a.stdout): // unattended, an empty stdin is normal
-		return compose.Message{}, usagef("stdin is empty, so nothing was sent\nCheck the command before the pipe, or pass -n to send the rest without it")
+		piped, err = a.readNamedStdin(cmd.Context())
+	case a.stdinIsRedirected():
+		piped, err = a.readStdinBesideWords(cmd.Context())
 	}
-	return compose.New(words, append([]compose.Source{piped}, sources...))
+	if err != nil {
+		return compose.Message{}, err
+	}
+	message, err := compose.New(words, append([]compose.Source{piped}, files.Sources...))
+	if len(files.Matched) > 0 {
+		message.Notes = append(message.Notes, fmt.Sprintf("sending %d matching file(s): %s", len(files.Matched), ui.OneLine(strings.Join(files.Matched, ", "))))
+	}
+	message.Notes = append(message.Notes, files.Notes...)
+	return message, err
+}
+
+func (a *app) readPiped(ctx context.Context, what, hint string) (compose.Source, error) {
+	data, err := a.readStdinBytes(ctx, what, hint)
+	if err != nil {
+		return compose.Source{}, err
+	}
+	return compose.Piped(data)
+}
+
+// readNamedStdin reads the stdin that a "-" asks for.
+func (a *app) readNamedStdin(ctx context.Context) (compose.Source, error) {
+	piped, err := a.readPiped(ctx, "the message", "")
+	if err == nil && piped.Empty() {
+		err = usagef("stdin is empty, so nothing was sent\nCheck the command before the pipe, or leave out the \"-\"")
+	}
+	return piped, err
+}
+
+// readStdinBesideWords reads a stdin that nothing asks for. Unattended, an empty one is normal.
+func (a *app) readStdinBesideWords(ctx context.Context) (compose.Source, error) {
+	piped, err := a.readPiped(ctx, "the text", "\nIf nothing is to come, pass -n")
+	attended := ui.IsTerminal(a.stderr) || ui.IsTerminal(a.stdout)
+	if err == nil && piped.Empty() && attended {
+		err = usagef("stdin is empty, so nothing was sent\nCheck the command before the pipe, or pass -n to send the rest without it")
+	}
+	return piped, err
 }

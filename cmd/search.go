@@ -31,7 +31,7 @@ func (a *app) search(cmd *cobra.Command, node rest.Node, args []string) (err err
 	query.Limit, _ = cmd.Flags().GetInt("limit")
 	switch {
 	case query.Words == "":
-		return usagef("search needs words to look for\nFor example: %s", suggest(cmd, "search", "release", "notes"))
+		return usagef("search needs words to look for\nFor example: %s", suggest(cmd, "search", "release notes"))
 	case query.Limit < 1 || query.Limit > rest.MaxMatches:
 		return usagef("--limit %d is out of range\nGive a number from 1 to %d, the most that the node returns", query.Limit, rest.MaxMatches)
 	}

@@ -34,13 +34,6 @@ func startWatchedNode(tb testing.TB) *watchedNode {
 	return node
 }
 
-func mustSucceed(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
 func interrupt(t *testing.T, process *exec.Cmd, signal syscall.Signal) {
 	t.Helper()
 	mustSucceed(t, process.Process.Signal(signal))

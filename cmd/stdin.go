@@ -11,6 +11,7 @@ import (
 	"github.com/mattn/go-isatty"
 
 	"clarkcant/internal/shell/compose"
+	"clarkcant/internal/shell/input"
 	"clarkcant/internal/shell/ui"
 )
 
@@ -55,12 +56,15 @@ func (a *app) readStdinBytes(ctx context.Context, what, hint string) ([]byte, er
 			if len(data) > maxStdin {
 				return nil, usagef("stdin holds over %d MiB, far more than the node takes\nShorten %s", maxStdin>>20, what)
 			}
+			if ui.IsTerminal(a.stdin) {
+				return data, input.CheckNotCut(string(data))
+			}
 			return data, nil
 		}
 	}
 }
 
-// readStdin reads all of stdin as text with LF line ends.
+// readStdin reads all of stdin as text.
 func (a *app) readStdin(ctx context.Context, what string) (string, error) {
 	data, err := a.readStdinBytes(ctx, what, "")
 	if err != nil {

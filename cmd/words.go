@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -23,6 +24,7 @@ var textCommands = map[string]string{
 // placedFlag is a flag, or "--", with the number of words that stand before it.
 type placedFlag struct {
 	name, value string
+	typed       string // with its dashes
 	wordsBefore int
 }
 
@@ -34,15 +36,15 @@ func placeFlags(cmd *cobra.Command, args []string) (placed []placedFlag, words [
 	flags.SetNormalizeFunc(upstreamSpelling)
 	flags.AddFlagSet(cmd.Flags())
 	err := flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
-		name := "--" + flag.Name
-		if flag.Shorthand != "" && !slices.Contains(args, name) {
-			name = "-" + flag.Shorthand
+		typed := "--" + flag.Name
+		if flag.Shorthand != "" && !slices.Contains(args, typed) {
+			typed = "-" + flag.Shorthand
 		}
-		placed = append(placed, placedFlag{name, value, flags.NArg()})
+		placed = append(placed, placedFlag{name: flag.Name, value: value, typed: typed, wordsBefore: flags.NArg()})
 		return nil
 	})
 	if flags.ArgsLenAtDash() >= 0 {
-		placed = append(placed, placedFlag{name: "--", wordsBefore: flags.ArgsLenAtDash()})
+		placed = append(placed, placedFlag{typed: "--", wordsBefore: flags.ArgsLenAtDash()})
 	}
 	return placed, flags.Args(), err
 }
@@ -68,8 +70,8 @@ func commandFirst(root *cobra.Command, args []string) []string {
 	return ordered
 }
 
-// checkWords refuses a flag between two free words, as in `ask why does tail -f app.log hang`.
-// It cannot be told from a word, and either reading may send something that was not meant.
+// checkWords refuses a flag that may be one of the free words, as in `ask why is there no output from tail -f app.log`.
+// Either reading may send something that was not meant.
 func checkWords(root *cobra.Command, args []string) error {
 	cmd, args, _ := root.Find(args)
 	example, takesText := textCommands[cmd.Name()]
@@ -80,26 +82,45 @@ func checkWords(root *cobra.Command, args []string) error {
 	if err != nil {
 		return nil //nolint:nilerr // cobra reports it
 	}
-	first := 0
-	namesConversation := func(flag placedFlag) bool { return slices.Contains([]string{"-c", "--c", "--conversation"}, flag.name) }
-	if cmd.Name() == "answer" && !slices.ContainsFunc(placed, namesConversation) {
-		first = 1
+	if !utf8.ValidString(strings.Join(words, " ")) {
+		return usagef("the words are not UTF-8 text\nSet your terminal or script to UTF-8")
 	}
+	start := textStart(cmd, placed)
 	for i, flag := range placed {
 		following := words[flag.wordsBefore:]
 		if i+1 < len(placed) {
 			following = words[flag.wordsBefore:placed[i+1].wordsBefore]
 		}
-		if flag.name == "-f" || flag.name == "--file" {
+		if flag.name == "file" {
 			if err := checkNotFiles(flag.value, following); err != nil {
 				return err
 			}
 		}
-		if first < flag.wordsBefore && flag.wordsBefore < len(words) {
-			return usagef("%s stands between two words, so it may be a flag or part of the text\nPut flags first, and the text in quotes: %s", flag.name, example)
+		const doubt = "so it may be a flag or part of the text\nPut flags first, and the text in quotes: "
+		textBefore := flag.wordsBefore - start
+		if textBefore > 0 && flag.wordsBefore < len(words) {
+			return usagef("%s stands between two words, %s", flag.typed, doubt+example)
+		}
+		if textBefore > 1 && !isHarmlessLast(cmd, flag) {
+			return usagef("%s follows several unquoted words, %s", flag.typed, doubt+example)
 		}
 	}
 	return nil
+}
+
+// textStart returns how many of a command's words come before its text.
+func textStart(cmd *cobra.Command, placed []placedFlag) int {
+	namesConversation := func(flag placedFlag) bool { return flag.name == "conversation" || flag.name == "c" }
+	if cmd.Name() == "answer" && !slices.ContainsFunc(placed, namesConversation) {
+		return 1
+	}
+	return 0
+}
+
+// isHarmlessLast reports whether no harm comes of obeying a flag that was meant as the last words.
+// A search stores nothing, but a connection's flag could still send the token elsewhere.
+func isHarmlessLast(cmd *cobra.Command, flag placedFlag) bool {
+	return cmd.Name() == "search" && connectionFlags(cmd.Root()).Lookup(flag.name) == nil
 }
 
 // checkNotFiles refuses the words that follow a file's flag if they start with further files, as after `-f *.py`.

@@ -29,7 +29,9 @@ type Message struct {
 	// Title names a conversation that the message starts.
 	Title       string
 	Attachments []Attachment
-	// Notes tell the user what Clark will not get from the attachments.
+	// HasFiles says that files go with the words, in Text or as Attachments.
+	HasFiles bool
+	// Notes tell the user which files Clark gets, and what it will not get from them.
 	Notes []string
 }
 
@@ -43,35 +45,57 @@ type Attachment struct {
 
 // New puts words and sources together. Text goes in the message while there is room, shortest first.
 func New(words string, sources []Source) (Message, error) {
-	words, note, err := decodeText("the message", []byte(words))
-	if err != nil {
+	if err := checkText("the message", words); err != nil {
 		return Message{}, err
 	}
-	words = tools.Trim(words)
-	notes := []string{note}
-	for _, source := range sources {
-		notes = append(notes, source.Note)
-	}
-	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 	sources = slices.DeleteFunc(slices.Clone(sources), Source.Empty)
-	if words == "" && len(sources) == 0 {
+	if tools.Trim(words) == "" && len(sources) == 0 {
 		return Message{}, input.Mistakef("there is nothing to ask\nGive the message as words, on stdin or with -f FILE")
 	}
-	title := titleOf(words, sources)
+	message := Message{Title: titleOf(tools.Trim(words), sources), HasFiles: hasFiles(words, sources)}
+	for _, source := range sources {
+		if source.Note != "" {
+			message.Notes = append(message.Notes, source.Note)
+		}
+	}
+	words = keepingIndent(words)
 	if tools.Length(words) > tools.MaxText {
 		sources = slices.Insert(sources, 0, Source{Name: "message", Text: words})
 		words = ""
 	}
 	// A text with attachments of its own, or with long lines, may leave much of them empty.
+	var err error
 	for _, fill := range []bool{false, true} {
 		for _, arranged := range [][]Source{sources, withTextsJoined(sources)} {
 			d := draft{words: words, sources: slices.Clone(arranged), fill: fill}
-			if err = d.moveUntilFits(); err == nil {
-				return Message{Text: d.text(), Title: title, Attachments: d.attachments, Notes: notes}, nil
+			err = d.moveUntilFits()
+			if err == nil {
+				message.Text = d.text()
+				message.Attachments = d.attachments
+				return message, nil
 			}
 		}
 	}
 	return Message{}, err
+}
+
+// hasFiles is false for piped text that is itself the whole message.
+func hasFiles(words string, sources []Source) bool {
+	if words == "" && len(sources) == 1 {
+		return !sources[0].piped
+	}
+	return len(sources) > 0
+}
+
+// keepingIndent trims words, as the node will. Several lines of which the first is indented go in a fence, which keeps that indent.
+func keepingIndent(words string) string {
+	trimmed := tools.Trim(words)
+	before := words[:strings.Index(words, trimmed)]
+	indent := before[strings.LastIndexByte(before, '\n')+1:]
+	if indent != "" && strings.Contains(trimmed, "\n") {
+		return fenced(indent + trimmed)
+	}
+	return trimmed
 }
 
 func titleOf(words string, sources []Source) string {

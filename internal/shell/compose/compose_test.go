@@ -47,23 +47,37 @@ func TestTextIsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestUTF8ThatWasCutAnywhereIsSentWithANote(t *testing.T) {
-	const whole = "ế😀à b ạ😀"
-	for start := range len(whole) {
-		for end := start + 1; end <= len(whole); end++ {
-			cut := whole[start:end]
-			if got := read(t, "a", cut); got.Text != strings.ToValidUTF8(cut, "\ufffd") || (got.Note == "") != utf8.ValidString(cut) {
+func TestACharacterCutAtEitherEndIsLeftOutWithANote(t *testing.T) {
+	const before, middle, after = "ế😀à b", " ở giữa ", "c ạ😀"
+	for start := range len(before) {
+		for end := range len(after) + 1 {
+			cut := before[start:] + middle + after[:end]
+			if got := read(t, "a", cut); got.Text != strings.ToValidUTF8(cut, "") || (got.Note == "") != utf8.ValidString(cut) {
 				t.Errorf("%q was read as %+v", cut, got)
+			}
+			if _, err := Decode("a", []byte(cut)); (err == nil) != utf8.ValidString(cut) {
+				t.Errorf("%q as exact text: %v", cut, err)
 			}
 		}
 	}
+}
+
+func TestAnyOtherBadByteIsRefused(t *testing.T) {
 	log := strings.Repeat("a line\n", 300)
-	for _, damaged := range []string{"Xin chào \xe1\xba\nthế giới", log + "\xff" + log} {
-		if got := read(t, "a", damaged); got.Text != strings.ToValidUTF8(damaged, "\ufffd") || !strings.Contains(got.Note, "not UTF-8") {
-			t.Errorf("%.40q was read as %.40q", damaged, got.Text)
+	for damaged, line := range map[string]int{"Xin chào \xe1\xba\nthế giới": 1, log + "M\xfcller\n" + log: 301, "\xa3500\n": 1, "un\ncaf\xe9": 2} {
+		if _, err := SourceOf("a", []byte(damaged)); err == nil || !strings.Contains(err.Error(), fmt.Sprintf("(line %d)", line)) {
+			t.Errorf("%.40q: %v", damaged, err)
 		}
-		if _, err := Decode("a", []byte(damaged)); err == nil {
-			t.Errorf("%.40q passed for exact", damaged)
+	}
+}
+
+func TestOnlyARealPictureOrPDFIsTakenForOne(t *testing.T) {
+	for content, want := range map[string]string{
+		"GIF89a is a format": "", "RIFF or WAVE files": "", "%PDF-1.4 starts it": "",
+		"GIF89a\x01\x00\x01\x00": "image/gif", "RIFF\x24\x00\x00\x00WAVE": wav, "%PDF-1.4\n%%EOF\n": pdf,
+	} {
+		if got := read(t, "a", content).Type; got != want {
+			t.Errorf("%q has the type %q", content, got)
 		}
 	}
 }
@@ -135,6 +149,21 @@ func TestNamesAreOnesThatTheNodeTakes(t *testing.T) {
 	}
 	if files := message.Attachments; files[0].Name != "file 1, c a b.png" || files[1].Name != "file 2, c_a_b.png" || len(files[2].Name) > 200 || !bytes.HasPrefix(files[2].Data, []byte("␌\n")) {
 		t.Errorf("got %.220q", files)
+	}
+}
+
+func TestNoPartStartsLikeAPicture(t *testing.T) {
+	for _, length := range []int{10, maxPart - 1, maxPart, maxPart + 1} {
+		text := "\n" + strings.Repeat("GIF"+strings.Repeat("x", length-4)+"\n", 3*maxPart/length)
+		parts := split(text, false)
+		for _, part := range parts {
+			if strings.HasPrefix(part, "GIF") || part == "" || len(part) > maxPart {
+				t.Errorf("lines of %d: a part of %d bytes starts %.10q", length, len(part), part)
+			}
+		}
+		if strings.Join(parts, "") != text {
+			t.Errorf("lines of %d were changed", length)
+		}
 	}
 }
 
@@ -242,7 +271,7 @@ func TestAPDFGoesAsTextIfTheNodeWouldCutIt(t *testing.T) {
 		message, err := New("read", []Source{source})
 		notes := strings.Join(message.Notes, "")
 		if err != nil || (message.Attachments[0].Type == "text/plain") != test.asText || !strings.Contains(notes, test.wantNote) || (notes == "") != (test.wantNote == "") {
-			t.Errorf("%d bytes gave %.80q, %v", len(test.text), message, err)
+			t.Errorf("%d bytes gave %.80q, %v", len(test.text), notes, err)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package compose
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -11,54 +10,65 @@ import (
 	"clarkcant/internal/sys/decode"
 )
 
-// Decode returns text that has to be exact, such as JSON or an answer.
+// Decode returns data as text. It refuses any encoding but UTF-8, or UTF-16 with a byte-order mark, and guesses none.
 func Decode(name string, data []byte) (string, error) {
-	text, note, err := decodeText(name, data)
-	if note != "" {
-		return "", input.Mistakef("%s has bytes that are not UTF-8\nSave it as UTF-8", name)
-	}
-	return text, err
+	text := decoded(data)
+	return text, checkText(name, text)
 }
 
-// decodeText replaces the bad bytes of damaged UTF-8, with a note. It refuses any other encoding, and guesses none.
-func decodeText(name string, data []byte) (text, note string, _ error) {
+// decodeCut is Decode for text that may have been cut inside a character, as by head -c or tail -c.
+// It leaves that character out, with a note.
+func decodeCut(name string, data []byte) (text, note string, _ error) {
+	text = decoded(data)
+	if whole := withoutCutCharacters(text); whole != text && showsUTF8(text) {
+		text = whole
+		note = name + " starts or ends with part of a character, which is left out"
+	}
+	return text, note, checkText(name, text)
+}
+
+func decoded(data []byte) string {
 	data, _ = io.ReadAll(decode.Text(bytes.NewReader(data))) // memory can always be read
-	text = string(data)
-	lineAt := func(at int) int { return 1 + strings.Count(text[:at], "\n") }
+	return string(data)
+}
+
+func checkText(name, text string) error {
 	if at := strings.IndexByte(text, 0); at >= 0 {
-		return "", "", input.Mistakef("%s has a zero byte on line %d, so it is not UTF-8 text, a PDF, or a PNG, JPEG, WebP or GIF image\n"+
-			`Save it as one of those. From a log, tr -d '\000' removes such bytes`, name, lineAt(at))
+		return input.Mistakef("%s has a zero byte on line %d, so it is not UTF-8 text, a PDF, or a PNG, JPEG, WebP or GIF image\n"+
+			`Save it as one of those. From a log, tr -d '\000' removes such bytes`, name, 1+strings.Count(text[:at], "\n"))
 	}
-	if utf8.ValidString(text) {
-		return text, "", nil
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if !utf8.ValidString(line) {
+			return input.Mistakef("%s is not UTF-8 text (line %d), and does not say which encoding it has\nSave it as UTF-8", name, number)
+		}
 	}
-	// A cut, as by tail -c or head -c, leaves up to three bytes of a character at either end.
-	start, end := 0, len(text)
-	for start < min(utf8.UTFMax-1, end) && !utf8.RuneStart(text[start]) {
-		start++
+	return nil
+}
+
+// withoutCutCharacters removes the end of a character from the start of text, and the start of one from its end.
+func withoutCutCharacters(text string) string {
+	for range utf8.UTFMax - 1 {
+		if text != "" && !utf8.RuneStart(text[0]) {
+			text = text[1:]
+		}
 	}
-	for at := max(end-utf8.UTFMax+1, start); at < end; at++ {
+	for at := max(len(text)-utf8.UTFMax+1, 0); at < len(text); at++ {
 		if !utf8.FullRuneInString(text[at:]) {
-			end = at
+			return text[:at]
 		}
 	}
-	var firstBad, bad, whole int
-	for at, r := range text[start:end] {
-		switch {
-		case r == utf8.RuneError && !strings.HasPrefix(text[start+at:], "\ufffd"):
-			if bad == 0 {
-				firstBad = start + at
-			}
-			bad++
-		case r >= utf8.RuneSelf:
-			whole++
+	return text
+}
+
+// showsUTF8 reports whether two bytes beyond ASCII stand together. Without that,
+// an odd byte at one end may be the £ of a Latin-1 "£500", or the é of "café".
+func showsUTF8(text string) bool {
+	for i := 1; i < len(text); i++ {
+		if text[i-1] >= utf8.RuneSelf && text[i] >= utf8.RuneSelf {
+			return true
 		}
 	}
-	// In another encoding, nearly all that is not ASCII is bad. A stray byte in a long log says nothing of its encoding.
-	const mostStrays, bytesPerStray = 8, 1000
-	if bad > whole && bad > min(len(text)/bytesPerStray, mostStrays) {
-		return "", "", input.Mistakef("%s is not UTF-8 text (line %d), and does not say which encoding it has\nSave it as UTF-8", name, lineAt(firstBad))
-	}
-	note = fmt.Sprintf("%s has %d byte(s) that are not UTF-8; Clark gets \ufffd in their place", name, start+bad+len(text)-end)
-	return strings.ToValidUTF8(text, "\ufffd"), note, nil
+	return false
 }

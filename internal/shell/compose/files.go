@@ -2,6 +2,7 @@ package compose
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -13,74 +14,129 @@ import (
 	"clarkcant/internal/shell/input"
 )
 
-// ReadFiles reads, in order and each once, the files that paths and patterns name.
-// More than a message could take is refused before any is read.
-func ReadFiles(patterns []string) (sources []Source, _ error) {
-	var paths []string
-	named := map[string]bool{} // by itself, and not only by a pattern
-	for _, pattern := range patterns {
-		matches, err := expand(pattern)
-		if err != nil {
-			return nil, err
-		}
-		for _, path := range matches {
-			key := filepath.Clean(path)
-			if _, listed := named[key]; !listed {
-				paths = append(paths, path)
-			}
-			named[key] = named[key] || len(matches) == 1
-		}
-	}
-	if err := checkRoom(paths); err != nil {
-		return nil, err
-	}
-	for i, name := range shortNames(paths) {
-		source, err := readFile(paths[i], name)
-		switch {
-		case err != nil:
-			return nil, err
-		case source.Empty() && named[filepath.Clean(paths[i])]:
-			return nil, input.Mistakef("%s is empty\nLeave it out, or check that it was saved", paths[i])
-		case source.Empty():
-			source.Note = paths[i] + " is empty, so it is left out"
-		}
-		sources = append(sources, source)
-	}
-	return sources, nil
+// Files is what some paths and patterns name.
+type Files struct {
+	Sources []Source
+	// Matched has the names of the sources that only a pattern chose.
+	Matched []string
+	// Notes tell the user what the patterns left out.
+	Notes []string
 }
 
-// expand does what a POSIX shell does to a word, since quotes and Windows leave that to us. A file's own name is never a pattern.
-func expand(pattern string) ([]string, error) {
-	pattern = input.ExpandHome(pattern)
-	if _, err := os.Lstat(pattern); err == nil || !strings.ContainsAny(pattern, "*?[{") {
-		return []string{pattern}, nil
+// choice is a file that is to be read.
+type choice struct {
+	path string
+	// name is the path as it was typed, or as a pattern matched it.
+	name  string
+	named bool // by itself, and not only by a pattern
+}
+
+// ReadFiles reads, in order and each once, the files that paths and patterns name.
+// More than a message could take is refused before any is read.
+func ReadFiles(given []string) (Files, error) {
+	chosen, notes, err := choose(given)
+	if err != nil {
+		return Files{}, err
 	}
-	matches, err := doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly(), doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
-	switch {
-	case err != nil:
-		return nil, unreadable(pattern, err)
-	case len(matches) == 0:
-		return nil, input.Mistakef("no file matches %s\nCheck the pattern, and the folder that you are in", pattern)
+	if err := checkRoom(chosen); err != nil {
+		return Files{}, err
 	}
-	return matches, nil
+	files := Files{Notes: notes}
+	for _, file := range chosen {
+		source, err := readFile(file.path, strings.ToValidUTF8(file.name, "\ufffd"))
+		switch {
+		case err != nil:
+			return Files{}, err
+		case source.Empty() && file.named:
+			return Files{}, input.Mistakef("%s is empty\nLeave it out, or check that it was saved", file.name)
+		case source.Empty():
+			files.Notes = append(files.Notes, file.name+" is empty, so it is left out")
+			continue
+		case !file.named:
+			files.Matched = append(files.Matched, source.Name)
+		}
+		files.Sources = append(files.Sources, source)
+	}
+	return files, nil
+}
+
+// choose expands the patterns, since quotes and Windows leave that to us.
+func choose(given []string) (chosen []*choice, notes []string, _ error) {
+	byPath := map[string]*choice{}
+	add := func(file choice) {
+		key := filepath.Clean(file.path)
+		if byPath[key] == nil {
+			byPath[key] = &file
+			chosen = append(chosen, &file)
+		}
+		if file.named {
+			*byPath[key] = file
+		}
+	}
+	for _, typed := range given {
+		path := input.ExpandHome(typed)
+		if !isPattern(path) {
+			add(choice{path: path, name: typed, named: true})
+			continue
+		}
+		matches, ignored, err := match(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, match := range matches {
+			add(choice{path: match, name: match})
+		}
+		if ignored > 0 {
+			notes = append(notes, fmt.Sprintf("%s leaves out %d file(s) that git ignores", typed, ignored))
+		}
+	}
+	return chosen, notes, nil
+}
+
+// isPattern is false for a file's own name, such as [id].tsx.
+func isPattern(path string) bool {
+	_, err := os.Lstat(path)
+	return err != nil && strings.ContainsAny(path, "*?[{")
+}
+
+// match returns the files that fit a pattern, without those that are hidden or that git ignores. It counts the latter.
+func match(pattern string) (matches []string, ignored int, _ error) {
+	all, err := doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly(), doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
+	if err != nil {
+		return nil, 0, unreadable(pattern, err)
+	}
+	if len(all) == 0 {
+		return nil, 0, input.Mistakef("no file matches %s\nCheck the pattern, and the folder that you are in", pattern)
+	}
+	base, _ := doublestar.SplitPattern(filepath.ToSlash(filepath.Clean(pattern)))
+	matches, err = withoutIgnored(filepath.FromSlash(base), all)
+	if err != nil {
+		return nil, 0, err
+	}
+	if len(matches) == 0 {
+		return nil, 0, input.Mistakef("git ignores every file that matches %s, and a pattern skips those\nTo send one, name it: %s", pattern, input.ShellWord(all[0]))
+	}
+	return matches, len(all) - len(matches), nil
 }
 
 // checkRoom looks only at each file's size and first bytes. What it cannot look at is left to readFile.
-func checkRoom(paths []string) error {
+func checkRoom(files []*choice) error {
 	var others, text int
-	for _, path := range paths {
-		info, err := os.Stat(path)
+	for _, file := range files {
+		info, err := os.Stat(file.path)
 		if err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
 			continue
 		}
 		const telling = 512 // the bytes that decide a type
-		start, err := readStart(path, telling)
+		start, err := readStart(file.path, telling)
 		if err != nil {
 			return err
 		}
-		switch size, isText := int(info.Size()), binaryType(start) == ""; {
+		size := int(info.Size())
+		isText := typeByStart(start) == ""
+		switch {
 		case size > maxFile, isText && size > MaxRawText:
-			return tooLarge(path, Size(size))
+			return tooLarge(file.name, Size(size))
 		case isText:
 			text += size
 		default:
@@ -94,29 +150,6 @@ func checkRoom(paths []string) error {
 		return input.Mistakef("this needs %d attachments, and a message takes %d\nSend that many, and the rest with ask --continue", others, maxAttachments)
 	}
 	return nil
-}
-
-// shortNames keeps of each path as much of its end as tells it from the others.
-func shortNames(paths []string) []string {
-	endings := make([][]string, len(paths))
-	sharing := map[string]int{}
-	for i, path := range paths {
-		folders := strings.Split(filepath.ToSlash(strings.ToValidUTF8(filepath.Clean(path), "\ufffd")), "/")
-		for from := len(folders) - 1; from >= 0; from-- {
-			ending := strings.Join(folders[from:], "/")
-			endings[i] = append(endings[i], ending)
-			sharing[ending]++
-		}
-	}
-	names := make([]string, len(paths))
-	for i := range paths {
-		for _, names[i] = range endings[i] {
-			if sharing[names[i]] == 1 {
-				break
-			}
-		}
-	}
-	return names
 }
 
 func readFile(path, name string) (Source, error) {

@@ -3,6 +3,7 @@ package compose
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -32,27 +33,67 @@ func TestWhichFilesAreSentAndTheirNames(t *testing.T) {
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
 	for given, want := range map[string]string{
-		"app/web/index.ts a.py":             "index.ts=1 a.py=a",
-		"app/web/index.ts app/api/index.ts": "web/index.ts=1 api/index.ts=2",
-		"**/index.ts":                       "index.ts=0 app/api/index.ts=2 web/index.ts=1 old/api/index.ts=3",
-		"b.py *.py ./b.py":                  "b.py=b __init__.py= a.py=a",
-		"**/[cd].py":                        "c.py=c",
-		filepath.Join("lib", "*"):           "c.py=c",
-		"[id].tsx":                          "[id].tsx=id",
-		"~/lib/*.py":                        "c.py=c",
+		"app/web/index.ts ./a.py": "app/web/index.ts=1 ./a.py=a",
+		"**/index.ts":             "index.ts=0 app/api/index.ts=2 app/web/index.ts=1 old/api/index.ts=3",
+		"b.py *.py":               "b.py=b a.py=a",
+		"**/[cd].py":              "lib/c.py=c",
+		filepath.Join("lib", "*"): "lib/c.py=c",
+		"[id].tsx":                "[id].tsx=id",
+		"~/a.py":                  "~/a.py=a",
+		"~/lib/*.py":              filepath.ToSlash(home) + "/lib/c.py=c",
 	} {
-		sources, err := ReadFiles(strings.Fields(given))
-		var got []string
-		for _, source := range sources {
-			got = append(got, source.Name+"="+source.Text)
-		}
-		if err != nil || strings.Join(got, " ") != want {
+		if got, err := namesAndTexts(strings.Fields(given)...); got != want {
 			t.Errorf("%s gave %q, %v", given, got, err)
 		}
 	}
-	sources, _ := ReadFiles([]string{"stdin"})
-	if message, _ := New("", sources); message.Text != "stdin:\n```\ns\n```" {
+	files, _ := ReadFiles([]string{"stdin"})
+	if message, _ := New("", files.Sources); message.Text != "stdin:\n```\ns\n```" {
 		t.Errorf("a file named stdin is sent as %q", message.Text)
+	}
+}
+
+func namesAndTexts(given ...string) (string, error) {
+	files, err := ReadFiles(given)
+	var got []string
+	for _, source := range files.Sources {
+		got = append(got, filepath.ToSlash(source.Name)+"="+source.Text)
+	}
+	return strings.Join(got, " "), err
+}
+
+func TestAPatternSkipsWhatGitIgnores(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip(err)
+	}
+	inFolderWith(t, map[string]string{
+		"app/.gitignore": "node_modules/\n*.local.js\n", "app/a.js": "a", "app/key.local.js": "k", "app/kept.local.js": "t",
+		"app/node_modules/m/m.js": "m", "app/new/b.js": "b", "app/new/deep/é 1.local.js": "k", "app/new/deep/c.js": "c",
+		"app/inner/.gitignore": "secret.js\n", "app/inner/secret.js": "k", "app/inner/d.js": "d", "loose.js": "l",
+	})
+	for _, args := range []string{"init app", "init app/inner", "-C app add -f kept.local.js"} {
+		if output, err := exec.Command("git", strings.Fields(args)...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	for given, want := range map[string]string{
+		"**/*.js":                   "loose.js=l app/a.js=a app/kept.local.js=t app/inner/d.js=d app/new/b.js=b app/new/deep/c.js=c",
+		"app/new/deep/*":            "app/new/deep/c.js=c",
+		"app/*.js app/key.local.js": "app/a.js=a app/kept.local.js=t app/key.local.js=k",
+	} {
+		if got, err := namesAndTexts(strings.Fields(given)...); got != want {
+			t.Errorf("%s gave %q, %v", given, got, err)
+		}
+	}
+	if files, _ := ReadFiles([]string{"**/*.js"}); fmt.Sprint(files.Notes) != "[**/*.js leaves out 4 file(s) that git ignores]" {
+		t.Errorf("the notes are %q", files.Notes)
+	}
+	t.Chdir("app/node_modules")
+	if _, err := ReadFiles([]string{"m/*.js"}); err == nil || !strings.Contains(err.Error(), "git ignores every file") {
+		t.Errorf("in an ignored folder: %v", err)
+	}
+	t.Setenv("PATH", "")
+	if _, err := ReadFiles([]string{"../*.js"}); err == nil || !strings.Contains(err.Error(), "cannot ask git") {
+		t.Errorf("without git: %v", err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"strings"
@@ -35,7 +36,25 @@ const (
 	MaxRawText = 4 << 20
 )
 
-func binaryType(data []byte) string { return binaryTypes[http.DetectContentType(data)] }
+// typeByStart returns the type that a file's first bytes show, or "" for text.
+func typeByStart(data []byte) string {
+	kind := binaryTypes[http.DetectContentType(data)]
+	// These formats start with letters, as text may. A real one soon has a zero byte.
+	startsWithLetters := bytes.HasPrefix(data, []byte("GIF")) || bytes.HasPrefix(data, []byte("RIFF"))
+	if startsWithLetters && !bytes.Contains(data, []byte{0}) {
+		return ""
+	}
+	return kind
+}
+
+// typeOf is typeByStart for a whole file. A PDF may be all ASCII, so only its end tells it from text that starts like one.
+func typeOf(data []byte) string {
+	kind := typeByStart(data)
+	if kind == pdf && !bytes.Contains(data, []byte("%%EOF")) {
+		return ""
+	}
+	return kind
+}
 
 // Piped returns the source that holds what came on stdin.
 func Piped(data []byte) (Source, error) {
@@ -44,12 +63,12 @@ func Piped(data []byte) (Source, error) {
 	return source, err
 }
 
-// SourceOf returns the source that holds data. Its bytes decide its type, as they do on the node.
+// SourceOf returns the source that holds data. Its bytes decide its type.
 func SourceOf(name string, data []byte) (Source, error) {
 	if len(data) > maxFile {
 		return Source{}, tooLarge(name, "over "+Size(maxFile))
 	}
-	switch kind := binaryType(data); kind {
+	switch kind := typeOf(data); kind {
 	case "":
 	case pdf:
 		return pdfSource(name, data, pdfToText), nil
@@ -61,7 +80,7 @@ func SourceOf(name string, data []byte) (Source, error) {
 	if len(data) > MaxRawText {
 		return Source{}, tooLarge(name, Size(len(data)))
 	}
-	text, note, err := decodeText(name, data)
+	text, note, err := decodeCut(name, data)
 	return Source{Name: name, Text: withoutEscapes(text), Note: note}, err
 }
 

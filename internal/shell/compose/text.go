@@ -28,21 +28,40 @@ func withControlsShown(text string) string {
 	}, text)
 }
 
-// split cuts text into parts of at most maxPart bytes, at line ends. It cuts inside a line that
-// is longer than a part, or wherever a part is full if fill is set.
+// split cuts text into parts that the node takes for text, of at most maxPart bytes.
 func split(text string, fill bool) []string {
+	if startsLikeFile(text) {
+		text = "\ufeff" + text // a byte-order mark is no part of the text
+	}
 	var parts []string
 	for len(text) > maxPart {
-		end := strings.LastIndexByte(text[:maxPart], '\n') + 1
-		if line, _, _ := strings.Cut(text[end:min(end+maxPart, len(text))], "\n"); fill || len(line) == maxPart {
-			end = maxPart
-			for !utf8.RuneStart(text[end]) {
-				end--
-			}
-		}
-		parts, text = append(parts, text[:end]), text[end:]
+		end := endOfPart(text, fill)
+		parts = append(parts, text[:end])
+		text = text[end:]
 	}
 	return append(parts, text)
+}
+
+// endOfPart returns the last line end that fits in a part. It cuts inside a line that is
+// longer than a part, or wherever the part is full if fill is set.
+func endOfPart(text string, fill bool) int {
+	end := strings.LastIndexByte(text[:maxPart], '\n') + 1
+	nextLine, _, _ := strings.Cut(text[end:min(end+maxPart, len(text))], "\n")
+	if fill || len(nextLine) == maxPart {
+		end = maxPart
+	}
+	for !utf8.RuneStart(text[end]) || startsLikeFile(text[end:]) {
+		end--
+	}
+	if end == 0 {
+		return endOfPart(text, true)
+	}
+	return end
+}
+
+// startsLikeFile reports whether the node may take text for a picture, a PDF or a sound, and so refuse it.
+func startsLikeFile(text string) bool {
+	return strings.HasPrefix(text, "GIF") || strings.HasPrefix(text, "%PDF-") || strings.HasPrefix(text, "RIFF")
 }
 
 // fenced marks text off in a code fence that nothing in it can close.

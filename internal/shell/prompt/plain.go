@@ -47,7 +47,7 @@ func (p *Plain) read(from *bufio.Reader) error {
 		c, err := from.ReadByte()
 		if err != nil {
 			if len(text) > 0 {
-				p.lines <- Line{string(text), begun}
+				p.send(string(text), begun)
 			}
 			return err
 		}
@@ -57,7 +57,7 @@ func (p *Plain) read(from *bufio.Reader) error {
 		switch {
 		case c == '\n' && previous == '\r':
 		case c == '\n' || c == '\r':
-			p.lines <- Line{string(text), begun}
+			p.send(string(text), begun)
 			text = text[:0]
 			number++
 		case len(text) == compose.MaxRawText:
@@ -67,6 +67,14 @@ func (p *Plain) read(from *bufio.Reader) error {
 		}
 		previous = c
 	}
+}
+
+func (p *Plain) send(text string, begun time.Time) {
+	line := Line{Text: text, Begun: begun}
+	if p.terminal != nil {
+		line.Refusal = input.CheckNotCut(text)
+	}
+	p.lines <- line
 }
 
 // ReadLine runs what arrives on between until it has a line. It returns io.EOF at the end.

@@ -17,6 +17,8 @@ type Line struct {
 	Text string
 	// Begun is when its first key arrived. It cannot be a response to anything that was shown later.
 	Begun time.Time
+	// Refusal is set if Text may not be all that was entered.
+	Refusal error
 }
 
 // Label returns what stands before a line that was begun at that time.

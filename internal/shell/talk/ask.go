@@ -23,7 +23,7 @@ func (s *Session) Ask(ctx context.Context, id string, message compose.Message, w
 	if id == "" && !s.Temporary {
 		s.notef("conversation %s (ask --continue adds to it)", to)
 	}
-	return s.exchange(ctx, to, words, wait, len(message.Attachments))
+	return s.exchange(ctx, to, words, wait, message)
 }
 
 // NoteContinuing names the conversation that a message is about to go to.
@@ -38,15 +38,15 @@ func (s *Session) Answer(ctx context.Context, id string, question timeline.Block
 		return input.Mistakef("%v\nClark asks: %s", err, ui.OneLine(question.Prompt))
 	}
 	s.notef(`answering "%s"`, ui.OneLine(question.Prompt))
-	return s.exchange(ctx, id, rest.AnswerTo(question.QuestionID, answer), wait, 0)
+	return s.exchange(ctx, id, rest.AnswerTo(question.QuestionID, answer), wait, compose.Message{})
 }
 
-func (s *Session) exchange(ctx context.Context, id string, message conversation.Message, wait bool, files int) error {
+func (s *Session) exchange(ctx context.Context, id string, message conversation.Message, wait bool, composed compose.Message) error {
 	end, err := s.send(ctx, id, message, wait)
 	if err != nil {
 		return err
 	}
-	failure := cmp.Or(s.failure(end), droppedFiles(end, files))
+	failure := cmp.Or(s.failure(end), droppedFiles(end, composed))
 	if wait && failure == nil && ctx.Err() == nil {
 		failure = s.awaitResult(ctx, &end)
 	}
@@ -61,8 +61,12 @@ func (s *Session) exchange(ctx context.Context, id string, message conversation.
 }
 
 // droppedFiles is the failure of a message that the node took for a command of its own.
-func droppedFiles(r result, files int) error {
-	if files == 0 || r.Resolution != timeline.AppIntent {
+func droppedFiles(r result, message compose.Message) error {
+	if !message.HasFiles || r.Resolution != timeline.AppIntent {
+		return nil
+	}
+	command, _ := splitCommand(message.Text)
+	if command == backgroundCommand && message.Attachments == nil { // its work gets all of the text
 		return nil
 	}
 	return errors.New("the node took the message for one of its own commands, so Clark did not get the files\nSend them again with other words")

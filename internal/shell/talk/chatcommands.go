@@ -34,6 +34,11 @@ Ctrl-Z         suspend
 
 var chatCommands = []string{"/answer", "/exit", "/file", "/help", "/new", "/quit"}
 
+const backgroundCommand = "/background"
+
+// nodeCommands are those that the node is known to answer itself. Any other word with a slash, such as /var, may start a message.
+var nodeCommands = []string{backgroundCommand, "/changelog", "/develop", "/login", "/logout", "/model", "/report", "/sessions", "/settings", "/thinking"}
+
 // errExit is /exit.
 var errExit = errors.New("exit")
 
@@ -43,6 +48,8 @@ func (c *chat) take(ctx context.Context, line prompt.Line) error {
 	command, words := splitCommand(text)
 	unseen := c.checkSeen(line)
 	switch {
+	case line.Refusal != nil:
+		return line.Refusal
 	case text == "":
 		if c.asked != nil && unseen == nil {
 			c.skipQuestion()
@@ -59,14 +66,14 @@ func (c *chat) take(ctx context.Context, line prompt.Line) error {
 	case command == "/help":
 		c.Out.Printf("%s", ChatHelp)
 		return nil
-	case command != "" && command != "/answer":
+	case slices.Contains(nodeCommands, command):
 		return c.say(ctx, text)
 	case unseen != nil:
 		return unseen
 	case command == "/answer":
 		return c.answer(ctx, words)
 	case c.asked == nil:
-		return c.say(ctx, text)
+		return c.say(ctx, line.Text)
 	case !c.Person:
 		return c.unseenByScript()
 	}

@@ -11,26 +11,35 @@ import (
 func (c *chat) attach(typed string) error {
 	switch {
 	case typed == "" && c.files != nil:
-		c.paths, c.files = nil, nil
+		c.dropFiles()
 		c.notef("no files go with your next message now")
 		return nil
 	case typed == "":
 		return input.Mistakef("/file needs a file\nFor example: /file notes.md")
 	}
 	paths := slices.Concat(c.paths, input.TypedPaths(typed))
-	// They are read together, since their names and the limits depend on each other.
+	// They are read together, since the limits are on all of them.
 	files, err := compose.ReadFiles(paths)
 	if err == nil {
-		_, err = compose.New("", files)
+		_, err = compose.New("", files.Sources)
 	}
 	if err != nil {
 		return err
 	}
-	c.paths, c.files = paths, files
-	for _, file := range slices.DeleteFunc(slices.Clone(files), compose.Source.Empty) {
+	c.paths = paths
+	c.files = files.Sources
+	for _, file := range c.files {
 		c.notef("%s (%s) goes with your next message", file.Name, compose.Size(len(file.Text)+len(file.Data)))
 	}
+	for _, note := range files.Notes {
+		c.notef("%s", note)
+	}
 	return nil
+}
+
+func (c *chat) dropFiles() {
+	c.paths = nil
+	c.files = nil
 }
 
 // hintAtFiles says that a message names files that do not go with it.

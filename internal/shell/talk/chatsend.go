@@ -3,6 +3,8 @@ package talk
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"clarkcant/internal/node/conversation"
@@ -14,8 +16,8 @@ import (
 // say sends a message, with the files that wait for one.
 func (c *chat) say(ctx context.Context, line string) error {
 	files := c.files
-	if command, _ := splitCommand(line); command != "" {
-		files = nil // the node would drop them
+	if command, _ := splitCommand(strings.TrimSpace(line)); command != backgroundCommand && slices.Contains(nodeCommands, command) {
+		files = nil // they wait for a message that reaches Clark
 	}
 	message, err := compose.New(line, files)
 	if err != nil {
@@ -27,15 +29,24 @@ func (c *chat) say(ctx context.Context, line string) error {
 		return words, err
 	})
 	if err == nil {
-		err = droppedFiles(end, len(message.Attachments))
+		err = droppedFiles(end, message)
 	}
-	// Files stay for another try, unless Clark has them or the node will never take them.
-	if _, hopeless := errors.AsType[input.Mistake](err); files != nil && (err == nil || hopeless || rpc.IsFault(err, rpc.Refused) || end.State == conversation.Stopped) {
-		c.paths, c.files = nil, nil
-	} else if files != nil {
+	if files != nil && !worthAnotherTry(end, err) {
+		c.dropFiles()
+	}
+	if c.files != nil {
 		c.notef("the files go with your next message; /file alone takes them off")
 	}
 	return err
+}
+
+// worthAnotherTry is false once Clark has a message's files, or if the node will never take them.
+func worthAnotherTry(end result, err error) bool {
+	if err == nil || end.State == conversation.Stopped {
+		return false
+	}
+	_, mistaken := errors.AsType[input.Mistake](err)
+	return !mistaken && !rpc.IsFault(err, rpc.Refused)
 }
 
 // deliver sends the message that prepare makes, and shows the reply. While the node is off, a person's message waits for it.
