@@ -64,7 +64,7 @@ func (a *app) api(cmd *cobra.Command, node rest.Node, args []string) error {
 		return err
 	}
 	defer response.Body.Close()
-	out := ui.NewScreen(a.stdout, a.env.Getenv)
+	out := a.screen(a.stdout)
 	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	if response.StatusCode < http.StatusMultipleChoices && mediaType == "text/event-stream" {
 		return node.CopyEvents(out, response.Body)

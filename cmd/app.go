@@ -17,6 +17,19 @@ type app struct {
 	quiet   bool
 	timeout timeout
 	node    string
+	// sandboxed says that the node is a practice one inside this process.
+	sandboxed bool
+	// editor is set while chat has the terminal, and all that goes there passes through it.
+	editor io.Writer
+}
+
+// screen returns the screen for stdout or stderr.
+func (a *app) screen(stream io.Writer) ui.Screen {
+	screen := ui.NewScreen(stream, a.env.Getenv)
+	if screen.Terminal && a.editor != nil {
+		screen.Out = a.editor
+	}
+	return screen
 }
 
 // notef is errorf for what is no error, which -q leaves out.
@@ -28,10 +41,10 @@ func (a *app) notef(format string, args ...any) {
 
 // errorf writes on stderr, after the program's name.
 func (a *app) errorf(format string, args ...any) {
-	ui.NewScreen(a.stderr, a.env.Getenv).Notef(ui.Plain, "clarkcant: "+format, args...)
+	a.screen(a.stderr).Notef(ui.Plain, "clarkcant: "+format, args...)
 }
 
 // printJSON writes value on stdout, indented.
 func (a *app) printJSON(value any) error {
-	return ui.NewScreen(a.stdout, a.env.Getenv).PrintJSON(value)
+	return a.screen(a.stdout).PrintJSON(value)
 }

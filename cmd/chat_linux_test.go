@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"bufio"
+	"encoding/base64"
 	"io"
 	"os"
 	"os/exec"
@@ -119,6 +120,61 @@ func TestChatStopsAReplyAndStays(t *testing.T) {
 	mustSucceed(t, c.process.Process.Signal(syscall.SIGTERM))
 	c.press("", "stopped the reply")
 	c.end(143, "slow 1h", "typed ahead", "slow 2h")
+}
+
+func TestChatStopsAReplyWithEscAndOnAnyLayout(t *testing.T) {
+	c := startChat(t)
+	var said []string
+	for _, key := range []string{"\x1b", "\x1b[27u", "\x1b[27;5;1089~", "\x1b[1089::99;5u"} {
+		c.press("slow 1h\r", "Working on")
+		c.press("\a"+key, "stopped the reply", ready) // Ctrl-G does nothing meanwhile
+		said = append(said, "slow 1h")
+	}
+	c.press("a\x1b[27;5;1086~b\r", replied, ready)
+	c.press("\x1b[27;5;1074~")
+	c.end(0, append(said, "a\nb")...)
+}
+
+func TestChatOpensTheDraftInAnEditor(t *testing.T) {
+	c := newChat(t)
+	editor := filepath.Join(t.TempDir(), "my editor")
+	const script = `printf 'editing %s: ' "$(cat "$1")"; read -r more; [ "$more" != fail ] && echo "$more" >> "$1"`
+	mustSucceed(t, os.WriteFile(editor, []byte(script), 0o600))
+	c.start(`EDITOR=sh "`+editor+`"`, "PATH="+os.Getenv("PATH"))
+	c.press("", ready)
+	c.press("one\a", "editing one: ")
+	c.press("fail\r", "> one", "the draft is unchanged")
+	c.press("\a", "editing one: ")
+	c.press("+two\r", "> one+two")
+	c.press("\r", replied, ready)
+	c.press("\x04")
+	c.end(0, "one+two")
+}
+
+func TestChatCopiesTheReplyThroughTheTerminal(t *testing.T) {
+	c := startChat(t)
+	const reply = "**ế** `a`\n\t2*3"
+	c.node.sandbox.HostSays(c.id, reply)
+	c.press("/copy\r", "\x1b]52;c;"+base64.StdEncoding.EncodeToString([]byte(reply))+"\a", ready)
+	c.press("\x04")
+	c.end(0)
+}
+
+func TestChatGoesBackToAConversationThatIsPicked(t *testing.T) {
+	c := startChat(t)
+	const picking = "\rnumber> \x1b[9G"
+	c.id = c.node.sandbox.Seed("Release notes", 0)
+	c.press("/resume\r", "Release notes", picking)
+	c.press("\r", ready)
+	c.press("/resume\r", picking)
+	c.press("2\r", "is not on the list", picking)
+	c.press("1\r", `continuing "Release notes"`, ready)
+	c.node.sandbox.HostSays(c.id, "a result")
+	c.press("", "a result", ready)
+	c.press("/work\r", "nothing is running\r\n", ready)
+	c.press("1\r", replied, ready)
+	c.press("\x04")
+	c.end(0, "1")
 }
 
 func TestChatAnswersInPlaceAndPrintsAboveThePrompt(t *testing.T) {

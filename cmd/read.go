@@ -16,13 +16,15 @@ func (a *app) readCommand() *cobra.Command {
 		Long:  "Print a conversation, or follow it. With none named, it is your last one.",
 		Example: `  clarkcant read
   clarkcant read conv_1a2b3c4d_m5x --last 2 --follow
-  clarkcant read --markdown > notes.md`,
+  clarkcant read --markdown > notes.md
+  clarkcant read --reply > reply.md`,
 		Args:              a.ignoreAfter(1),
 		ValidArgsFunction: firstArgument(a.completeConversations),
 	}, a.read)
 	command.Flags().Int("last", 0, "print only the last `N` messages")
 	command.Flags().Bool("follow", false, "stay and print what arrives; with --json, one message a line")
 	command.Flags().Bool("markdown", false, "print it as a Markdown document")
+	command.Flags().Bool("reply", false, "print only the last reply's text, as Clark wrote it")
 	return command
 }
 
@@ -32,6 +34,9 @@ func (a *app) read(cmd *cobra.Command, node rest.Node, args []string) error {
 		name = args[0]
 	} else if !named {
 		name = lastConversation
+	}
+	if reply, _ := cmd.Flags().GetBool("reply"); reply {
+		return a.readReply(cmd, node, name)
 	}
 	var reading talk.Reading
 	reading.Last, _ = cmd.Flags().GetInt("last")
@@ -50,4 +55,17 @@ func (a *app) read(cmd *cobra.Command, node rest.Node, args []string) error {
 		return err
 	}
 	return a.untilReaderLeaves(cmd.Context(), func(ctx context.Context) error { return a.session(cmd, node).Read(ctx, id, reading) })
+}
+
+func (a *app) readReply(cmd *cobra.Command, node rest.Node, name string) error {
+	for _, flag := range []string{"follow", "json", "last", "markdown"} {
+		if cmd.Flag(flag).Changed {
+			return usagef("--reply and --%s exclude each other\nLeave out one of the two", flag)
+		}
+	}
+	id, err := a.resolveConversation(node, name)
+	if err != nil {
+		return err
+	}
+	return a.session(cmd, node).PrintReply(cmd.Context(), id)
 }

@@ -42,7 +42,8 @@ func (a *app) runOnNode(run shellRun) func(*cobra.Command, []string) error {
 		if err != nil {
 			return err
 		}
-		if practice, _ := cmd.Flags().GetBool("sandbox"); practice {
+		a.sandboxed, _ = cmd.Flags().GetBool("sandbox")
+		if a.sandboxed {
 			server, err := serveSandboxFor(settings)
 			if err != nil {
 				return err
@@ -95,11 +96,10 @@ func (a *app) session(cmd *cobra.Command, node rest.Node) *talk.Session {
 		notes = io.Discard
 	}
 	session := &talk.Session{
-		Node: node, Out: ui.NewScreen(a.stdout, a.env.Getenv), Notes: ui.NewScreen(notes, a.env.Getenv),
-		JSON: a.json, Suggest: suggester(cmd),
+		Node: node, Out: a.screen(a.stdout), Notes: a.screen(notes),
+		JSON: a.json, Suggest: suggester(cmd), Temporary: a.sandboxed,
 	}
-	session.Temporary, _ = cmd.Flags().GetBool("sandbox")
-	if !session.Temporary {
+	if !a.sandboxed {
 		session.Recent = a.recent(node)
 	}
 	return session

@@ -14,7 +14,7 @@ func (a *app) showReply(body []byte, print func(out ui.Screen)) error {
 	if a.json {
 		return a.printJSON(json.RawMessage(body))
 	}
-	return ui.NewScreen(a.stdout, a.env.Getenv).Buffered(print)
+	return a.screen(a.stdout).Buffered(print)
 }
 
 // untilReaderLeaves ends run when stdout is a pipe that closes, for a command that may write nothing for long.

@@ -37,11 +37,27 @@ func (a *app) stop(cmd *cobra.Command, node rest.Node, args []string) error {
 	if err != nil {
 		return err
 	}
-	return a.showReply(reply.Body, func(out ui.Screen) {
+	err = a.showReply(reply.Body, func(out ui.Screen) {
 		if reply.Value.Stopped {
 			out.Printf("Stopped the reply.\n")
 		} else {
 			out.Printf("No reply was being written.\n")
 		}
 	})
+	a.noteWorkGoingOn(cmd, node, conversation)
+	return err
+}
+
+// noteWorkGoingOn names the conversation's background work, which stopping a reply does not touch.
+func (a *app) noteWorkGoingOn(cmd *cobra.Command, node rest.Node, conversation string) {
+	list, _ := node.Work(cmd.Context(), conversation, false) // the stop has succeeded anyway
+	var ids []string
+	for _, work := range list.Value.Work {
+		if work.Active() && work.Kind != "terminal" { // that is a shell which the person has open
+			ids = append(ids, work.WorkID)
+		}
+	}
+	if len(ids) > 0 {
+		a.notef("this conversation's background work goes on\nTo stop it: %s", suggest(cmd, append([]string{"work", "stop"}, ids...)...))
+	}
 }

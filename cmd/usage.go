@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"clarkcant/internal/shell/input"
 	"clarkcant/internal/wire/problem"
 
 	"github.com/spf13/cobra"
@@ -52,7 +53,7 @@ func longFlags(cmd *cobra.Command) (names []string) {
 	return names
 }
 
-// suggestCommand asks whether the first word of args was meant for one of root's commands, or returns "".
+// suggestCommand asks whether args were meant for one of root's commands, or for Clark. It may return "".
 func suggestCommand(root *cobra.Command, args []string) string {
 	_, words, _ := placeFlags(root, args)
 	if words = slices.DeleteFunc(words, func(word string) bool { return word == "help" }); len(words) == 0 {
@@ -64,7 +65,17 @@ func suggestCommand(root *cobra.Command, args []string) string {
 			names = append(names, command.Name())
 		}
 	}
-	return problem.Suggest(words[0], names)
+	if slices.Contains(names, words[0]) {
+		return ""
+	}
+	var fixes []string
+	if nearest := problem.Suggest(words[0], names); nearest != "" && !strings.Contains(words[0], " ") {
+		fixes = append(fixes, nearest)
+	}
+	if text := strings.Join(words, " "); strings.Contains(text, " ") && (fixes == nil || len(words) > 2) {
+		fixes = append(fixes, "To send it to Clark: clarkcant ask "+input.ShellWord(withoutValues(text, args)))
+	}
+	return strings.Join(fixes, "\n")
 }
 
 // withoutValues keeps a misplaced token or header out of a complaint about it.

@@ -47,7 +47,7 @@ func (a *app) work(cmd *cobra.Command, node rest.Node, _ []string) error {
 		case all:
 			a.notef("nothing is running, and nothing has just ended")
 		default:
-			a.notef("nothing is running; --all also lists what has just ended")
+			a.notef("nothing is running\nTo list what has just ended: %s", suggest(cmd, "work", "--all"))
 		}
 	})
 }

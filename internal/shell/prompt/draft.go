@@ -55,6 +55,13 @@ func (d *draft) clear() {
 	d.footer = ""
 }
 
+// replaceAll makes text the draft. If there was none, it counts as begun at that time.
+func (d *draft) replaceAll(text string, at time.Time) {
+	d.begun = d.begunBy(at)
+	d.footer = ""
+	d.area.SetValue(d.pastes.fold(text))
+}
+
 // rows wraps the draft, and scrolls it to the cursor if it is taller than height.
 func (d *draft) rows(width, height int) []string {
 	d.area.MaxHeight = height
@@ -99,7 +106,7 @@ func (d *draft) press(k key) {
 		d.search, d.footer = &search{from: d.history.at}, "search:"
 	case name == "ctrl+y":
 		d.area.InsertString(d.cut)
-	case name == "ctrl+g", name == "ctrl+v": // the text area's selection and clipboard; the terminal has its own
+	case name == "ctrl+v": // the text area's clipboard; the terminal has its own
 	case (name == "up" || name == "ctrl+p") && onFirstRow:
 		d.show(d.history.at - 1)
 	case (name == "down" || name == "ctrl+n") && onLastRow:

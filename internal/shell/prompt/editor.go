@@ -15,11 +15,12 @@ import (
 	"clarkcant/internal/shell/ui"
 )
 
-// The terminal is asked to mark pastes, and to tell Shift-Enter from Enter in either of the two ways
-// that exist. One that knows neither ignores the request, and nothing waits for an answer.
+// The terminal is asked to mark pastes, and to tell Shift-Enter from Enter by kitty's protocol. One that cannot
+// ignores the request, and nothing waits for an answer. xterm's modifyOtherKeys is not asked for,
+// because it reports Ctrl-C by the letter of the keyboard's layout, and not by its key.
 const (
-	modesOn  = ansi.SetModeBracketedPaste + ansi.SetModifyOtherKeys2 + "\x1b[>5u"
-	modesOff = "\x1b[<u" + ansi.ResetModifyOtherKeys + ansi.ResetModeBracketedPaste
+	modesOn  = ansi.SetModeBracketedPaste + "\x1b[>5u"
+	modesOff = "\x1b[<u" + ansi.ResetModeBracketedPaste
 )
 
 // Editor has the terminal in raw mode from Open to Close. One goroutine uses it.
@@ -93,7 +94,7 @@ func (e *Editor) Remember(text string) {
 // Pause gives a person time to notice what was just shown.
 func (e *Editor) Pause() { time.Sleep(noticeTime) }
 
-// While runs work with a context that Ctrl-C ends, with ErrInterrupt as its cause. Other keys wait for the next line.
+// While runs work with a context that Esc or Ctrl-C ends, with ErrInterrupt as its cause. Other keys wait for the next line.
 func (e *Editor) While(ctx context.Context, work func(context.Context)) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -107,14 +108,18 @@ func (e *Editor) While(ctx context.Context, work func(context.Context)) {
 		case <-done:
 			return
 		case next, open := <-typed:
-			switch {
-			case !open:
+			if !open {
 				typed = nil
-			case next.Keystroke() == "ctrl+c":
+				continue
+			}
+			switch next.Keystroke() {
+			case "ctrl+c", "esc", "alt+esc": // the last is Esc twice
 				cancel(ErrInterrupt)
 				e.holdEarlyLines()
-			case next.Keystroke() == "ctrl+z":
+			case "ctrl+z":
 				e.suspend()
+			case "ctrl+g": // the reply has the screen
+				next.readOn()
 			default:
 				e.early = append(e.early, next)
 			}
@@ -144,6 +149,7 @@ func (e *Editor) ReadLine(ctx context.Context, label Label, between <-chan func(
 			return Line{}, err
 		}
 		if e.draft.searchWith(next) {
+			next.readOn()
 			continue
 		}
 		switch name, empty := next.Keystroke(), e.draft.empty(); {
@@ -161,6 +167,9 @@ func (e *Editor) ReadLine(ctx context.Context, label Label, between <-chan func(
 		case name == "ctrl+z":
 			e.view.erase()
 			e.suspend()
+		case name == "ctrl+g":
+			e.editOutside(next)
+			next.readOn()
 		case name == "ctrl+l":
 			e.view.erase()
 			e.view.write(ansi.CursorHomePosition + ansi.EraseEntireScreen)

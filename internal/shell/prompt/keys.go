@@ -26,6 +26,15 @@ type key struct {
 	tea.KeyPressMsg
 	pasted string
 	at     time.Time
+	// handled is set for Ctrl-G. No more is read until it closes, so that an editor gets the keys.
+	handled chan struct{}
+}
+
+// readOn lets the keys after this one be read.
+func (k key) readOn() {
+	if k.handled != nil {
+		close(k.handled)
+	}
 }
 
 func (k key) isEnter() bool { return k.Keystroke() == "enter" || k.Keystroke() == "kpenter" }
@@ -55,7 +64,7 @@ func readKeys(in io.Reader, keys chan<- key) {
 		_, _ = from.Discard(size)
 		switch event := event.(type) {
 		case uv.KeyPressEvent:
-			next.KeyPressMsg = tea.KeyPressMsg(event)
+			next.KeyPressMsg = withLatinKey(tea.KeyPressMsg(event))
 		case uv.PasteEvent:
 			next.pasted = withLineFeeds(event.Content)
 		case uv.PasteStartEvent:
@@ -63,8 +72,29 @@ func readKeys(in io.Reader, keys chan<- key) {
 		default:
 			continue
 		}
+		if next.Keystroke() == "ctrl+g" {
+			next.handled = make(chan struct{})
+		}
 		keys <- next
+		if next.handled != nil {
+			<-next.handled
+		}
 	}
+}
+
+// otherLayouts has the letters that the Cyrillic, Greek, Hebrew, Arabic, Persian, Thai and Korean layouts put on some keys.
+var otherLayouts = map[rune]string{'c': "сψבؤزแㅊ", 'd': "вδגيیกㅇ", 'g': "пγעلเㅎ", 'j': "оξחت่ㅓ"}
+
+// withLatinKey names the key of a Ctrl-C, -D, -G or -J, for a terminal that reports only the layout's letter.
+func withLatinKey(k tea.KeyPressMsg) tea.KeyPressMsg {
+	if k.Mod.Contains(tea.ModCtrl) && k.BaseCode == 0 {
+		for latin, letters := range otherLayouts {
+			if strings.ContainsRune(letters, unicode.ToLower(k.Code)) {
+				k.Code = latin
+			}
+		}
+	}
+	return k
 }
 
 // isUnfinished reports whether the rest of a character or of a key's sequence is still on its way.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"clarkcant/internal/node/rest"
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/shell/compose"
 	"clarkcant/internal/shell/prompt"
@@ -31,6 +32,8 @@ type Chatting struct {
 	// Person says that someone is at a terminal, so that a failure is shown and the chat goes on.
 	// A script's chat ends at its first failure, since its later lines may depend on that one.
 	Person bool
+	// RunCommand runs the shell's inbox, search or work, which prints on the chat's screens.
+	RunCommand func(ctx context.Context, name string, args []string) error
 }
 
 // chat is a conversation with a person at a prompt. Only one goroutine at a time uses it.
@@ -38,6 +41,7 @@ type chat struct {
 	*Session
 	Chatting
 	current
+	stopKey string // tells the person how to stop a reply
 	// files go with the next message, and were read from paths.
 	paths []string
 	files []compose.Source
@@ -53,6 +57,8 @@ type current struct {
 	transcript    ui.Transcript
 	shown         map[shown]int
 
+	choices []rest.Conversation // what /resume has listed, of which the next line picks one
+
 	open       []timeline.Block
 	asked      *timeline.Block    // the question that the next line answers
 	askedSince time.Time          // when the person could first know that
@@ -63,10 +69,11 @@ type current struct {
 // Chat converses until the input ends, in a conversation or in a new one if id is "".
 func (s *Session) Chat(ctx context.Context, id string, how Chatting) error {
 	s.chatting = true
+	c := &chat{Session: s, Chatting: how, stopKey: "Ctrl-C stops a reply"}
 	if _, plain := how.Prompt.(*prompt.Plain); !plain {
 		s.recall = "\nThe Up key brings your words back"
+		c.stopKey = "Esc stops a reply"
 	}
-	c := &chat{Session: s, Chatting: how}
 	c.enter(id)
 	if err := c.greet(ctx); err != nil {
 		return err
@@ -78,6 +85,9 @@ func (s *Session) Chat(ctx context.Context, id string, how Chatting) error {
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
+		case errors.Is(err, prompt.ErrInterrupt) && c.choices != nil:
+			c.choices = nil
+			continue
 		case errors.Is(err, prompt.ErrInterrupt):
 			c.notef("Ctrl-D leaves")
 			continue
@@ -113,7 +123,7 @@ func (c *chat) greet(ctx context.Context) error {
 		return err
 	}
 	if c.Person {
-		c.Notes.Notef(ui.Dim, "Clark, on %s. Ctrl-C stops a reply, Ctrl-D leaves, /help says more.", ui.OneLine(node.Value.Label))
+		c.Notes.Notef(ui.Dim, "Clark, on %s. %s, Ctrl-D leaves, /help says more.", ui.OneLine(node.Value.Label), c.stopKey)
 		if c.Temporary {
 			c.Notes.Notef(ui.Dim, "This is a practice node with a scripted Clark. Try: hello, markdown 5s, question, tool, slow 10s, background 3s")
 		}

@@ -166,7 +166,7 @@ func TestChatOnlyHintsAtAPathInAMessage(t *testing.T) {
 }
 
 func TestChatCompletesItsCommands(t *testing.T) {
-	for typed, want := range map[string]string{"/n": "/new [] true", "/": "/[/answer /exit /file /help /new /quit] true", "/model": "[] false", "": "[] false"} {
+	for typed, want := range map[string]string{"/n": "/new [] true", "/": "/[/answer /copy /exit /file /help /inbox /new /quit /resume /search /work] true", "/model": "[] false", "": "[] false"} {
 		completed, choices, ok := CompleteChat(typed)
 		h.Equal(t, typed, completed+fmt.Sprint(choices, ok), want)
 	}

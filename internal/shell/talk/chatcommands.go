@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -12,27 +13,35 @@ import (
 )
 
 // ChatHelp lists chat's commands and keys. It fits a window of 40 columns.
-const ChatHelp = `/file PATH...  attach files, or with no
-               path take them off
-/new [WORDS]   start a conversation
-/answer WORDS  answer, from a script
-/help          show this
-/exit, /quit   leave, as Ctrl-D does
+const ChatHelp = `/file PATH...   attach files, or with no
+                path take them off
+/copy           copy the last reply
+/new [WORDS]    start a conversation
+/resume [WORDS] go back to one, by title
+/inbox, /work, /search WORDS
+                as those commands do
+/answer WORDS   answer, from a script
+/help           show this
+/exit, /quit    leave, as Ctrl-D does
 Other /commands go to the node.
 
-Enter          send
-Ctrl-J         start a new line, as do
-               Shift-Enter, Alt-Enter
-Up, Down       move, or recall messages
-Ctrl-R         search those
-Tab            complete a /command or a
-               path, or open a paste
-Ctrl-C         stop the reply, or clear
-               the draft (Up has it)
-Ctrl-Z         suspend
+Enter           send
+Ctrl-J          start a new line, as do
+                Shift-Enter, Alt-Enter
+Ctrl-G          open the draft in your
+                $EDITOR
+Up, Down        move, or recall messages
+Ctrl-R          search those
+Tab             complete a /command or a
+                path, or open a paste
+Esc             stop the reply
+Ctrl-C          stop the reply, or clear
+                the draft (Up has it)
+Ctrl-Z          suspend
 `
 
-var chatCommands = []string{"/answer", "/exit", "/file", "/help", "/new", "/quit"}
+// ownCommands are those that chat takes itself, apart from /answer.
+var ownCommands = []string{"/copy", "/exit", "/file", "/help", "/inbox", "/new", "/quit", "/resume", "/search", "/work"}
 
 const backgroundCommand = "/background"
 
@@ -46,28 +55,40 @@ var errExit = errors.New("exit")
 func (c *chat) take(ctx context.Context, line prompt.Line) error {
 	text := strings.TrimSpace(line.Text)
 	command, words := splitCommand(text)
-	unseen := c.checkSeen(line)
 	switch {
 	case line.Refusal != nil:
 		return line.Refusal
+	case c.choices != nil && command == "":
+		return c.pick(ctx, text)
+	case c.choices != nil && command == "/resume" && isNumber(words):
+		return c.pick(ctx, words)
+	}
+	c.choices = nil
+	switch {
+	case slices.Contains(ownCommands, command):
+		return c.runCommand(ctx, command, words)
+	case slices.Contains(nodeCommands, command):
+		return c.say(ctx, text)
+	}
+	return c.takeWords(ctx, line)
+}
+
+func isNumber(text string) bool {
+	_, err := strconv.Atoi(text)
+	return err == nil
+}
+
+// takeWords acts on a line that is a message, or the answer to the open question.
+func (c *chat) takeWords(ctx context.Context, line prompt.Line) error {
+	text := strings.TrimSpace(line.Text)
+	command, words := splitCommand(text)
+	unseen := c.checkSeen(line)
+	switch {
 	case text == "":
 		if c.asked != nil && unseen == nil {
 			c.skipQuestion()
 		}
 		return nil
-	case command == "/file":
-		return c.attach(words)
-	case command == "/new":
-		return c.startAnew(ctx, words)
-	case (command == "/exit" || command == "/quit" || command == "/help") && words != "":
-		return input.Mistakef("%s takes no words\nType it alone, or start your message with another word", command)
-	case command == "/exit" || command == "/quit":
-		return errExit
-	case command == "/help":
-		c.Out.Printf("%s", ChatHelp)
-		return nil
-	case slices.Contains(nodeCommands, command):
-		return c.say(ctx, text)
 	case unseen != nil:
 		return unseen
 	case command == "/answer":
@@ -78,6 +99,30 @@ func (c *chat) take(ctx context.Context, line prompt.Line) error {
 		return c.unseenByScript()
 	}
 	return c.answer(ctx, text)
+}
+
+func (c *chat) runCommand(ctx context.Context, command, words string) error {
+	switch command {
+	case "/file":
+		return c.attach(words)
+	case "/new":
+		return c.startAnew(ctx, words)
+	case "/resume":
+		return c.findConversation(ctx, words)
+	case "/inbox", "/search", "/work":
+		return c.RunCommand(ctx, command[1:], strings.Fields(words))
+	}
+	if words != "" {
+		return input.Mistakef("%s takes no words\nType it alone, or start your message with another word", command)
+	}
+	switch command {
+	case "/copy":
+		return c.copyReply(ctx)
+	case "/help":
+		c.Out.Printf("%s", ChatHelp)
+		return nil
+	}
+	return errExit
 }
 
 // splitCommand returns a line's slash command, in lower case, and the words after it. A path is no command.
@@ -108,7 +153,7 @@ func CompleteChat(typed string) (completed string, choices []string, ok bool) {
 		completed, choices = input.CompletePath(paths)
 		return command + " " + completed, choices, true
 	}
-	choices = slices.DeleteFunc(slices.Clone(chatCommands), func(command string) bool { return !strings.HasPrefix(command, typed) })
+	choices = slices.DeleteFunc(append([]string{"/answer"}, ownCommands...), func(command string) bool { return !strings.HasPrefix(command, typed) })
 	switch {
 	case typed == "" || len(choices) == 0:
 		return "", nil, false

@@ -58,6 +58,9 @@ func (c *chat) awaitNotice() {
 }
 
 func (c *chat) label(begun time.Time) string {
+	if c.choices != nil {
+		return "number> "
+	}
 	if c.asked != nil && !begun.Before(c.askedSince) {
 		return "answer> "
 	}

@@ -109,6 +109,9 @@ func (s Screen) Paintf(style Style, format string, args ...any) {
 	fmt.Fprint(s.Out, s.Paint(style, EscapeControls(fmt.Sprintf(format, args...))))
 }
 
+// Copy asks a terminal to put text on the clipboard of the machine that it runs on. It does not say whether it has.
+func (s Screen) Copy(text string) { fmt.Fprint(s.Out, ansi.SetSystemClipboard(text)) }
+
 // Buffered runs print with a screen that writes in large pieces, and reports a failure to write.
 func (s Screen) Buffered(print func(out Screen)) error {
 	buffer := bufio.NewWriterSize(s.Out, 64<<10)
