@@ -191,3 +191,14 @@ func describeAttachments(files []*attachment) string {
 	}
 	return lines.String()
 }
+
+// quoteLastFile gives the first and the last line that Clark can read of the last file.
+func quoteLastFile(files []*attachment) string {
+	last := files[len(files)-1]
+	if last.Kind != "text" {
+		return "The last file is not text."
+	}
+	readable := strings.ToValidUTF8(string(last.content[:min(len(last.content), maxReadable)]), "")
+	lines := strings.Split(strings.TrimSpace(readable), "\n")
+	return "First line: " + lines[0] + "\nLast line: " + lines[len(lines)-1]
+}

@@ -67,3 +67,11 @@ func TestMessagesWithAttachments(t *testing.T) {
 		send(`"att_1"`).want(400, "code=ATTACHMENT_NOT_AVAILABLE")
 	})
 }
+
+func TestClarkQuotesOnlyWhatItCanRead(t *testing.T) {
+	try(t, Options{}, func(t trial) {
+		t.upload("a.txt", "", "first\n"+strings.Repeat("x", 32768-12)+"\nlast\nbeyond")
+		t.do("POST /conversations/$C/messages", `{"text":"quote","attachmentIds":["att_1"]}`).
+			want(200, "timeline.messages.1.blocks.0.content=First line: first\nLast line: last")
+	})
+}

@@ -70,6 +70,9 @@ func (n *Node) describe() description {
 		Fingerprint: "5a4d:b0c5:0000:0000:0000:0000:0000:0000",
 		Model:       []byte(`{"provider":"sandbox","id":"scripted","maxTokens":4096}`),
 	}
+	if n.options.NoModel {
+		d.Model = nil
+	}
 	if !n.options.Older {
 		d.ClarkVersion = version
 	}

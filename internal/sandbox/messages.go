@@ -74,6 +74,9 @@ func (n *Node) accept(c *conversation, message incoming) (*turn, error) {
 	if answered := n.answerAsHostLocked(c, message, s); answered != nil {
 		return answered, nil
 	}
+	if n.options.NoModel {
+		s = script{act: actPark}
+	}
 	switch {
 	case !message.bare():
 	case s.act == actBackground || s.act == actRefuse:

@@ -30,6 +30,8 @@ type Options struct {
 	// NoQueue imitates a node too old to queue: a message streamed during a turn
 	// ends both turns. Such a node is also Older.
 	NoQueue bool
+	// NoModel imitates a node with no model, which parks every message as a task.
+	NoModel bool
 	// ClockSkew is how far the node's clock is ahead of ours; it may be negative.
 	ClockSkew time.Duration
 	// English words a stopped reply's card in English. A node's default is Vietnamese.

@@ -27,6 +27,7 @@ const (
 	actForm       act = "form"
 	actCredential act = "credential"
 	actArtifact   act = "artifact"
+	actQuote      act = "quote"
 	actCard       act = "card"
 	actTerminal   act = "terminal"
 	actPeer       act = "peer"
@@ -109,7 +110,7 @@ func readScript(text string) script {
 		return readCommand(rest)
 	case actFallback:
 		return script{act: asked, later: max(delay, 0)}
-	case actTool, actReason, actView, actForm, actCredential, actArtifact, actCard, actTerminal, actPeer, actWithheld,
+	case actTool, actReason, actView, actForm, actCredential, actArtifact, actQuote, actCard, actTerminal, actPeer, actWithheld,
 		actFail, actCrash, actPark, actRefuse, actSilent, actLinger, actUncertain:
 		return script{act: asked, rest: rest}
 	case "/new", "/sessions", "/login", "/logout", "/thinking", "/background", "/settings", "/report", "/changelog", "/develop", "/model":

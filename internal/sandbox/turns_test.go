@@ -142,3 +142,11 @@ func TestRestartKeepsOnlyWhatIsStored(t *testing.T) {
 		t.wantStored("user: slow", "user: again", "assistant: You said: \"again")
 	})
 }
+
+func TestANodeWithNoModelParksEveryMessage(t *testing.T) {
+	try(t, Options{NoModel: true}, func(t trial) {
+		t.do("GET /node", "").want(200, "model=<nil>")
+		t.say("question").want(202, "resolution=task-parked")
+		t.say("/model").want(200, "accepted=true")
+	})
+}

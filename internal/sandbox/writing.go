@@ -46,6 +46,8 @@ func (t *turn) write(delay time.Duration) {
 		t.drip(vietnameseSample, s.later)
 	case s.act == actMarkdown:
 		t.drip(englishSample, s.later)
+	case s.act == actQuote && !t.message.bare():
+		t.say(quoteLastFile(t.message.attachments))
 	case s.act == actReason:
 		t.emit("reasoning", delta{reasoning})
 		t.say(t.replyText())
