@@ -80,11 +80,20 @@ func suggestCommand(root *cobra.Command, args []string) string {
 
 // withoutValues keeps a misplaced token or header out of a complaint about it.
 func withoutValues(complaint string, args []string) string {
-	const longestName = 20
 	for _, arg := range args {
-		if len(arg) > longestName && !strings.HasPrefix(arg, "-") {
+		if mayBeSecret(arg) {
 			complaint = strings.ReplaceAll(complaint, arg, "...")
 		}
 	}
 	return complaint
+}
+
+// mayBeSecret is true of a long argument, unless it is a flag or a sentence.
+func mayBeSecret(arg string) bool {
+	const longestName = 20
+	isLong := func(text string) bool { return len(text) > longestName }
+	if !isLong(arg) || strings.HasPrefix(arg, "-") {
+		return false
+	}
+	return strings.Contains(arg, ":") || slices.ContainsFunc(strings.Fields(arg), isLong)
 }
