@@ -30,6 +30,7 @@ text, as the question needs. Approvals cannot be answered from here.`,
 	}, a.answer)
 	command.Flags().String("question", "", "the question's `id`, when several are open")
 	command.Flags().Bool("wait", false, "stay until work in the background has its result, and print that")
+	a.addConversationFlag(command, "the conversation")
 	return command
 }
 

@@ -32,7 +32,7 @@ background work, /signals, a peer's notices, /mcp, and the notice actions that
   clarkcant api GET 'conversations/last/timeline?window=latest&limit=1'
   clarkcant api POST conversations '{"title": "Release notes"}'
   clarkcant api POST attachments - < attachment.json`,
-		Args:              a.ignoreAfter(3),
+		Args:              atMost(3),
 		ValidArgsFunction: completeAPI,
 	}, a.api)
 }

@@ -28,7 +28,7 @@ Ctrl-C stops the reply. The exit status is 1 if Clark gives no whole reply.`,
   clarkcant ask -f build.log -f screen.png "Why does this fail?"
   clarkcant ask -f "src/**/*.py" "Review these"`,
 	}, a.ask)
-	addStartFlags(command)
+	a.addStartFlags(command)
 	flags := command.Flags()
 	flags.StringArrayP("file", "f", nil, "send a `file` too: text, an image, a PDF, or a quoted pattern (repeatable)")
 	flags.BoolP("no-stdin", "n", false, "leave stdin alone, as a loop that reads it needs")

@@ -32,7 +32,7 @@ with /answer is an answer.
   clarkcant chat --sandbox`,
 		ValidArgsFunction: firstArgument(a.completeConversations),
 	}, a.chat)
-	addStartFlags(command)
+	a.addStartFlags(command)
 	return command
 }
 

@@ -13,7 +13,7 @@ func (a *app) conversationsCommand() *cobra.Command {
 		Short: "List the 50 most recently updated conversations",
 		Example: `  clarkcant conversations
   clarkcant conversations --json | jq -r '.conversations[0].conversationId'`,
-		Args: a.ignoreAfter(0),
+		Args: atMost(0),
 	}, a.conversations)
 }
 

@@ -13,7 +13,7 @@ func (a *app) discoverCommand() *cobra.Command {
 		Use:     "discover",
 		Short:   "Print the node's description of its interfaces",
 		Example: `  clarkcant discover | jq .surfaces.mcp`,
-		Args:    a.ignoreAfter(0),
+		Args:    atMost(0),
 	}, func(cmd *cobra.Command, node rest.Node, _ []string) error {
 		document, err := node.Discover(cmd.Context())
 		if err != nil {

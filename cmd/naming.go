@@ -33,21 +33,17 @@ func (a *app) recent(node rest.Node) recent.Store {
 	return recent.Store{StateHome: a.env.StateHome, Node: node.Address, Terminal: recent.ThisTerminal()}
 }
 
-// showConversationFlag lists --conversation in the help of a command that uses it.
-func showConversationFlag(command *cobra.Command, usage string) {
-	flag := command.Flags().Lookup("conversation")
-	flag.Hidden, flag.Usage = false, usage+" (short: -c)"
+// addConversationFlag adds -c, and says in its help what the conversation is for.
+func (a *app) addConversationFlag(command *cobra.Command, purpose string) {
+	command.Flags().StringP("conversation", "c", "", purpose+": its `id`, or last")
+	_ = command.RegisterFlagCompletionFunc("conversation", a.completeConversations) // the flag exists
 }
 
-// conversationFlag returns the id given with -c or --conversation. An empty one
-// counts as given: it is a script's unset variable, and must not mean "none".
+// conversationFlag returns the id given with -c. An empty one counts
+// as given: it is a script's unset variable, and must not mean "none".
 func conversationFlag(cmd *cobra.Command) (id string, given bool) {
-	for _, name := range []string{"c", "conversation"} {
-		if flag := cmd.Flag(name); flag.Changed {
-			return flag.Value.String(), true
-		}
-	}
-	return "", false
+	flag := cmd.Flag("conversation")
+	return flag.Value.String(), flag.Changed
 }
 
 // takeConversation returns the flag's id, or else takes the first argument for it.
@@ -73,7 +69,8 @@ func (a *app) onlyConversation(cmd *cobra.Command, node rest.Node) (string, erro
 }
 
 // addStartFlags adds the flags that say where ask or chat takes place.
-func addStartFlags(command *cobra.Command) {
+func (a *app) addStartFlags(command *cobra.Command) {
+	a.addConversationFlag(command, "continue this conversation")
 	command.Flags().Bool("continue", false, `continue your last conversation, as -c last does`)
 	command.Flags().Bool("sandbox", false, "talk to a practice node inside this process, not to a real one")
 }

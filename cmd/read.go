@@ -18,21 +18,22 @@ func (a *app) readCommand() *cobra.Command {
   clarkcant read conv_1a2b3c4d_m5x --last 2 --follow
   clarkcant read --markdown > notes.md
   clarkcant read --reply > reply.md`,
-		Args:              a.ignoreAfter(1),
 		ValidArgsFunction: firstArgument(a.completeConversations),
 	}, a.read)
 	command.Flags().Int("last", 0, "print only the last `N` messages")
 	command.Flags().Bool("follow", false, "stay and print what arrives; with --json, one message a line")
 	command.Flags().Bool("markdown", false, "print it as a Markdown document")
 	command.Flags().Bool("reply", false, "print only the last reply's text, as Clark wrote it")
+	a.addConversationFlag(command, "the conversation")
 	return command
 }
 
 func (a *app) read(cmd *cobra.Command, node rest.Node, args []string) error {
-	name, named := conversationFlag(cmd)
-	if len(args) > 0 { // upstream ignores the flag here
-		name = args[0]
-	} else if !named {
+	name, surplus, named := takeConversation(cmd, args)
+	if len(surplus) > 0 {
+		return usagef("read takes one conversation\nName just one, or none for your last")
+	}
+	if !named {
 		name = lastConversation
 	}
 	if reply, _ := cmd.Flags().GetBool("reply"); reply {

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"clarkcant/discovery"
 	"clarkcant/internal/sys/stdio"
@@ -42,16 +41,7 @@ Exit status: 0 fine, 1 failure, 2 usage, 3 unreachable, 4 token, 124 timed out.`
 	completeFilters(root)
 	root.SetHelpCommandGroupID("Set up")
 	tidyHelp(root)
-	root.SetGlobalNormalizationFunc(upstreamSpelling)
 	return root
-}
-
-// upstreamSpelling accepts --h, as the upstream CLI does.
-func upstreamSpelling(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-	if name == "h" {
-		return "help"
-	}
-	return pflag.NormalizedName(name)
 }
 
 // run runs one command line and returns its exit status.

@@ -22,7 +22,7 @@ knows no phrases.`,
   clarkcant read "$(clarkcant search invoice --limit 1 | cut -f1)"`,
 	}, a.search)
 	command.Flags().Int("limit", 10, "print at most `N` matches, up to 50")
-	showConversationFlag(command, "only one conversation: its `id`, or last")
+	a.addConversationFlag(command, "only one conversation")
 	return command
 }
 

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -15,22 +16,11 @@ import (
 // shellRun is the work of a command that calls the node.
 type shellRun func(cmd *cobra.Command, node rest.Node, args []string) error
 
-// shellCommand gives command its node, and the options that the upstream CLI
-// accepts with every command.
+// shellCommand gives command its node. Its arguments are no files, so Tab offers none.
 func (a *app) shellCommand(command *cobra.Command, run shellRun) *cobra.Command {
 	command.RunE = a.runOnNode(run)
 	if command.ValidArgsFunction == nil {
 		command.ValidArgsFunction = cobra.NoFileCompletions
-	}
-
-	// -c is a flag of its own, because upstream also spells it --c and lets it win.
-	flags := command.Flags()
-	flags.String("conversation", "", "the conversation's `id` (short: -c)")
-	flags.StringP("c", "c", "", "")
-	flags.Lookup("c").Hidden = true
-	flags.Lookup("conversation").Hidden = command.Name() != "ask"
-	for _, name := range []string{"c", "conversation"} {
-		_ = command.RegisterFlagCompletionFunc(name, a.completeConversations) // the flags exist
 	}
 	return command
 }
@@ -78,11 +68,11 @@ func (a *app) forEachID(ids []string, act func(id string) error) (failure error)
 	return failure
 }
 
-// ignoreAfter accepts surplus arguments, as upstream does, but says so.
-func (a *app) ignoreAfter(count int) cobra.PositionalArgs {
+// atMost refuses surplus arguments. It does not repeat them, since one could be a token.
+func atMost(count int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) > count {
-			a.notef("ignoring %d surplus argument(s) to %s", len(args)-count, cmd.Name())
+			return fmt.Errorf("%s was given %d argument(s) too many", cmd.Name(), len(args)-count)
 		}
 		return nil
 	}

@@ -14,7 +14,7 @@ func (a *app) statusCommand() *cobra.Command {
 		Short: "Show which node this is and which model it uses",
 		Example: `  clarkcant status
   clarkcant status --json | jq -r .node.clarkVersion`,
-		Args: a.ignoreAfter(0),
+		Args: atMost(0),
 	}, a.status)
 }
 

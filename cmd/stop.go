@@ -8,13 +8,15 @@ import (
 )
 
 func (a *app) stopCommand() *cobra.Command {
-	return a.shellCommand(&cobra.Command{
+	command := a.shellCommand(&cobra.Command{
 		Use:   "stop [conversation]",
 		Short: "Stop one reply, or everything that runs on the node",
 		Example: `  clarkcant stop last   # one reply; what is written so far is kept
   clarkcant stop        # every reply, task, job and command`,
 		ValidArgsFunction: firstArgument(a.completeConversations),
 	}, a.stop)
+	a.addConversationFlag(command, "the conversation")
+	return command
 }
 
 func (a *app) stop(cmd *cobra.Command, node rest.Node, args []string) error {

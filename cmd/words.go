@@ -33,7 +33,6 @@ func placeFlags(cmd *cobra.Command, args []string) (placed []placedFlag, words [
 	cmd.InitDefaultHelpFlag()
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	flags.SetNormalizeFunc(upstreamSpelling)
 	flags.AddFlagSet(cmd.Flags())
 	err := flags.ParseAll(args, func(flag *pflag.Flag, value string) error {
 		typed := "--" + flag.Name
@@ -110,7 +109,7 @@ func checkWords(root *cobra.Command, args []string) error {
 
 // textStart returns how many of a command's words come before its text.
 func textStart(cmd *cobra.Command, placed []placedFlag) int {
-	namesConversation := func(flag placedFlag) bool { return flag.name == "conversation" || flag.name == "c" }
+	namesConversation := func(flag placedFlag) bool { return flag.name == "conversation" }
 	if cmd.Name() == "answer" && !slices.ContainsFunc(placed, namesConversation) {
 		return 1
 	}

@@ -20,7 +20,7 @@ ends that.`,
 		Args: cobra.NoArgs,
 	}, a.work)
 	command.Flags().BoolP("all", "a", false, "also list work that ended in the last few minutes")
-	showConversationFlag(command, "only one conversation: its `id`, or last")
+	a.addConversationFlag(command, "only one conversation")
 	command.AddCommand(a.shellCommand(&cobra.Command{
 		Use:               "stop <id>...",
 		Short:             "Stop work, or take it out of the queue",
