@@ -60,6 +60,3 @@ require (
 	golang.org/x/time v0.15.0 // indirect
 	golang.org/x/tools v0.52.0 // indirect
 )
-
-// The original slows every launch; see the package comment.
-replace github.com/atotto/clipboard => ./internal/shell/prompt/noclipboard
