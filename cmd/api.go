@@ -27,7 +27,8 @@ A person's decisions stay with the person. Reads are sent, except those of
 provider settings. Of writes, only POST is sent: to conversations, their
 messages and questions, stopping, search, attachments, starting and cancelling
 background work, /signals, a peer's notices, /mcp, and the notice actions that
-"inbox" takes. Anything else is refused with 403 PERSON_ONLY, and nothing is sent.`,
+"inbox" takes. Anything else is refused with 403 PERSON_ONLY, and nothing is
+sent.`,
 		Example: `  clarkcant api GET inbox/summary
   clarkcant api GET 'conversations/last/timeline?window=latest&limit=1'
   clarkcant api POST conversations '{"title": "Release notes"}'

@@ -1,7 +1,9 @@
 package cmd
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -22,8 +24,14 @@ var everydayFlags = []string{"help", "version", "json", "quiet", "timeout", "nod
 // connectingCommands are those whose job is to set up a connection, so their help lists every flag.
 var connectingCommands = []string{"install", "doctor", "mcp", "node"}
 
-// tidyHelp moves the connection flags to a help topic of their own. It wraps cobra's
-// own layout: a template of ours would link text/template, which adds 2 MB.
+// helpWidth is the most columns that a line of help takes.
+const helpWidth = 80
+
+const connectionHelp = `Every command takes these flags. Each setting comes from its flag, else from
+CLARKCANT_<NAME>, else from clarkcant/config.toml in your config folder.
+"clarkcant doctor" shows the ones in force.`
+
+// tidyHelp moves the connection flags to a help topic of their own.
 func tidyHelp(root *cobra.Command) {
 	topic := &cobra.Command{Use: "connection", Short: "Flags that say where the node is and how to reach it"}
 	root.AddCommand(topic)
@@ -34,27 +42,31 @@ func tidyHelp(root *cobra.Command) {
 		_, _, err := root.Find(args)
 		return err
 	}
-	printHelp := root.HelpFunc()
-	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
 		connection := connectionFlags(root)
 		switch {
 		case cmd == topic:
-			cmd.Printf(`Every command takes these flags. Each setting comes from its flag, else from
-CLARKCANT_<NAME>, else from clarkcant/config.toml in your config folder.
-"clarkcant doctor" shows the ones in force.
-
-%s`, connection.FlagUsagesWrapped(80))
+			cmd.Printf("%s\n\n%s", connectionHelp, connection.FlagUsagesWrapped(helpWidth))
 		case slices.Contains(connectingCommands, topCommand(cmd).Name()):
-			printHelp(cmd, args)
+			printHelp(cmd)
 		default:
 			// They are hidden only now, because completion leaves out hidden flags.
 			connection.VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
-			printHelp(cmd, args)
+			printHelp(cmd)
 			if cmd != root {
 				cmd.Println("\nFor --url, --token-file and the like, run \"clarkcant help connection\".")
 			}
 		}
 	})
+}
+
+// printHelp prints cobra's own layout, with the flags wrapped. A template of ours would link text/template, which adds 2 MB.
+func printHelp(cmd *cobra.Command) {
+	usage := cmd.UsageString()
+	for _, flags := range []*pflag.FlagSet{cmd.LocalFlags(), cmd.InheritedFlags()} {
+		usage = strings.Replace(usage, flags.FlagUsages(), flags.FlagUsagesWrapped(helpWidth), 1)
+	}
+	cmd.Printf("%s\n\n%s", strings.TrimSpace(cmp.Or(cmd.Long, cmd.Short)), usage)
 }
 
 func connectionFlags(root *cobra.Command) *pflag.FlagSet {

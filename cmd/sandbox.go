@@ -15,11 +15,12 @@ func (a *app) sandboxCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "sandbox",
 		Short: "Serve a practice node with a scripted Clark",
-		Long: `Serve a practice node on 127.0.0.1 until interrupted, and print the two lines that
-point another shell at it. It keeps everything in memory and has a new token each time.
+		Long: `Serve a practice node on 127.0.0.1 until interrupted, and print the two lines
+that point another shell at it. It keeps everything in memory and has a new
+token each time.
 
-Its Clark is scripted. Start a message with "slow 5s", "question", "approval" or "fail"
-to see those cases; docs/sandbox.md lists them all.`,
+Its Clark is scripted. Start a message with "slow 5s", "question", "approval" or
+"fail" to see those cases; docs/sandbox.md lists them all.`,
 		Example: `  clarkcant sandbox
   clarkcant sandbox --port 9000 --json`,
 		Args: cobra.NoArgs,
