@@ -42,17 +42,21 @@ func (a *app) answer(cmd *cobra.Command, node rest.Node, args []string) error {
 		return usagef("answer needs a conversation and the answer\nFor example: clarkcant answer last yes\n\"clarkcant inbox\" shows the open questions")
 	}
 	if len(words) == 1 {
-		var err error
-		if words[0], err = a.wordOrStdin(ctx, "the answer", words[0]); err != nil {
+		text, err := a.wordOrStdin(ctx, "the answer", words[0])
+		if err != nil {
 			return err
 		}
+		words = []string{text}
 	}
 	id, question, err := a.questionMeant(ctx, cmd, node, name)
-	if err == nil && name != question.QuestionID && !cmd.Flag("question").Changed {
-		err = session.CheckShown(id, question)
-	}
 	if err != nil {
 		return err
+	}
+	namedByID := name == question.QuestionID || cmd.Flag("question").Changed
+	if !namedByID {
+		if err := session.CheckShown(id, question); err != nil {
+			return err
+		}
 	}
 	wait, _ := cmd.Flags().GetBool("wait")
 	return session.Answer(ctx, id, question, words, wait)
@@ -60,18 +64,21 @@ func (a *app) answer(cmd *cobra.Command, node rest.Node, args []string) error {
 
 // questionMeant finds the open question, and its conversation, from a name and --question.
 func (a *app) questionMeant(ctx context.Context, cmd *cobra.Command, node rest.Node, name string) (id string, _ timeline.Block, err error) {
-	flag, named := cmd.Flag("question"), ""
+	flag := cmd.Flag("question")
 	if flag.Changed {
-		err = rest.CheckIDs(flag.Value.String())
+		if err := rest.CheckIDs(flag.Value.String()); err != nil {
+			return "", timeline.Block{}, err
+		}
 	}
-	if err == nil && name == lastConversation {
+	var namedQuestion string
+	if name == lastConversation {
 		id, err = a.resolveConversation(node, name)
-	} else if err == nil {
-		id, named, err = talk.Locate(ctx, node, name)
+	} else {
+		id, namedQuestion, err = talk.Locate(ctx, node, name)
 	}
 	if err != nil {
 		return "", timeline.Block{}, err
 	}
-	question, err := talk.OpenQuestion(ctx, node, id, cmp.Or(flag.Value.String(), named))
+	question, err := talk.OpenQuestion(ctx, node, id, cmp.Or(flag.Value.String(), namedQuestion))
 	return id, question, err
 }

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"mime"
 	"net/http"
@@ -46,31 +47,45 @@ func (a *app) api(cmd *cobra.Command, node rest.Node, args []string) error {
 	if err != nil {
 		return err
 	}
-	var body []byte
-	if len(args) > 2 {
-		if !strings.EqualFold(args[0], http.MethodPost) {
-			return usagef("only POST takes a body\nPut a read's parameters in the path, after a ?")
-		}
-		text, err := a.wordOrStdin(cmd.Context(), "the body", args[2])
-		if err != nil {
-			return err
-		}
-		if body, err = schema.JSON(text); err != nil {
-			return usagef("the body is %v", err)
-		}
+	body, err := a.apiBody(cmd.Context(), args[0], args[2:])
+	if err != nil {
+		return err
 	}
-
 	response, err := node.Send(cmd.Context(), route, body)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
-	out := a.screen(a.stdout)
+	return printResponse(a.screen(a.stdout), node, route, response)
+}
+
+// apiBody returns the JSON that follows the path, or nil if nothing does.
+func (a *app) apiBody(ctx context.Context, method string, afterPath []string) ([]byte, error) {
+	if len(afterPath) == 0 {
+		return nil, nil
+	}
+	if !strings.EqualFold(method, http.MethodPost) {
+		return nil, usagef("only POST takes a body\nPut a read's parameters in the path, after a ?")
+	}
+	text, err := a.wordOrStdin(ctx, "the body", afterPath[0])
+	if err != nil {
+		return nil, err
+	}
+	body, err := schema.JSON(text)
+	if err != nil {
+		return nil, usagef("the body is %v", err)
+	}
+	return body, nil
+}
+
+// printResponse prints the body of any response, and fails for one that is a refusal.
+func printResponse(out ui.Screen, node rest.Node, route rest.Route, response *http.Response) error {
 	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
-	if response.StatusCode < http.StatusMultipleChoices && mediaType == "text/event-stream" {
+	succeeded := response.StatusCode < http.StatusMultipleChoices
+	if succeeded && mediaType == "text/event-stream" {
 		return node.CopyEvents(out, response.Body)
 	}
-	if response.StatusCode < http.StatusMultipleChoices || response.StatusCode == http.StatusNotModified {
+	if succeeded || response.StatusCode == http.StatusNotModified {
 		return ui.PrintBody(out, node, response.Header, response.Body)
 	}
 	// A refusal is read whole, since it is both printed and explained.

@@ -39,8 +39,10 @@ Ctrl-C stops the reply. The exit status is 1 if Clark gives no whole reply.`,
 func (a *app) ask(cmd *cobra.Command, node rest.Node, args []string) error {
 	session := a.session(cmd, node)
 	name, named := conversationFlag(cmd)
-	if named && isWords(name, len(args) == 0 && !a.stdinIsRedirected()) {
-		return usagef("-c takes a conversation, and %.80q is not one\nTo continue your last conversation: %s", name, suggest(cmd, "ask", "--continue", strings.Join(append([]string{name}, args...), " ")))
+	noOtherMessage := len(args) == 0 && !a.stdinIsRedirected()
+	if named && isWords(name, noOtherMessage) {
+		meant := suggest(cmd, "ask", "--continue", strings.Join(append([]string{name}, args...), " "))
+		return usagef("-c takes a conversation, and %.80q is not one\nTo continue your last conversation: %s", name, meant)
 	}
 	id, err := a.conversationToContinue(cmd, session, name, named)
 	if err != nil {
@@ -50,8 +52,8 @@ func (a *app) ask(cmd *cobra.Command, node rest.Node, args []string) error {
 	if err != nil {
 		return err
 	}
-	// A script that gives an id knows where it writes.
-	if id != "" && !a.quiet && (id != name || session.Notes.Terminal) {
+	scriptGaveID := id == name && !session.Notes.Terminal // so it knows where it writes
+	if id != "" && !a.quiet && !scriptGaveID {
 		session.NoteContinuing(cmd.Context(), id)
 	}
 	wait, _ := cmd.Flags().GetBool("wait")
@@ -88,7 +90,8 @@ func (a *app) composeMessage(cmd *cobra.Command, words string) (compose.Message,
 	}
 	message, err := compose.New(words, append([]compose.Source{piped}, files.Sources...))
 	if len(files.Matched) > 0 {
-		message.Notes = append(message.Notes, fmt.Sprintf("sending %d matching file(s): %s", len(files.Matched), ui.OneLine(strings.Join(files.Matched, ", "))))
+		names := ui.OneLine(strings.Join(files.Matched, ", "))
+		message.Notes = append(message.Notes, fmt.Sprintf("sending %d matching file(s): %s", len(files.Matched), names))
 	}
 	message.Notes = append(message.Notes, files.Notes...)
 	return message, err

@@ -33,13 +33,15 @@ func (a *app) call(cmd *cobra.Command, node rest.Node, args []string) (err error
 	if len(args) == 0 {
 		return usagef("call needs a tool's name\n\"clarkcant tools\" lists them")
 	}
-	ctx, name, words := cmd.Context(), args[0], args[1:]
-	asJSON := len(words) > 0 && (words[0] == "-" || strings.HasPrefix(strings.TrimSpace(words[0]), "{"))
+	ctx := cmd.Context()
+	name, words := args[0], args[1:]
+	asJSON := len(words) > 0 && standsForJSON(words[0])
 	if asJSON {
 		if len(words) > 1 {
 			return usagef("the arguments are both JSON and words\nGive one quoted JSON object, or only key=value words")
 		}
-		if words[0], err = a.wordOrStdin(ctx, "the arguments", words[0]); err != nil {
+		words[0], err = a.wordOrStdin(ctx, "the arguments", words[0])
+		if err != nil {
 			return err
 		}
 	}
@@ -53,7 +55,8 @@ func (a *app) call(cmd *cobra.Command, node rest.Node, args []string) (err error
 		return err
 	}
 	var arguments jsontext.Value
-	if shape := schema.Read(tool.InputSchema); asJSON {
+	shape := schema.Read(tool.InputSchema)
+	if asJSON {
 		arguments, err = shape.FromJSON(words[0])
 	} else {
 		arguments, err = shape.FromPairs(words)
@@ -70,4 +73,9 @@ func (a *app) call(cmd *cobra.Command, node rest.Node, args []string) (err error
 		fields = fields.With("conversationId", rawjson.Quote(id))
 	}
 	return a.session(cmd, node).Call(ctx, client, name, fields)
+}
+
+// standsForJSON reports whether word is a JSON object, or the dash that reads one.
+func standsForJSON(word string) bool {
+	return word == "-" || strings.HasPrefix(strings.TrimSpace(word), "{")
 }

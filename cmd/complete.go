@@ -115,8 +115,8 @@ func (c *candidates) addQuestions(ctx context.Context, node rest.Node) {
 func (c *candidates) addNotices(ctx context.Context, node rest.Node, key, action string) {
 	inbox, _ := node.Inbox(ctx)
 	for _, notice := range slices.Concat(inbox.Value.Notices, inbox.Value.SnoozedNotices()) {
-		// The node allows marking whether or not it lists that.
-		if action == "" || strings.HasPrefix(action, "mark-") || slices.Contains(notice.MachineActions(), action) {
+		isMarking := strings.HasPrefix(action, "mark-") // which the node allows whether or not it lists it
+		if action == "" || isMarking || slices.Contains(notice.MachineActions(), action) {
 			c.add(key+notice.NoticeID, notice.Title)
 		}
 	}

@@ -68,7 +68,8 @@ func (a *app) finish(ctx context.Context, err error) int {
 	if late, ok := errors.AsType[timedOut](context.Cause(ctx)); ok {
 		err = late
 	}
-	if _, reported := errors.AsType[exitWith](err); err != nil && !reported && !stdio.IsClosedPipe(err) {
+	_, reported := errors.AsType[exitWith](err)
+	if err != nil && !reported && !stdio.IsClosedPipe(err) {
 		a.report(err)
 	}
 	return statusOf(err)

@@ -9,10 +9,11 @@ import (
 	"clarkcant/internal/node/tools"
 )
 
-// toolFilter reads the filter's settings. A misspelt name must never leave a tool
-// open, so it is an error to deny; a newer node may have it, so only a warning to allow.
+// toolFilter reads the filter's settings. Denying an unknown tool is an error, since a misspelt name
+// would leave a tool open. Allowing one only gets a warning, since a newer node may have it.
 func (a *app) toolFilter(settings *discovery.Settings) (bridge.Filter, error) {
-	allow, deny := settings.Get(discovery.KeyAllowTool), settings.Get(discovery.KeyDenyTool)
+	allow := settings.Get(discovery.KeyAllowTool)
+	deny := settings.Get(discovery.KeyDenyTool)
 	filter := bridge.Filter{ReadOnly: settings.Get(discovery.KeyReadOnly).On(), Allow: allow.Values, Deny: deny.Values}
 	for _, name := range filter.Deny {
 		if err := unknownTool(name); err != nil {

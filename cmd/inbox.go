@@ -71,7 +71,8 @@ func (a *app) actOnNotices(cmd *cobra.Command, node rest.Node, action string, no
 	case !slices.Contains(tools.NoticeActions, action) && !slices.Contains(forPeople, action):
 		return usagef("%w", schema.Unknown("action", action, tools.NoticeActions))
 	case action == "snooze":
-		if notices, until, err = splitSnooze(cmd, node, notices); err != nil {
+		notices, until, err = splitSnooze(cmd, node, notices)
+		if err != nil {
 			return err
 		}
 	case len(notices) == 0:
@@ -105,10 +106,11 @@ func splitSnooze(cmd *cobra.Command, node rest.Node, words []string) (notices []
 	switch {
 	case count == len(words):
 		return nil, until, usagef("snooze needs a time after the notices\nAdd one such as 2h, 17:30 or tomorrow")
-	case count < len(words)-1 && strings.Contains(words[count], "_"):
+	case count < len(words)-1 && strings.Contains(words[count], "_"): // an id has one, and a time has none
 		return nil, until, usagef("%w", rest.NoNotice(words[count]))
 	}
-	if until, err = input.SnoozeUntil(strings.Join(words[count:], " "), time.Now()); err != nil {
+	until, err = input.SnoozeUntil(strings.Join(words[count:], " "), time.Now())
+	if err != nil {
 		return nil, until, usagef("%w", err)
 	}
 	return words[:count], until, nil

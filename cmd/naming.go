@@ -48,7 +48,8 @@ func conversationFlag(cmd *cobra.Command) (id string, given bool) {
 
 // takeConversation returns the flag's id, or else takes the first argument for it.
 func takeConversation(cmd *cobra.Command, args []string) (id string, others []string, given bool) {
-	if id, given = conversationFlag(cmd); given || len(args) == 0 {
+	id, given = conversationFlag(cmd)
+	if given || len(args) == 0 {
 		return id, args, given
 	}
 	return args[0], args[1:], true
@@ -77,7 +78,8 @@ func (a *app) addStartFlags(command *cobra.Command) {
 
 // conversationToContinue returns the id that a name or --continue stands for, or "" for a new conversation.
 func (a *app) conversationToContinue(cmd *cobra.Command, session *talk.Session, name string, named bool) (string, error) {
-	switch last, _ := cmd.Flags().GetBool("continue"); {
+	last, _ := cmd.Flags().GetBool("continue")
+	switch {
 	case last && named:
 		return "", usagef("--continue and a named conversation exclude each other\nLeave out one of the two")
 	case (last || named) && session.Temporary:
@@ -93,8 +95,12 @@ func (a *app) conversationToContinue(cmd *cobra.Command, session *talk.Session, 
 	return a.resolveConversation(session.Node, name)
 }
 
-// isWords reports whether -c was given the message, as other programs' -c means "continue".
-func isWords(name string, alone bool) bool {
+// isWords reports whether a conversation's name is in fact a message, as -c means "continue" in other programs.
+// noOtherMessage says that there would be nothing else to send.
+func isWords(name string, noOtherMessage bool) bool {
 	isID := name == lastConversation || strings.HasPrefix(name, "conv_")
-	return !isID && name != "" && (alone || strings.Contains(name, " "))
+	if isID || name == "" {
+		return false
+	}
+	return noOtherMessage || strings.Contains(name, " ")
 }

@@ -48,7 +48,7 @@ func (a *app) read(cmd *cobra.Command, node rest.Node, args []string) error {
 		return usagef("--markdown and --json exclude each other\nLeave out one of the two")
 	case !cmd.Flag("last").Changed:
 		reading.Last = talk.Everything
-	case reading.Last < 0 || (reading.Last == 0 && !reading.Follow):
+	case reading.Last < 0, reading.Last == 0 && !reading.Follow:
 		return usagef("--last needs a number of messages\nGive 1 or more, or 0 with --follow")
 	}
 	id, err := a.resolveConversation(node, name)

@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -25,7 +24,12 @@ Exit status: 0 fine, 1 failure, 2 usage, 3 unreachable, 4 token, 124 timed out.`
 		SilenceErrors:      true,
 		SilenceUsage:       true,
 		DisableSuggestions: true,
-		RunE:               func(cmd *cobra.Command, _ []string) error { return cmp.Or[error](cmd.Help(), exitWith(exitUsage)) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := cmd.Help(); err != nil {
+				return err
+			}
+			return exitWith(exitUsage)
+		},
 	}
 	discovery.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
@@ -60,7 +64,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 	// Cobra's errors have no type, so any that comes before a command starts is one of usage.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		started, a.node = true, cmd.Flag(discovery.KeyNode).Value.String()
+		started = true
+		a.node = cmd.Flag(discovery.KeyNode).Value.String()
 		a.timeout.start(cancel)
 		return nil
 	}

@@ -38,7 +38,8 @@ func (a *app) search(cmd *cobra.Command, node rest.Node, args []string) (err err
 	if err := query.Check(); err != nil {
 		return usagef("%w", err)
 	}
-	if query.Conversation, err = a.onlyConversation(cmd, node); err != nil {
+	query.Conversation, err = a.onlyConversation(cmd, node)
+	if err != nil {
 		return err
 	}
 

@@ -57,7 +57,8 @@ func (a *app) forEachID(ids []string, act func(id string) error) (failure error)
 			continue
 		}
 		done[id] = true
-		switch err := act(id); {
+		err := act(id)
+		switch {
 		case rpc.IsFault(err, rpc.Refused):
 			a.report(err)
 			failure = exitWith(exitFailure)
@@ -81,8 +82,8 @@ func atMost(count int) cobra.PositionalArgs {
 // session is what a command needs to take part in a conversation.
 func (a *app) session(cmd *cobra.Command, node rest.Node) *talk.Session {
 	notes := a.stderr
-	// A person in a chat reads its errors among the notes.
-	if a.quiet && (cmd.Name() != "chat" || !ui.IsTerminal(a.stdin)) {
+	personInChat := cmd.Name() == "chat" && ui.IsTerminal(a.stdin) // who reads its errors among the notes
+	if a.quiet && !personInChat {
 		notes = io.Discard
 	}
 	session := &talk.Session{

@@ -27,7 +27,8 @@ func (a *app) status(cmd *cobra.Command, node rest.Node, _ []string) error {
 	if err != nil {
 		return err
 	}
-	return a.showReply(rawjson.Object{}.With("health", health).With("node", identity.Body).JSON(), func(out ui.Screen) {
+	both := rawjson.Object{}.With("health", health).With("node", identity.Body)
+	return a.showReply(both.JSON(), func(out ui.Screen) {
 		ui.PrintStatus(out, identity.Value, node.Address)
 	})
 }

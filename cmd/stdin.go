@@ -25,7 +25,10 @@ func (a *app) stdinIsRedirected() bool {
 		return a.stdin != nil
 	}
 	info, err := file.Stat()
-	return err == nil && info.Mode()&fs.ModeCharDevice == 0 && !info.IsDir() && !isatty.IsCygwinTerminal(file.Fd())
+	if err != nil || info.IsDir() {
+		return false
+	}
+	return info.Mode()&fs.ModeCharDevice == 0 && !isatty.IsCygwinTerminal(file.Fd())
 }
 
 // readStdinBytes reads all of stdin. what names it for the user, and hint is added to the note about a silent pipe.

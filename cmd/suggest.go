@@ -15,7 +15,10 @@ import (
 // to the same node, except the secret ones.
 func suggest(cmd *cobra.Command, words ...string) string {
 	for _, setting := range discovery.Catalog {
-		if flag := cmd.Flag(setting.Name); discovery.OfNode(setting.Name) && !setting.Secret && flag.Changed {
+		if !discovery.OfNode(setting.Name) || setting.Secret {
+			continue
+		}
+		if flag := cmd.Flag(setting.Name); flag.Changed {
 			words = append(words, fmt.Sprintf("--%s=%s", setting.Name, flag.Value))
 		}
 	}
@@ -31,7 +34,7 @@ func suggester(cmd *cobra.Command) ui.Suggest {
 	return func(words ...string) string { return suggest(cmd, words...) }
 }
 
-// withNode words err, and reminds the user that a command which it names needs --node too.
+// withNode returns err's text, with a reminder that a command which it names needs --node too.
 func (a *app) withNode(err error) string {
 	if _, badSetting := errors.AsType[*discovery.Error](err); a.node == "" || badSetting {
 		return err.Error()

@@ -16,32 +16,46 @@ import (
 
 // explainUsage rewrites cobra's complaint about a command line as a cause and a fix.
 func explainUsage(cmd *cobra.Command, err error, args []string) error {
-	cause, fix := err.Error(), fmt.Sprintf("Run '%s --help' for usage", strings.TrimSuffix(cmd.CommandPath(), " help"))
+	cause, fix, _ := strings.Cut(err.Error(), "\n") // only our own complaints have a fix
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		// What follows the name may be a token, so it is never repeated.
-		cause, _, _ = strings.Cut(cause, "' in -")
-		letters, _, _ := strings.Cut(unknown.GetSpecifiedShortnames(), "=")
-		if letters != "" {
-			cause = fmt.Sprintf("unknown flag: -%.3s", letters)
-		}
-		if len(letters) > 1 && cmd.Flag(letters) != nil {
-			cause, fix = "unknown flag: -"+letters, "A long flag takes two dashes: --"+letters
-		} else if nearest := problem.Nearest(unknown.GetSpecifiedName(), longFlags(cmd)); letters == "" && nearest != nil && cmd.Flags().NArg() == 0 {
-			fix = "Did you mean --" + nearest[0] + "?"
-		} else if example, ok := textCommands[cmd.Name()]; ok {
-			fix = "If it is part of the text, use quotes: " + example
-			if cmd.Flags().NArg() == 0 || (cmd.Name() == "answer" && cmd.Flags().NArg() == 1) { // quotes do not help a first word
-				fix = fmt.Sprintf("See '%s --help'; if your text starts with a dash, put -- before it", cmd.CommandPath())
-			}
-		}
+		cause, fix = explainUnknownFlag(cmd, unknown)
 	}
 	if !cmd.HasParent() || cmd.Name() == "help" {
 		fix = cmp.Or(suggestCommand(cmd.Root(), args), fix)
 	}
-	if own, ownFix, ok := strings.Cut(cause, "\n"); ok {
-		cause, fix = own, ownFix
+	if fix == "" {
+		fix = fmt.Sprintf("Run '%s --help' for usage", strings.TrimSuffix(cmd.CommandPath(), " help"))
 	}
 	return usagef("%s\n%s", withoutValues(cause, args), fix)
+}
+
+// explainUnknownFlag never repeats what follows the flag's name, which may be a token. The fix may be "".
+func explainUnknownFlag(cmd *cobra.Command, unknown *pflag.NotExistError) (cause, fix string) {
+	letters, _, _ := strings.Cut(unknown.GetSpecifiedShortnames(), "=")
+	if len(letters) > 1 && cmd.Flag(letters) != nil {
+		return "unknown flag: -" + letters, "A long flag takes two dashes: --" + letters
+	}
+	if letters != "" {
+		return fmt.Sprintf("unknown flag: -%.3s", letters), adviseOnText(cmd)
+	}
+	cause, _, _ = strings.Cut(unknown.Error(), "' in -")
+	nearest := problem.Nearest(unknown.GetSpecifiedName(), longFlags(cmd))
+	if nearest != nil && cmd.Flags().NArg() == 0 {
+		return cause, "Did you mean --" + nearest[0] + "?"
+	}
+	return cause, adviseOnText(cmd)
+}
+
+// adviseOnText says how to give a word that looks like a flag, or is "" for a command that takes no text.
+func adviseOnText(cmd *cobra.Command) string {
+	example, takesText := textCommands[cmd.Name()]
+	if !takesText {
+		return ""
+	}
+	if cmd.Flags().NArg() <= textStart(cmd, nil) { // quotes do not help a first word
+		return fmt.Sprintf("See '%s --help'; if your text starts with a dash, put -- before it", cmd.CommandPath())
+	}
+	return "If it is part of the text, use quotes: " + example
 }
 
 func longFlags(cmd *cobra.Command) (names []string) {
@@ -56,7 +70,8 @@ func longFlags(cmd *cobra.Command) (names []string) {
 // suggestCommand asks whether args were meant for one of root's commands, or for Clark. It may return "".
 func suggestCommand(root *cobra.Command, args []string) string {
 	_, words, _ := placeFlags(root, args)
-	if words = slices.DeleteFunc(words, func(word string) bool { return word == "help" }); len(words) == 0 {
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "help" })
+	if len(words) == 0 {
 		return ""
 	}
 	var names []string
@@ -68,14 +83,15 @@ func suggestCommand(root *cobra.Command, args []string) string {
 	if slices.Contains(names, words[0]) {
 		return ""
 	}
-	var fixes []string
-	if nearest := problem.Suggest(words[0], names); nearest != "" && !strings.Contains(words[0], " ") {
-		fixes = append(fixes, nearest)
+	ask := "To send it to Clark: clarkcant ask " + input.ShellWord(withoutValues(strings.Join(words, " "), args))
+	nearest := problem.Suggest(words[0], names)
+	switch {
+	case strings.Contains(words[0], " "), nearest == "" && len(words) > 1:
+		return ask
+	case len(words) > 2:
+		return nearest + "\n" + ask
 	}
-	if text := strings.Join(words, " "); strings.Contains(text, " ") && (fixes == nil || len(words) > 2) {
-		fixes = append(fixes, "To send it to Clark: clarkcant ask "+input.ShellWord(withoutValues(text, args)))
-	}
-	return strings.Join(fixes, "\n")
+	return nearest
 }
 
 // withoutValues keeps a misplaced token or header out of a complaint about it.

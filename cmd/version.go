@@ -31,7 +31,8 @@ func (a *app) versionCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if a.json {
-				return a.printJSON(map[string]string{"version": currentVersion(), "go": runtime.Version(), "platform": runtime.GOOS + "/" + runtime.GOARCH})
+				platform := runtime.GOOS + "/" + runtime.GOARCH
+				return a.printJSON(map[string]string{"version": currentVersion(), "go": runtime.Version(), "platform": platform})
 			}
 			_, err := fmt.Fprintln(a.stdout, "clarkcant version", currentVersion())
 			return err

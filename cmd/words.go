@@ -51,17 +51,22 @@ func placeFlags(cmd *cobra.Command, args []string) (placed []placedFlag, words [
 // commandFirst moves the command's name ahead of the flags before it. Cobra does not know
 // a command's own flags until it has found the command, and takes each to have a value.
 func commandFirst(root *cobra.Command, args []string) []string {
+	if len(args) == 0 || !strings.HasPrefix(args[0], "-") {
+		return args
+	}
 	ordered := args
-	for i := 1; i < len(args) && strings.HasPrefix(args[0], "-") && args[i-1] != "--"; i++ {
-		cmd, _, _ := root.Find(args[i : i+1])
+	for i := 1; i < len(args) && args[i-1] != "--"; i++ {
+		before, word, after := args[:i], args[i:i+1], args[i+1:]
+		cmd, _, _ := root.Find(word)
 		if cmd == root {
 			continue
 		}
-		_, words, err := placeFlags(cmd, args[:i])
-		if _, isValue := errors.AsType[*pflag.ValueRequiredError](err); isValue || len(words) > 0 {
+		_, words, err := placeFlags(cmd, before)
+		_, isFlagsValue := errors.AsType[*pflag.ValueRequiredError](err)
+		if isFlagsValue || len(words) > 0 {
 			continue
 		}
-		ordered = slices.Concat(args[i:i+1], args[:i], args[i+1:])
+		ordered = slices.Concat(word, before, after)
 		if err == nil { // otherwise this word may be the value of a later command's flag
 			break
 		}
