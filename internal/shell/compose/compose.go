@@ -63,7 +63,8 @@ func New(words string, sources []Source) (Message, error) {
 		sources = slices.Insert(sources, 0, Source{Name: "message", Text: words})
 		words = ""
 	}
-	// A text with attachments of its own, or with long lines, may leave much of them empty.
+	// The first arrangement that fits is taken. Joining the texts, and then filling
+	// each part to its limit, saves attachments but is harder for Clark to read.
 	var err error
 	for _, fill := range []bool{false, true} {
 		for _, arranged := range [][]Source{sources, withTextsJoined(sources)} {
@@ -138,25 +139,18 @@ type draft struct {
 
 func (d *draft) moveUntilFits() error {
 	for i := 0; i < len(d.sources); {
-		if source := d.sources[i]; source.Type != "" || tools.Length(source.Text) > 2*tools.MaxText {
+		if neverInText(d.sources[i]) {
 			d.attach(i)
 		} else {
 			i++
 		}
 	}
 	for len(d.attachments) <= maxAttachments && tools.Length(d.text()) > tools.MaxText {
-		longest := -1
-		for i, source := range d.sources {
-			if longest < 0 || len(source.Text) > len(d.sources[longest].Text) {
-				longest = i
-			}
-		}
-		if longest < 0 { // the words leave no room for the list of attachments
+		if len(d.sources) == 0 { // the words leave no room for the list of attachments
 			d.sources = []Source{{Name: "message", Text: d.words}}
 			d.words = ""
-			longest = 0
 		}
-		d.attach(longest)
+		d.attach(d.longestSource())
 	}
 	if len(d.attachments) > maxAttachments {
 		return input.Mistakef("this needs %d attachments, and a message takes %d: %s\n"+
@@ -164,6 +158,20 @@ func (d *draft) moveUntilFits() error {
 			len(d.attachments), maxAttachments, strings.Join(d.sizes, ", "), Size(maxAttachments*maxPart))
 	}
 	return nil
+}
+
+// neverInText reports whether a source is no text, or is far longer than a message.
+func neverInText(source Source) bool {
+	return source.Type != "" || tools.Length(source.Text) > 2*tools.MaxText
+}
+
+func (d *draft) longestSource() (longest int) {
+	for i, source := range d.sources {
+		if len(source.Text) > len(d.sources[longest].Text) {
+			longest = i
+		}
+	}
+	return longest
 }
 
 // attach moves the source at i out of the text.

@@ -12,7 +12,8 @@ import (
 // pdfSource sends a PDF as text if that is longer than Clark can read of an attachment.
 func pdfSource(name string, data []byte, textOf func([]byte) (string, error)) Source {
 	source := Source{Name: name, Type: pdf, Data: data}
-	switch text, err := textOf(data); {
+	text, err := textOf(data)
+	switch {
 	case err != nil:
 		source.Note = fmt.Sprintf("of %s, Clark gets at most the first 32,768 characters, and no pictures\n"+
 			"A longer PDF is sent whole if pdftotext (from Poppler) is installed and can read it", name)

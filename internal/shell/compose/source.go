@@ -3,6 +3,7 @@ package compose
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 
@@ -68,15 +69,19 @@ func SourceOf(name string, data []byte) (Source, error) {
 	if len(data) > maxFile {
 		return Source{}, tooLarge(name, "over "+Size(maxFile))
 	}
-	switch kind := typeOf(data); kind {
+	kind := typeOf(data)
+	switch kind {
 	case "":
+		return textSource(name, data)
 	case pdf:
 		return pdfSource(name, data, pdfToText), nil
 	case wav:
 		return Source{Name: name, Type: kind, Data: data, Note: fmt.Sprintf("of %s, Clark gets only the name and the size", name)}, nil
-	default:
-		return Source{Name: name, Type: kind, Data: data}, nil
 	}
+	return Source{Name: name, Type: kind, Data: data}, nil
+}
+
+func textSource(name string, data []byte) (Source, error) {
 	if len(data) > MaxRawText {
 		return Source{}, tooLarge(name, Size(len(data)))
 	}
@@ -105,7 +110,8 @@ func (s Source) section() string {
 }
 
 func tooLarge(name, size string) error {
-	return input.Mistakef("%s is %s, and the node takes %s of an image or a PDF, and %s of text\nSend a smaller copy, or a part of it (head, tail or grep can cut text down)", name, size, Size(maxFile), Size(maxAttachments*maxPart))
+	return input.Mistakef("%s is %s, and the node takes %s of an image or a PDF, and %s of text\n"+
+		"Send a smaller copy, or a part of it (head, tail or grep can cut text down)", name, size, Size(maxFile), Size(maxAttachments*maxPart))
 }
 
 // Size writes a number of bytes for people. It rounds up, so that a size over a limit does not read as the limit.
@@ -114,8 +120,8 @@ func Size(bytes int) string {
 	case bytes < 1<<10:
 		return fmt.Sprintf("%d bytes", bytes)
 	case bytes < 1<<20:
-		return fmt.Sprintf("%d KiB", (bytes-1)>>10+1)
+		return fmt.Sprintf("%g KiB", math.Ceil(float64(bytes)/(1<<10)))
 	}
-	tenths := (int64(bytes)*10-1)>>20 + 1
-	return fmt.Sprintf("%g MiB", float64(tenths)/10)
+	tenths := math.Ceil(float64(bytes) * 10 / (1 << 20))
+	return fmt.Sprintf("%g MiB", tenths/10)
 }

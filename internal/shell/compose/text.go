@@ -21,7 +21,7 @@ func withControlsShown(text string) string {
 		switch {
 		case r == 0x7f:
 			return '␡'
-		case r < ' ' && r != '\n' && r != '\r' && r != '\t':
+		case r < ' ' && !strings.ContainsRune("\n\r\t", r):
 			return '␀' + r
 		}
 		return r
@@ -66,13 +66,9 @@ func startsLikeFile(text string) bool {
 
 // fenced marks text off in a code fence that nothing in it can close.
 func fenced(text string) string {
-	longest, run := 2, 0
-	for _, c := range []byte(text) {
-		run++
-		if c != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
+	longest := 2
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
 	}
 	fence := strings.Repeat("`", longest+1)
 	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence

@@ -44,7 +44,8 @@ func AnswerByNumber(question timeline.Block, line string) (timeline.Answer, erro
 		return timeline.Answer{}, err
 	}
 	for i, number := range answer.OptionIDs {
-		answer.OptionIDs[i] = question.Options[slices.IndexFunc(numbered.Options, func(o timeline.Option) bool { return o.ID == number })].ID
+		place := slices.IndexFunc(numbered.Options, func(o timeline.Option) bool { return o.ID == number })
+		answer.OptionIDs[i] = question.Options[place].ID
 	}
 	return answer, nil
 }
@@ -86,7 +87,8 @@ func findOptions(question timeline.Block, words []string) ([]string, error) {
 			return ids, nil
 		}
 		if refusal == nil || len(ids) > len(best) {
-			best, refusal = ids, err
+			best = ids
+			refusal = err
 		}
 	}
 	if question.AllowOther && schema.Fold(text) == "none" {
@@ -98,7 +100,8 @@ func findOptions(question timeline.Block, words []string) ([]string, error) {
 // findEach returns the ids that it found, and why it missed a piece if it did.
 func findEach(options []timeline.Option, pieces []string) (ids []string, refusal error) {
 	for _, piece := range pieces {
-		if piece = strings.TrimSpace(piece); piece == "" {
+		piece = strings.TrimSpace(piece)
+		if piece == "" {
 			continue
 		}
 		id, err := findOption(options, piece)

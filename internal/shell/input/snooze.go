@@ -52,7 +52,10 @@ func readTime(when string, now time.Time) (time.Time, bool) {
 	dateText, clockText, _ := strings.Cut(strings.Replace(when, "T", " ", 1), " ")
 	date, err := time.ParseInLocation("2006-1-2", dateText, now.Location())
 	clock, ok := readClock(clockText)
-	return at(date, clock), err == nil && (ok || clockText == "")
+	if !ok && clockText != "" {
+		return time.Time{}, false
+	}
+	return at(date, clock), err == nil
 }
 
 // readClock returns midnight when text is no time of day.

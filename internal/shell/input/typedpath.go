@@ -28,8 +28,9 @@ func TypedPaths(typed string) []string {
 func MentionedFiles(message string) (paths []string) {
 	for _, word := range splitWords(message, runtime.GOOS) {
 		path := localPath(strings.TrimRight(strings.TrimLeft(word.text, "(`@"), ")`.,:;?!"))
-		// A bare word is no path, and a look at a share would contact its server.
-		if !strings.ContainsAny(path, `./\`) || len(filepath.VolumeName(path)) > len("C:") {
+		isBareWord := !strings.ContainsAny(path, `./\`)
+		isOnShare := len(filepath.VolumeName(path)) > len("C:") // a look at it would contact its server
+		if isBareWord || isOnShare {
 			continue
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
@@ -49,7 +50,8 @@ func CompletePath(typed string) (completed string, choices []string) {
 	entries, _ := os.ReadDir(within) // what cannot be listed completes nothing
 	for _, entry := range entries {
 		name := entry.Name()
-		if !strings.HasPrefix(name, prefix) || (prefix == "" && name[0] == '.') {
+		hidden := prefix == "" && name[0] == '.'
+		if hidden || !strings.HasPrefix(name, prefix) {
 			continue
 		}
 		if info, err := os.Stat(filepath.Join(within, name)); err == nil && info.IsDir() {
@@ -96,10 +98,12 @@ type word struct {
 func splitWords(typed, system string) (words []word) {
 	var text strings.Builder
 	var quote rune
-	start, escaped, afterLetter := -1, false, false
+	var escaped, afterLetter bool
+	start := -1 // between words
 	for i, r := range typed {
 		if start < 0 {
-			start, afterLetter = i, false
+			start = i
+			afterLetter = false
 		}
 		switch {
 		case escaped:
@@ -132,10 +136,11 @@ func splitWords(typed, system string) (words []word) {
 
 // ExpandHome resolves the ~/ at the start of a path.
 func ExpandHome(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1]) {
-		return filepath.Join(home, path[2:])
+	home, err := os.UserHomeDir()
+	if err != nil || !strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return path
 	}
-	return path
+	return filepath.Join(home, path[len("~/"):])
 }
 
 // localPath resolves ~, and the file:// address of a file on this machine.
@@ -144,7 +149,9 @@ func localPath(path string) string {
 	if err != nil || address.Scheme != "file" || address.Path == "" {
 		return ExpandHome(path)
 	}
-	if host, _ := os.Hostname(); address.Host != "" && address.Host != "localhost" && !strings.EqualFold(address.Host, host) {
+	host, _ := os.Hostname()
+	isHere := address.Host == "" || address.Host == "localhost" || strings.EqualFold(address.Host, host)
+	if !isHere {
 		return path
 	}
 	if filepath.VolumeName(address.Path[1:]) != "" { // file:///C:/Users
