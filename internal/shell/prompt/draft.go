@@ -14,6 +14,12 @@ import (
 // the choices if there are several. Where nothing can be completed, it reports false.
 type Completer func(typed string) (completed string, choices []string, ok bool)
 
+var (
+	newLineKeys        = []string{"ctrl+j", "shift+enter", "alt+enter", "ctrl+enter", "ctrl+o"}
+	cuttingKeys        = []string{"ctrl+u", "ctrl+w", "ctrl+k"}
+	letterChangingKeys = []string{"ctrl+t", "alt+u", "alt+l", "alt+c"}
+)
+
 // draft is the message that is being written. It does no I/O.
 type draft struct {
 	area     textarea.Model
@@ -28,7 +34,10 @@ type draft struct {
 
 func newDraft(complete Completer) *draft {
 	area := textarea.New()
-	area.Prompt, area.ShowLineNumbers, area.DynamicHeight, area.MaxWidth = "", false, true, 0
+	area.Prompt = ""
+	area.ShowLineNumbers = false
+	area.DynamicHeight = true
+	area.MaxWidth = 0
 	area.SetStyles(textarea.Styles{})
 	area.SetVirtualCursor(false)
 	area.Focus()
@@ -91,19 +100,21 @@ func (d *draft) replace(start, end int, text string) {
 }
 
 func (d *draft) press(k key) {
-	d.begun, d.footer = d.begunBy(k.at), ""
+	d.begun = d.begunBy(k.at)
+	d.footer = ""
 	row := d.area.LineInfo()
 	onFirstRow := d.area.Line() == 0 && row.RowOffset == 0
 	onLastRow := d.area.Line() == d.area.LineCount()-1 && row.RowOffset == row.Height-1
 	switch name := k.Keystroke(); {
 	case k.pasted != "":
 		d.area.InsertString(d.pastes.fold(k.pasted))
-	case slices.Contains([]string{"ctrl+j", "shift+enter", "alt+enter", "ctrl+enter", "ctrl+o"}, name):
+	case slices.Contains(newLineKeys, name):
 		d.area.InsertString("\n")
 	case name == "tab":
 		d.pressTab()
 	case name == "ctrl+r":
-		d.search, d.footer = &search{from: d.history.at}, "search:"
+		d.search = &search{from: d.history.at}
+		d.footer = "search:"
 	case name == "ctrl+y":
 		d.area.InsertString(d.cut)
 	case name == "ctrl+v": // the text area's clipboard; the terminal has its own
@@ -127,18 +138,28 @@ func (d *draft) edit(k tea.KeyPressMsg) {
 			return
 		}
 	}
-	// These change letters, and a changed label stands for nothing.
-	if slices.Contains([]string{"ctrl+t", "alt+u", "alt+l", "alt+c"}, name) && strings.Contains(string(line), labelSpace) {
+	// A label whose letters were changed would stand for nothing.
+	if slices.Contains(letterChangingKeys, name) && strings.Contains(string(line), labelSpace) {
 		return
 	}
 	d.update(k)
 	nowLine, nowColumn := d.line()
-	if gone := len(line) - len(nowLine); gone > 0 && slices.Contains([]string{"ctrl+u", "ctrl+w", "ctrl+k"}, name) {
+	gone := len(line) - len(nowLine)
+	if gone > 0 && slices.Contains(cuttingKeys, name) {
 		d.cut = string(line[nowColumn:][:gone])
 	}
-	if start, end, found := d.pastes.at(nowLine, nowColumn); found && nowColumn < column {
+	d.leaveLabel(nowColumn < column)
+}
+
+// leaveLabel moves a cursor that has entered a paste's label on to its other end.
+func (d *draft) leaveLabel(movedLeft bool) {
+	line, column := d.line()
+	start, end, found := d.pastes.at(line, column)
+	switch {
+	case !found:
+	case movedLeft:
 		d.area.SetCursorColumn(start)
-	} else if found && nowColumn > start {
+	case column > start:
 		d.area.SetCursorColumn(end)
 	}
 }

@@ -53,7 +53,8 @@ func Open(in, out *os.File, screen ui.Screen, complete Completer) (*Editor, erro
 }
 
 func (e *Editor) takeTerminal() (err error) {
-	if e.cooked, err = term.MakeRaw(int(e.in.Fd())); err == nil {
+	e.cooked, err = term.MakeRaw(int(e.in.Fd()))
+	if err == nil {
 		e.view.write(modesOn)
 	}
 	return err
@@ -152,7 +153,8 @@ func (e *Editor) ReadLine(ctx context.Context, label Label, between <-chan func(
 			next.readOn()
 			continue
 		}
-		switch name, empty := next.Keystroke(), e.draft.empty(); {
+		empty := e.draft.empty()
+		switch name := next.Keystroke(); {
 		case next.isEnter():
 			line := Line{Text: e.draft.text(), Begun: e.draft.begunBy(next.at)}
 			e.view.keep(label(line.Begun), e.draft)

@@ -16,21 +16,28 @@ type history struct {
 }
 
 func (h *history) add(text string) {
-	// A draft that was left for an earlier entry stays within reach.
-	for _, entry := range []string{h.edited[len(h.entries)], text} {
-		if last := len(h.entries) - 1; strings.TrimSpace(entry) != "" && (last < 0 || h.entries[last] != entry) {
-			h.entries = append(h.entries, entry)
-		}
+	h.addEntry(h.edited[len(h.entries)]) // a draft that was left for an earlier entry stays within reach
+	h.addEntry(text)
+	h.edited = append(slices.Clone(h.entries), "")
+	h.at = len(h.entries)
+}
+
+func (h *history) addEntry(entry string) {
+	repeats := len(h.entries) > 0 && h.entries[len(h.entries)-1] == entry
+	if strings.TrimSpace(entry) != "" && !repeats {
+		h.entries = append(h.entries, entry)
 	}
-	h.at, h.edited = len(h.entries), append(slices.Clone(h.entries), "")
 }
 
 // show makes the entry at a place the draft, if there is one.
 func (d *draft) show(at int) {
-	if h := &d.history; at >= 0 && at < len(h.edited) {
-		h.edited[h.at], h.at = d.area.Value(), at
-		d.area.SetValue(h.edited[at])
+	h := &d.history
+	if at < 0 || at >= len(h.edited) {
+		return
 	}
+	h.edited[h.at] = d.area.Value()
+	h.at = at
+	d.area.SetValue(h.edited[at])
 }
 
 // search is a Ctrl-R in progress.
@@ -41,36 +48,46 @@ type search struct {
 
 // searchWith reports whether a search took the key. A key that means nothing to a search ends it.
 func (d *draft) searchWith(k key) bool {
-	s, entries := d.search, d.history.entries
+	s := d.search
 	if s == nil {
 		return false
 	}
+	entries := d.history.entries
 	switch name := k.Keystroke(); {
 	case k.Text+k.pasted != "":
 		s.words += k.Text + k.pasted
-		entries = entries[:min(d.history.at+1, len(entries))]
+		d.showLatestMatch(entries[:min(d.history.at+1, len(entries))])
 	case name == "backspace":
 		s.words = ansi.Truncate(s.words, ansi.StringWidth(s.words)-1, "")
+		d.showLatestMatch(entries)
 	case name == "ctrl+r":
-		entries = entries[:d.history.at]
-	case name == "esc" || name == "ctrl+c" || name == "ctrl+g":
+		d.showLatestMatch(entries[:d.history.at])
+	case name == "esc", name == "ctrl+c", name == "ctrl+g":
 		d.show(s.from)
-		d.search, d.footer = nil, ""
-		return true
+		d.endSearch()
 	default:
-		d.search, d.footer = nil, ""
+		d.endSearch()
 		return name == "enter"
 	}
-	d.footer = "search: " + s.words
-	if s.words == "" {
-		return true
+	return true
+}
+
+func (d *draft) showLatestMatch(entries []string) {
+	words := d.search.words
+	d.footer = "search: " + words
+	if words == "" {
+		return
 	}
 	for i, entry := range slices.Backward(entries) {
-		if strings.Contains(strings.ToLower(d.pastes.unfold(entry)), strings.ToLower(s.words)) {
+		if strings.Contains(strings.ToLower(d.pastes.unfold(entry)), strings.ToLower(words)) {
 			d.show(i)
-			return true
+			return
 		}
 	}
 	d.footer += " (not found)"
-	return true
+}
+
+func (d *draft) endSearch() {
+	d.search = nil
+	d.footer = ""
 }

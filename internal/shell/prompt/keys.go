@@ -44,23 +44,13 @@ func (k key) isEnter() bool { return k.Keystroke() == "enter" || k.Keystroke() =
 func readKeys(in io.Reader, keys chan<- key) {
 	defer close(keys)
 	from := bufio.NewReader(in)
-	for want := 1; ; {
-		if _, err := from.Peek(want); err != nil {
+	for {
+		arrived, err := peekWhole(from)
+		if err != nil {
 			return
 		}
-		arrived, _ := from.Peek(from.Buffered())
-		if isUnfinished(arrived) {
-			want = len(arrived) + 1
-			continue
-		}
-		want = 1
 		next := key{at: time.Now()}
-		size, event := new(uv.EventDecoder).Decode(arrived)
-		if length := unmarkedPaste(arrived); length > 0 {
-			size, event = length, uv.PasteEvent{Content: string(arrived[:length])}
-		} else if bytes.HasPrefix(arrived, []byte("\r\n")) {
-			size = 2
-		}
+		size, event := decodeEvent(arrived)
 		_, _ = from.Discard(size)
 		switch event := event.(type) {
 		case uv.KeyPressEvent:
@@ -80,6 +70,31 @@ func readKeys(in io.Reader, keys chan<- key) {
 			<-next.handled
 		}
 	}
+}
+
+// peekWhole waits for a whole character or key, and returns all that has arrived.
+func peekWhole(from *bufio.Reader) ([]byte, error) {
+	for wanted := 1; ; wanted = from.Buffered() + 1 {
+		if _, err := from.Peek(wanted); err != nil {
+			return nil, err
+		}
+		arrived, _ := from.Peek(from.Buffered())
+		if !isUnfinished(arrived) {
+			return arrived, nil
+		}
+	}
+}
+
+// decodeEvent returns the key or the paste that arrived first, and how many bytes it takes.
+func decodeEvent(arrived []byte) (size int, _ uv.Event) {
+	if length := unmarkedPaste(arrived); length > 0 {
+		return length, uv.PasteEvent{Content: string(arrived[:length])}
+	}
+	size, event := new(uv.EventDecoder).Decode(arrived)
+	if bytes.HasPrefix(arrived, []byte("\r\n")) { // one Enter
+		size = 2
+	}
+	return size, event
 }
 
 // otherLayouts has the letters that the Cyrillic, Greek, Hebrew, Arabic, Persian, Thai and Korean layouts put on some keys.
@@ -110,10 +125,12 @@ func unmarkedPaste(arrived []byte) int {
 		arrived = arrived[:end]
 	}
 	text := bytes.TrimRight(arrived, "\r\n\t")
-	switch long, lines := len(text) >= burst, bytes.ContainsAny(text, "\r\n"); {
-	case long && lines:
+	isLong := len(text) >= burst
+	hasLines := bytes.ContainsAny(text, "\r\n")
+	switch {
+	case isLong && hasLines:
 		return len(arrived) // its last line end is no Enter: the paste may go on in the next read
-	case long || lines:
+	case isLong || hasLines:
 		return len(text)
 	}
 	return 0

@@ -9,10 +9,13 @@ import (
 	"clarkcant/internal/shell/ui"
 )
 
-// A paste beyond the first two limits is folded into a label. Tab opens one within the other two.
 const (
-	maxShownLines, maxShownLength = 10, 1000
-	maxOpenLines, maxOpenLength   = 500, 20_000
+	// A paste beyond these limits is folded into a label.
+	maxShownLines  = 10
+	maxShownLength = 1000
+	// Tab opens a label whose paste is within these.
+	maxOpenLines  = 500
+	maxOpenLength = 20_000
 )
 
 // These stand in for characters inside the text area. Unicode keeps them out of all text.
@@ -29,8 +32,10 @@ type pastes map[string]string
 
 // editable reports whether text is within the limits, and would come out of the text area unchanged.
 func editable(text string, lines, length int) bool {
-	return strings.Count(text, "\n") < lines && utf8.RuneCountInString(text) <= length &&
-		ui.EscapeControls(text) == text && !strings.ContainsAny(text, tab+labelSpace+"\ufffd")
+	if strings.Count(text, "\n") >= lines || utf8.RuneCountInString(text) > length {
+		return false
+	}
+	return ui.EscapeControls(text) == text && !strings.ContainsAny(text, tab+labelSpace+"\ufffd")
 }
 
 // fold returns what stands for text in the text area.

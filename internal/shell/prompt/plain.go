@@ -27,7 +27,8 @@ func NewPlain(in io.Reader) *Plain {
 	p := &Plain{lines: make(chan Line)}
 	if ui.IsTerminal(in) {
 		// Lines that are typed ahead are read at once, so that their times are true.
-		p.terminal, p.lines = in.(*os.File), make(chan Line, readAhead)
+		p.lines = make(chan Line, readAhead)
+		p.terminal = in.(*os.File)
 	} else {
 		in = decode.Text(in)
 	}
@@ -61,7 +62,8 @@ func (p *Plain) read(from *bufio.Reader) error {
 			text = text[:0]
 			number++
 		case len(text) == compose.MaxRawText:
-			return input.Mistakef("line %d is over %s, far more than a message takes\nSend a part of it (head -c can cut it down)", number, compose.Size(compose.MaxRawText))
+			return input.Mistakef("line %d is over %s, far more than a message takes\nSend a part of it (head -c can cut it down)",
+				number, compose.Size(compose.MaxRawText))
 		default:
 			text = append(text, c)
 		}

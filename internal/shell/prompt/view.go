@@ -22,7 +22,8 @@ type view struct {
 func (v *view) write(codes string) { _, _ = v.out.WriteString(codes) }
 
 func (v *view) size() (width, height int) {
-	if width, height, _ = term.GetSize(int(v.out.Fd())); width == 0 || height == 0 {
+	width, height, _ = term.GetSize(int(v.out.Fd()))
+	if width == 0 || height == 0 {
 		return 80, 24 // a serial line or a container may report no size
 	}
 	return width, height
@@ -36,7 +37,8 @@ func (v *view) erasure() string {
 	for _, row := range v.above {
 		rows += 1 + max(row-1, 0)/width
 	}
-	v.above, v.column = nil, 0
+	v.above = nil
+	v.column = 0
 	// Erasing the screen from its top would make some terminals save it in their scrollback.
 	return up(rows) + "\r" + ansi.EraseLineRight + " " + ansi.EraseScreenBelow + "\r"
 }
