@@ -29,7 +29,8 @@ func (s Screen) PrintJSON(value any) error {
 func PrintBody(out Screen, node rest.Node, header http.Header, body io.Reader) error {
 	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
 	isJSON := mediaType == "application/json" || strings.HasSuffix(mediaType, "+json")
-	if mediaType != "" && (!isJSON || header.Get("Content-Disposition") != "") {
+	isFile := !isJSON || header.Get("Content-Disposition") != ""
+	if mediaType != "" && isFile {
 		return copyBody(out, body)
 	}
 	data, err := node.ReadBody(body)
@@ -39,7 +40,7 @@ func PrintBody(out Screen, node rest.Node, header http.Header, body io.Reader) e
 		return err
 	case len(data) == 0:
 		data = []byte("null\n")
-	case !value.IsValid(rawjson.Lenient...):
+	case !value.IsValid(rawjson.Lenient...): // it is printed as it is
 	case value.Kind() == '"':
 		data = []byte(rawjson.String(value) + "\n")
 	default:
@@ -57,14 +58,16 @@ func copyBody(out Screen, body io.Reader) error {
 		return nil
 	}
 	// A terminal gets whole lines, so that no character is split between two writes.
-	for lines := bufio.NewReader(body); ; {
+	lines := bufio.NewReader(body)
+	for {
 		line, err := lines.ReadString('\n')
 		if line != "" {
 			out.Printf("%s\n", strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("the node's answer broke off: %w", err)
 		}
 	}

@@ -71,17 +71,23 @@ func openFence(text string) string {
 
 // fenceAfter returns the code fence that is open after line, given the one that was open before it.
 func fenceAfter(open, line string) string {
-	marks := strings.TrimLeft(line, " ")
-	if len(line)-len(marks) > 3 || (!strings.HasPrefix(marks, "```") && !strings.HasPrefix(marks, "~~~")) {
+	body := strings.TrimLeft(line, " ")
+	indent := line[:len(line)-len(body)]
+	isFenceLine := strings.HasPrefix(body, "```") || strings.HasPrefix(body, "~~~")
+	if !isFenceLine || len(indent) >= codeIndent {
 		return open
 	}
-	info := strings.TrimLeft(marks, marks[:1])
-	marks = marks[:len(marks)-len(info)]
-	switch {
-	case open == "" && (marks[0] == '~' || !strings.Contains(info, "`")):
-		return line[:len(line)-len(info)]
-	case open != "" && strings.HasPrefix(marks, strings.TrimLeft(open, " ")) && strings.TrimSpace(info) == "":
+	run := firstRun(body)
+	info := body[len(run):]
+	if open != "" {
+		closes := strings.HasPrefix(run, strings.TrimLeft(open, " ")) && strings.TrimSpace(info) == ""
+		if closes {
+			return ""
+		}
+		return open
+	}
+	if isCodeSpan := run[0] == '`' && strings.Contains(info, "`"); isCodeSpan {
 		return ""
 	}
-	return open
+	return indent + run
 }

@@ -7,10 +7,11 @@ var command = lazyRegexp("(?m)^  .*|[\"`]clarkcant [^\"`\n]*|(?:^|: )(clarkcant 
 
 // Notef writes a note of ours and ends the line. A terminal gets it wrapped at words, with its commands whole.
 func (s Screen) Notef(style Style, format string, args ...any) {
-	note, end := EscapeControls(fmt.Sprintf(format, args...)), 0
+	note := EscapeControls(fmt.Sprintf(format, args...))
 	var spans []span
+	end := 0 // of the last command
 	for _, match := range command().FindAllStringSubmatchIndex(note, -1) {
-		start := max(match[0], match[2])
+		start := max(match[0], match[2]) // the group, where there is one, leaves out the colon before a command
 		spans = append(spans, span{text: note[end:start], style: style}, span{text: note[start:match[1]], style: style, whole: true})
 		end = match[1]
 	}

@@ -26,13 +26,16 @@ type Reply struct {
 	toolLabels map[string]string // by the call's id
 	midLine    bool              // Out's last line has not ended
 	broken     bool              // a note on the terminal has ended it there
-	err        error
+	// unmatched is, during End, the streamed text that no stored block has yet accounted for.
+	unmatched string
+	err       error
 }
 
 // Wait shows that Clark is working, until something else is shown.
 func (r *Reply) Wait() {
-	// A pager or tee would write over the spinner, so after text it returns only beside our own.
-	if r.streamed.Len() == 0 || (r.Out.Terminal && !r.midLine) {
+	// Once there is text, only a terminal that we write to ourselves gets the spinner. A pager or tee would write over it.
+	onFreshRow := r.Out.Terminal && !r.midLine
+	if r.streamed.Len() == 0 || onFreshRow {
 		r.working.On = r.Notes
 		r.working.Start()
 	}
@@ -63,7 +66,8 @@ func (r *Reply) writeText(piece string) {
 func (r *Reply) write(output string) {
 	if output != "" && r.err == nil {
 		r.working.Stop()
-		r.midLine, r.broken = !strings.HasSuffix(output, "\n"), false
+		r.midLine = !strings.HasSuffix(output, "\n")
+		r.broken = false
 		_, r.err = io.WriteString(r.Out.Out, output)
 	}
 }
@@ -92,35 +96,49 @@ func (r *Reply) Pause() {
 // End shows what the reply's stored messages, if any, hold beyond the stream, and ends the last line.
 func (r *Reply) End(stored []timeline.Message) error {
 	r.working.Stop()
-	unmatched := r.streamed.String()
+	r.unmatched = r.streamed.String()
 	shownCards := map[string]bool{} // a node may store a card twice
 	for n, message := range stored {
-		gap := strings.Repeat("\n", min(n, 1))
+		needsGap := n > 0
 		for _, block := range message.Blocks {
-			text, card := block.FullText(), block.QuestionID+block.ApprovalID
-			if block.Type == timeline.TextBlock {
-				if left, beyond, same := cutCommon(unmatched, text); same {
-					r.writeText(beyond)
-					unmatched = left
-					continue
-				}
-				if strings.Contains(r.streamed.String(), strings.TrimSpace(text)) {
-					continue
-				}
+			card := block.QuestionID + block.ApprovalID
+			if r.finishStreamed(block) || shownCards[card] {
+				continue
 			}
-			if block.Type == timeline.ToolActivity && r.tools > 0 {
-				r.tools--
-			} else if text != "" && !block.Closing() && !shownCards[card] {
-				r.endLine()
-				r.write(gap)
-				r.writeBlock(block)
-				gap, shownCards[card] = "", card != ""
+			if block.FullText() == "" || block.Closing() {
+				continue
 			}
+			r.endLine()
+			if needsGap {
+				r.write("\n")
+				needsGap = false
+			}
+			r.writeBlock(block)
+			shownCards[card] = card != ""
 		}
 	}
 	r.endLine()
 	r.noteExtras(stored)
 	return r.err
+}
+
+// finishStreamed reports whether the stream has shown a stored block. Of text that it broke off, it shows the rest.
+func (r *Reply) finishStreamed(block timeline.Block) bool {
+	if block.Type == timeline.ToolActivity && r.tools > 0 {
+		r.tools--
+		return true
+	}
+	if block.Type != timeline.TextBlock {
+		return false
+	}
+	text := block.FullText()
+	streamedLeft, storedLeft, same := cutCommon(r.unmatched, text)
+	if !same {
+		return strings.Contains(r.streamed.String(), strings.TrimSpace(text))
+	}
+	r.unmatched = streamedLeft
+	r.writeText(storedLeft)
+	return true
 }
 
 func (r *Reply) writeBlock(block timeline.Block) {
@@ -163,15 +181,20 @@ func cutCommon(streamed, stored string) (streamedLeft, storedLeft string, same b
 		return left, "", true
 	}
 	for {
-		a, b := strings.TrimLeftFunc(streamed, unicode.IsSpace), strings.TrimLeftFunc(stored, unicode.IsSpace)
+		nextStreamed := strings.TrimLeftFunc(streamed, unicode.IsSpace)
+		nextStored := strings.TrimLeftFunc(stored, unicode.IsSpace)
 		switch {
-		case a == "" && streamed != "", b == "":
-			return a, b, same
-		case a == "":
-			return a, stored, same
-		case a[0] != b[0]:
+		case nextStored == "":
+			return nextStreamed, "", same
+		case streamed == "":
+			return "", stored, same
+		case nextStreamed == "": // the stream has shown a space already
+			return "", nextStored, same
+		case nextStreamed[0] != nextStored[0]:
 			return "", "", false
 		}
-		streamed, stored, same = a[1:], b[1:], true
+		streamed = nextStreamed[1:]
+		stored = nextStored[1:]
+		same = true
 	}
 }

@@ -16,7 +16,8 @@ type Spinner struct {
 
 func (s *Spinner) Start() {
 	if s.On.animate && s.quit == nil {
-		s.quit, s.gone = make(chan struct{}), make(chan struct{})
+		s.quit = make(chan struct{})
+		s.gone = make(chan struct{})
 		go s.spin()
 	}
 }

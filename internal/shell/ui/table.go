@@ -37,40 +37,52 @@ func PrintTable(out Screen, columns []Column, rows [][]string) {
 // PrintAligned aligns rows in columns. If those have headings it writes them first, and fits the last
 // column to the window: shortened, and on a row of its own if the others leave too little room.
 func PrintAligned(out Screen, columns []Column, rows [][]string) {
-	window, last := unlimited, len(columns)-1
+	window := unlimited
 	var lines [][]string
 	if len(rows) > 0 && columns[0].Heading != "" {
-		window, lines = out.columns(), [][]string{nil}
-		for _, column := range columns {
-			lines[0] = append(lines[0], out.Paint(Bold, column.Heading))
-		}
+		window = out.columns()
+		lines = append(lines, out.paintHeadings(columns))
 	}
 	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = out.Paint(columns[i].Style, shorten(cell, unlimited))
-		}
-		lines = append(lines, cells)
+		lines = append(lines, out.paintCells(columns, row))
 	}
-	widths, room := make([]int, len(columns)), window
+
+	last := len(columns) - 1
+	widths := make([]int, len(columns))
+	room := window // for the last column
 	for i := range last {
 		for _, cells := range lines {
 			widths[i] = max(widths[i], ansi.StringWidth(cells[i]))
 		}
 		room -= widths[i] + len(columnGap)
 	}
-	below := room < narrowestLastColumn && window > narrowestLastColumn
-	if below {
+	lastGoesBelow := room < narrowestLastColumn && window > narrowestLastColumn
+	if lastGoesBelow {
 		room = window - len(columnGap)
 	}
+
 	for _, cells := range lines {
 		cells[last] = ansi.Truncate(cells[last], max(room, narrowestLastColumn), "...")
-		if below {
+		if lastGoesBelow {
 			fmt.Fprintln(out.Out, alignRow(cells[:last], widths, nil)+"\n"+columnGap+cells[last])
 		} else {
 			fmt.Fprintln(out.Out, alignRow(cells, widths, nil))
 		}
 	}
+}
+
+func (s Screen) paintHeadings(columns []Column) (cells []string) {
+	for _, column := range columns {
+		cells = append(cells, s.Paint(Bold, column.Heading))
+	}
+	return cells
+}
+
+func (s Screen) paintCells(columns []Column, row []string) (cells []string) {
+	for i, text := range row {
+		cells = append(cells, s.Paint(columns[i].Style, shorten(text, unlimited)))
+	}
+	return cells
 }
 
 // alignRow pads each cell to its column's width. onRight may be shorter than cells.

@@ -134,14 +134,23 @@ func EscapeControls(text string) string {
 	var shown strings.Builder
 	shown.Grow(len(text))
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		reorders := (r >= '\u202A' && r <= '\u202E') || (r >= '\u2066' && r <= '\u2069')
-		if reorders || (unicode.IsControl(r) && r != '\n' && r != '\t') {
+		if isUnsafe(r) {
 			fmt.Fprintf(&shown, `\u%04x`, r)
 		} else {
 			shown.WriteRune(r)
 		}
 	}
 	return shown.String()
+}
+
+func isUnsafe(r rune) bool {
+	switch r {
+	case '\n', '\t':
+		return false
+	case '\u202A', '\u202B', '\u202C', '\u202D', '\u202E', '\u2066', '\u2067', '\u2068', '\u2069': // these reorder text
+		return true
+	}
+	return unicode.IsControl(r)
 }
 
 // OneLine keeps a title or label from passing for further lines of a list.
