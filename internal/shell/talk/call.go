@@ -23,8 +23,9 @@ import (
 // Call calls a tool and prints its result. One that starts a turn ends in the same ways as Ask.
 func (s *Session) Call(ctx context.Context, client *mcpclient.Client, tool string, arguments rawjson.Object) error {
 	if startsTurn(tool, arguments) {
+		tried, err := s.callTurn(ctx, client.Turns, tool, arguments)
 		// A server that will not create or show the conversation still gets the call, and answers for itself.
-		if tried, err := s.callTurn(ctx, client.Turns, tool, arguments); tried || !rpc.IsFault(err, rpc.Refused, rpc.Unusable) {
+		if tried || !rpc.IsFault(err, rpc.Refused, rpc.Unusable) {
 			return err
 		}
 	}
@@ -32,7 +33,8 @@ func (s *Session) Call(ctx context.Context, client *mcpclient.Client, tool strin
 	if err != nil {
 		return err
 	}
-	if id := result.Field("conversationId"); id != "" && (tool == tools.CreateConversation || tool == tools.AskClark) {
+	writes := tool == tools.CreateConversation || tool == tools.AskClark
+	if id := result.Field("conversationId"); id != "" && writes {
 		s.remember(id)
 	}
 	return s.printResult(result, arguments)
@@ -44,7 +46,8 @@ func startsTurn(tool string, arguments rawjson.Object) bool {
 	if tool == tools.AnswerQuestion {
 		return given("conversationId") && given("questionId")
 	}
-	return tool == tools.AskClark && given("text") && (given("conversationId") || arguments.Get("conversationId") == nil)
+	validConversation := given("conversationId") || arguments.Get("conversationId") == nil
+	return tool == tools.AskClark && given("text") && validConversation
 }
 
 // callTurn reports whether it got as far as the call.
@@ -53,12 +56,14 @@ func (s *Session) callTurn(ctx context.Context, node *mcptools.Node, tool string
 	id := rawjson.String(arguments.Get("conversationId"))
 	// ask_clark would name a new conversation only at its end, too late to stop the reply.
 	if id == "" {
-		if id, err = node.Create(ctx, title); err != nil {
+		id, err = node.Create(ctx, title)
+		if err != nil {
 			return false, err
 		}
 	}
 	t := s.newTurn(id)
-	t.quiet, node.OnTurn = true, t.keepBody
+	t.quiet = true
+	node.OnTurn = t.keepBody
 	end, _ := t.run(ctx, node, message) // it prints no reply
 	if end.body == nil && len(end.Reply) > 0 {
 		end.body = resultFromLog(end)
@@ -71,18 +76,23 @@ func (s *Session) callTurn(ctx context.Context, node *mcptools.Node, tool string
 		return true, err
 	}
 	if message.Question == "" { // an answer's follow-up is not printed
-		s.markShown(id, slices.DeleteFunc(end.cards(timeline.QuestionCard), func(card timeline.Block) bool { return !timeline.HasCard(end.Reply, card) }))
+		notInReply := func(card timeline.Block) bool { return !timeline.HasCard(end.Reply, card) }
+		s.markShown(id, slices.DeleteFunc(end.cards(timeline.QuestionCard), notInReply))
 	}
 	return end.turn != nil, cmp.Or(context.Cause(ctx), s.failure(end), err)
 }
 
 // resultFromLog gives a reply whose request was lost the form in which ask_clark would have brought it.
 func resultFromLog(end result) jsontext.Value {
-	reply, task := timeline.Reply(end.Reply), jsontext.Value("null")
+	reply := timeline.Reply(end.Reply)
+	task := jsontext.Value("null")
 	if end.TaskID != "" {
 		task = rawjson.Quote(end.TaskID)
 	}
-	structured := mcptools.About(end.id).With("resolution", rawjson.Quote(end.Resolution)).With("taskId", task).With("reply", rawjson.Quote(reply))
+	structured := mcptools.About(end.id).
+		With("resolution", rawjson.Quote(end.Resolution)).
+		With("taskId", task).
+		With("reply", rawjson.Quote(reply))
 	return mcptools.TextResult(reply).With("structuredContent", structured.JSON()).JSON()
 }
 
@@ -107,8 +117,10 @@ func (s *Session) printResult(result mcptools.Result, arguments rawjson.Object) 
 
 // toolFailure names the id that was missed, which the node does not.
 func toolFailure(text string, arguments rawjson.Object) error {
-	id, notice := rawjson.String(arguments.Get("conversationId")), rawjson.String(arguments.Get("noticeId"))
-	switch missing := strings.HasPrefix(text, rpc.NotFound+":"); {
+	id := rawjson.String(arguments.Get("conversationId"))
+	notice := rawjson.String(arguments.Get("noticeId"))
+	missing := strings.HasPrefix(text, rpc.NotFound+":")
+	switch {
 	case missing && id != "":
 		return rest.NoConversation(id)
 	case missing && notice != "":

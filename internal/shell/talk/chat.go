@@ -136,7 +136,13 @@ func (c *chat) greet(ctx context.Context) error {
 }
 
 func (c *chat) enter(id string) {
-	c.current = current{id: id, news: make(chan func()), transcript: ui.Transcript{InChat: true, Suggest: c.Suggest}, shown: map[shown]int{}, raised: map[string]bool{}}
+	c.current = current{
+		id:         id,
+		news:       make(chan func()),
+		transcript: ui.Transcript{InChat: true, Suggest: c.Suggest},
+		shown:      map[shown]int{},
+		raised:     map[string]bool{},
+	}
 }
 
 func (c *chat) leave() {

@@ -46,7 +46,9 @@ var ownCommands = []string{"/copy", "/exit", "/file", "/help", "/inbox", "/new",
 const backgroundCommand = "/background"
 
 // nodeCommands are those that the node is known to answer itself. Any other word with a slash, such as /var, may start a message.
-var nodeCommands = []string{backgroundCommand, "/changelog", "/develop", "/login", "/logout", "/model", "/report", "/sessions", "/settings", "/thinking"}
+var nodeCommands = []string{
+	backgroundCommand, "/changelog", "/develop", "/login", "/logout", "/model", "/report", "/sessions", "/settings", "/thinking",
+}
 
 // errExit is /exit.
 var errExit = errors.New("exit")
@@ -127,13 +129,14 @@ func (c *chat) runCommand(ctx context.Context, command, words string) error {
 
 // splitCommand returns a line's slash command, in lower case, and the words after it. A path is no command.
 func splitCommand(line string) (command, words string) {
-	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
-		line, words = line[:end], strings.TrimSpace(line[end:])
+	end := strings.IndexFunc(line, unicode.IsSpace)
+	if end < 0 {
+		end = len(line)
 	}
-	if strings.LastIndexByte(line, '/') != 0 {
+	if strings.LastIndexByte(line[:end], '/') != 0 {
 		return "", ""
 	}
-	return strings.ToLower(line), words
+	return strings.ToLower(line[:end]), strings.TrimSpace(line[end:])
 }
 
 // startAnew leaves the conversation. The next message, which may be words, starts another.

@@ -18,11 +18,10 @@ import (
 // offerQuestion makes the newest open question the one that the next line answers. When that
 // changes what a line means, it shows the change, and only lines begun after that are taken.
 func (c *chat) offerQuestion() {
-	before, justShown := c.asked, c.justShown
-	c.asked, c.justShown = nil, nil
-	if questions := timeline.OpenQuestions([]timeline.Message{{Blocks: c.open}}, c.now()); len(questions) > 0 {
-		c.asked = &questions[len(questions)-1]
-	}
+	before := c.asked
+	c.asked = c.newestQuestion()
+	justShown := c.justShown
+	c.justShown = nil
 	switch {
 	case c.asked == nil && before == nil:
 	case c.asked == nil:
@@ -39,6 +38,15 @@ func (c *chat) offerQuestion() {
 	}
 }
 
+// newestQuestion returns nil if none is open.
+func (c *chat) newestQuestion() *timeline.Block {
+	questions := timeline.OpenQuestions([]timeline.Message{{Blocks: c.open}}, c.now())
+	if len(questions) == 0 {
+		return nil
+	}
+	return &questions[len(questions)-1]
+}
+
 // showQuestion prints the question, unless the last message holds it.
 func (c *chat) showQuestion(justShown []timeline.Message) {
 	if !timeline.HasCard(justShown[max(len(justShown)-1, 0):], *c.asked) {
@@ -50,6 +58,7 @@ func (c *chat) showQuestion(justShown []timeline.Message) {
 	c.markShown(c.id, []timeline.Block{*c.asked})
 }
 
+// awaitNotice gives a person time to see that the question has changed.
 func (c *chat) awaitNotice() {
 	if c.Person {
 		c.Prompt.Pause()
@@ -76,7 +85,8 @@ func (c *chat) checkSeen(line prompt.Line) error {
 	case c.asked == nil:
 		return input.Mistakef("%.40q was not sent, because the question closed as you typed%s", ui.OneLine(line.Text), c.recall)
 	}
-	return input.Mistakef("%.40q was not sent, because you began it before Clark asked: %s\nAnswer that, or skip it with Enter%s", ui.OneLine(line.Text), ui.OneLine(c.asked.Prompt), c.recall)
+	return input.Mistakef("%.40q was not sent, because you began it before Clark asked: %s\nAnswer that, or skip it with Enter%s",
+		ui.OneLine(line.Text), ui.OneLine(c.asked.Prompt), c.recall)
 }
 
 // unseenByScript is the refusal of a piped line that may have been written with no thought of the open question.

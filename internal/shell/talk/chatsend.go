@@ -16,7 +16,8 @@ import (
 // say sends a message, with the files that wait for one.
 func (c *chat) say(ctx context.Context, line string) error {
 	files := c.files
-	if command, _ := splitCommand(strings.TrimSpace(line)); command != backgroundCommand && slices.Contains(nodeCommands, command) {
+	command, _ := splitCommand(strings.TrimSpace(line))
+	if command != backgroundCommand && slices.Contains(nodeCommands, command) {
 		files = nil // they wait for a message that reaches Clark
 	}
 	message, err := compose.New(line, files)
@@ -51,19 +52,22 @@ func worthAnotherTry(end result, err error) bool {
 
 // deliver sends the message that prepare makes, and shows the reply. While the node is off, a person's message waits for it.
 func (c *chat) deliver(ctx context.Context, prepare func() (conversation.Message, error)) (result, error) {
-	for pace, told := (conversation.Backoff{Longest: time.Second}), false; ; told = true {
-		end := result{Status: conversation.Status{State: conversation.NotSent}}
+	pace := conversation.Backoff{Longest: time.Second}
+	for tries := 1; ; tries++ {
 		message, err := prepare()
+		end := result{Status: conversation.Status{State: conversation.NotSent}}
 		if err == nil {
-			if end, err = c.send(ctx, c.id, message, false); err == nil {
-				err = c.failure(end)
-			}
+			end, err = c.send(ctx, c.id, message, false)
 		}
-		if !c.Person || end.State != conversation.NotSent || !rpc.IsFault(err, rpc.NotSent) {
+		if err == nil {
+			err = c.failure(end)
+		}
+		nodeIsOff := end.State == conversation.NotSent && rpc.IsFault(err, rpc.NotSent)
+		if !nodeIsOff || !c.Person {
 			c.afterTurn(end, message.Question)
 			return end, err
 		}
-		if !told {
+		if tries == 1 {
 			c.notef("%s\nYour message will be sent when the node is back; Ctrl-C takes it back", rpc.AsFault(err).Cause)
 		}
 		if !pace.Wait(ctx) {

@@ -11,7 +11,8 @@ import (
 // WatchInbox prints what waits and is unread, and then what arrives, until ctx ends.
 // It waits for a node that is not up yet, or restarts.
 func (s *Session) WatchInbox(ctx context.Context) error {
-	begun, down := false, outage{notef: s.notef}
+	begun := false
+	down := outage{notef: s.notef}
 	for arrivals, err := range s.Node.WatchInbox(ctx) {
 		if conversation.Lasting(err) {
 			return err

@@ -23,10 +23,12 @@ func OpenQuestion(ctx context.Context, node rest.Node, id, question string) (tim
 	if err != nil {
 		return timeline.Block{}, err
 	}
-	open, meant := timeline.OpenQuestions(messages, rest.Turns{Node: node}.Now()), "no question"
+	open := timeline.OpenQuestions(messages, rest.Turns{Node: node}.Now())
+	meant := "no question"
 	if question != "" {
+		meant = fmt.Sprintf("no question %q", question)
 		// The node judges a named question's expiry, by its own clock.
-		open, meant = timeline.OpenQuestions(messages, time.Time{}), fmt.Sprintf("no question %q", question)
+		open = timeline.OpenQuestions(messages, time.Time{})
 		open = slices.DeleteFunc(open, func(card timeline.Block) bool { return card.QuestionID != question })
 	}
 	switch len(open) {
@@ -63,7 +65,7 @@ func Locate(ctx context.Context, node rest.Node, name string) (id, question stri
 			return item.ConversationID, name, nil
 		}
 	}
-	// The inbox drops a question early by as long as its turn took.
+	// The inbox counts a question's 15 minutes from the start of its turn, so it may drop one that is still open.
 	list, err := node.Conversations(ctx)
 	if err != nil {
 		return "", "", err

@@ -83,11 +83,15 @@ func (p *printer) printPage(page conversation.Page) error {
 	}
 	messages, err := page.Messages()
 	p.held = append(p.held, messages...)
-	if err != nil || (!page.Last && timeline.OpenCards(p.held, p.now()) != nil) {
+	if err != nil {
 		return err
 	}
-	messages, p.held = p.held, nil
-	return p.print(messages...)
+	if !page.Last && timeline.OpenCards(p.held, p.now()) != nil {
+		return nil
+	}
+	err = p.print(p.held...)
+	p.held = nil
+	return err
 }
 
 func (p *printer) print(messages ...timeline.Message) error {

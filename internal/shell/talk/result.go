@@ -36,12 +36,14 @@ type result struct {
 
 // takeReply brings r up to date with its turn. A reply that cannot be read has not arrived.
 func (r *result) takeReply(ctx context.Context) {
-	if r.Status = r.turn.Status(); r.State == conversation.Running {
+	r.Status = r.turn.Status()
+	if r.State == conversation.Running {
 		return
 	}
 	reply, err := r.turn.TakeReply(ctx)
 	if err != nil {
-		r.State, r.unread = conversation.Running, err
+		r.State = conversation.Running
+		r.unread = err
 		return
 	}
 	r.end(r.State, reply...)
@@ -49,7 +51,9 @@ func (r *result) takeReply(ctx context.Context) {
 
 // end makes messages the result.
 func (r *result) end(state conversation.State, messages ...timeline.Message) {
-	r.State, r.Reply, r.Cause = state, messages, ""
+	r.State = state
+	r.Reply = messages
+	r.Cause = ""
 	if state == conversation.Failed {
 		r.Cause = conversation.Cause(messages)
 	}
@@ -105,11 +109,14 @@ func (r result) json(isAnswer bool) json.RawMessage {
 	if r.Resolution != "" {
 		body = body.WithDefault("resolution", rawjson.Quote(r.Resolution))
 	}
-	body = body.With("outcome", rawjson.Quote(outcomeNames[r.State])).With("reply", rawjson.Quote(ui.ReplyText(r.Reply)))
+	body = body.With("outcome", rawjson.Quote(outcomeNames[r.State]))
+	body = body.With("reply", rawjson.Quote(ui.ReplyText(r.Reply)))
 	if r.State == conversation.Failed || r.State == conversation.Lost {
 		body = body.With("cause", rawjson.Quote(r.cause()))
 	}
-	return json.RawMessage(body.With("openQuestions", r.cardsJSON(timeline.QuestionCard)).With("openApprovals", r.cardsJSON(timeline.ApprovalCard)).JSON())
+	body = body.With("openQuestions", r.cardsJSON(timeline.QuestionCard))
+	body = body.With("openApprovals", r.cardsJSON(timeline.ApprovalCard))
+	return json.RawMessage(body.JSON())
 }
 
 func (r result) cardsJSON(kind string) []byte {
@@ -119,6 +126,7 @@ func (r result) cardsJSON(kind string) []byte {
 
 // cards returns the conversation's open questions or approvals. The log may not have been read as far as the reply.
 func (r result) cards(kind string) []timeline.Block {
-	open := timeline.OpenCards(append([]timeline.Message{{Blocks: r.conversation.Log().Cards}}, r.Reply...), r.clock())
+	inLog := timeline.Message{Blocks: r.conversation.Log().Cards}
+	open := timeline.OpenCards(append([]timeline.Message{inLog}, r.Reply...), r.clock())
 	return slices.DeleteFunc(open, func(card timeline.Block) bool { return card.Type != kind })
 }

@@ -30,7 +30,7 @@ type turn struct {
 	mu    sync.Mutex // events come on the request's goroutine, which can outlive the wait
 	view  ui.Reply
 	body  []byte
-	shown bool
+	ended bool // the view takes no more events
 }
 
 // send takes a message to Clark and shows the reply. When ctx ends it stops that reply, if it is ours.
@@ -58,14 +58,17 @@ func (t *turn) run(ctx context.Context, node conversation.Node, message conversa
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.shown, end.body = true, t.body
+	t.ended = true
+	end.body = t.body
 	stored := end.Reply
 	if t.quiet || end.Resolution == timeline.BackgroundRefused { // a refusal's words are the error
 		stored = nil
 	}
 	err := t.view.End(stored)
-	if advice, refused := conversation.CommandAdvice(message.Text, end.Status); refused {
-		end.State, end.Cause = conversation.Failed, advice.Error()
+	advice, refused := conversation.CommandAdvice(message.Text, end.Status)
+	if refused {
+		end.State = conversation.Failed
+		end.Cause = advice.Error()
 	} else if advice != nil {
 		note = advice.Error()
 	}
@@ -83,13 +86,17 @@ func (t *turn) sendAndWait(ctx context.Context, node conversation.Node, message 
 	// The wait outlasts ctx, so that the end of a stopped reply is heard too.
 	waiting, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer giveUp(nil)
-	t.giveUp, message.MaySend, message.OnSent, message.OnEvent = giveUp, ctx, t.noteSent, t.show
+	t.giveUp = giveUp
+	message.MaySend = ctx
+	message.OnSent = t.noteSent
+	message.OnEvent = t.show
 	sent := end.conversation.Start(node, message)
 	defer sent.Close()
 	stopNote := make(chan string, 1)
 	unwatch := context.AfterFunc(ctx, func() { stopNote <- t.stop(sent, context.Cause(ctx)) })
 
-	end.turn, end.unread = sent, sent.Wait(waiting, func() bool { return t.patient })
+	end.turn = sent
+	end.unread = sent.Wait(waiting, func() bool { return t.patient })
 	end.takeReply(waiting)
 	if !unwatch() {
 		note = <-stopNote
@@ -100,7 +107,7 @@ func (t *turn) sendAndWait(ctx context.Context, node conversation.Node, message 
 func (t *turn) noteSent() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.shown {
+	if !t.ended {
 		t.remember(t.id)
 	}
 }
@@ -115,7 +122,7 @@ func (t *turn) show(event conversation.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch tool := event.Tool; {
-	case t.shown:
+	case t.ended:
 	case event.Kind == conversation.ConnectionLost:
 		t.view.Pause()
 		t.notef("the connection to the node broke; waiting for the reply to be stored")

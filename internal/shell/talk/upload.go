@@ -46,7 +46,8 @@ func (s *Session) checkReach(ctx context.Context, id string, message compose.Mes
 		if err != nil {
 			return err
 		}
-		if page.Cursor == nil && page.End >= olderNodeReach {
+		isOlderNode := page.Cursor == nil
+		if isOlderNode && page.End >= olderNodeReach {
 			return input.Mistakef("this conversation has %d messages, and this node finds attachments only in the first %d\nSend them in a new conversation, or update the node", page.End, olderNodeReach)
 		}
 	}
@@ -59,7 +60,8 @@ func (s *Session) upload(ctx context.Context, id string, message compose.Message
 		var sent atomic.Int64
 		size := int64(base64.StdEncoding.EncodedLen(len(file.Data)))
 		progress := func() string {
-			return fmt.Sprintf("uploading file %d of %d: %d%% of %s, %s", i+1, len(message.Attachments), min(100*sent.Load()/size, 100), compose.Size(len(file.Data)), file.From)
+			percent := min(100*sent.Load()/size, 100)
+			return fmt.Sprintf("uploading file %d of %d: %d%% of %s, %s", i+1, len(message.Attachments), percent, compose.Size(len(file.Data)), file.From)
 		}
 		stop := s.showProgress(progress)
 		stored, err := s.Node.Upload(transport.WithTraffic(ctx, sent.Store), id, file.Name, file.Type, file.Data)
