@@ -24,7 +24,10 @@ type batch struct {
 	items   []*flight
 	answers map[*flight]jsontext.Value
 	size    int
-	left    int
+	// left counts the unfinished items, and leftForNode those of them that the bridge does not answer itself.
+	left, leftForNode int
+	// freeRoom is set while the batch counts against the limit on large answers.
+	freeRoom func()
 }
 
 func batchProblem(items int) *jsonrpc2.Error {
@@ -52,8 +55,12 @@ func (s *session) acceptBatch(items []jsontext.Value, in frame, now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, f := range b.items {
-		if s.admit(f) {
-			b.left++
+		if !s.admit(f) {
+			continue
+		}
+		b.left++
+		if f.verdict == nil {
+			b.leftForNode++
 		}
 	}
 }
@@ -68,16 +75,14 @@ func (b *batch) full() bool {
 }
 
 // collect notes an item's answer, and writes the array after the last one.
-func (b *batch) collect(item *flight, answer jsontext.Value) {
-	b.mu.Lock()
-	if answer != nil {
-		b.answers[item] = answer.Clone()
-		b.size += len(answer)
+func (b *batch) collect(item *flight, answer *rpc.Answer) {
+	out := &item.session.out
+	// A batch cannot count against the limit on large answers while it waits for the node, since its
+	// next item may need that room. So a client that is not reading must stop the batch here.
+	if answer.FreeRoom != nil {
+		out.awaitWrite()
 	}
-	b.left--
-	last := b.left == 0
-	b.mu.Unlock()
-	if !last {
+	if last := b.add(item, answer); !last {
 		return
 	}
 	var answers []jsontext.Value
@@ -88,6 +93,28 @@ func (b *batch) collect(item *flight, answer jsontext.Value) {
 	}
 	b.answers = nil
 	if len(answers) > 0 {
-		item.session.out.write(rawjson.Array(answers), nil)
+		out.write(rawjson.Array(answers), nil)
 	}
+	if b.freeRoom != nil {
+		b.freeRoom()
+	}
+}
+
+// add keeps a copy of the answer. It takes over the room of the node's last one, until the array is written.
+func (b *batch) add(item *flight, answer *rpc.Answer) (last bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if answer.Line != nil {
+		b.answers[item] = jsontext.Value(answer.Line).Clone()
+		b.size += len(answer.Line)
+	}
+	if item.verdict == nil {
+		b.leftForNode--
+	}
+	if b.leftForNode == 0 && answer.FreeRoom != nil {
+		b.freeRoom = answer.FreeRoom
+		answer.FreeRoom = nil
+	}
+	b.left--
+	return b.left == 0
 }

@@ -127,11 +127,7 @@ func (f *flight) Run(worker workers.Worker) {
 	delivered := !cancelled
 	switch {
 	case f.batch != nil:
-		// A batch keeps its answers without their room, so a client that is not reading must stop it here.
-		if answer.FreeRoom != nil {
-			s.out.awaitWrite()
-		}
-		f.batch.collect(f, answer.Line)
+		f.batch.collect(f, &answer)
 	case answer.Line != nil:
 		delivered = s.out.write(answer.Line, &f.silenced)
 	}
