@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"clarkcant/internal/node/mcpclient"
+	"clarkcant/bridge/mcpclient"
 	"clarkcant/internal/node/rest"
 	"clarkcant/internal/node/schema"
 	"clarkcant/internal/node/tools"

@@ -7,9 +7,9 @@ import (
 	"runtime"
 	"time"
 
+	"clarkcant/bridge/mcpclient"
 	"clarkcant/discovery"
 	"clarkcant/internal/install/setup"
-	"clarkcant/internal/node/mcpclient"
 	"clarkcant/internal/shell/input"
 	"clarkcant/internal/sys/private"
 	"clarkcant/internal/wire/rpc"

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"clarkcant/bridge/mcpclient"
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/node/mcpclient"
 	"clarkcant/internal/node/rest"
 	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"

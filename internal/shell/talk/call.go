@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"clarkcant/internal/node/mcpclient"
+	"clarkcant/bridge/mcpclient"
 	"clarkcant/internal/node/mcptools"
 	"clarkcant/internal/node/rest"
 	"clarkcant/internal/node/timeline"

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"clarkcant/internal/node/mcpclient"
+	"clarkcant/bridge/mcpclient"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/wire/rawjson"
 )
