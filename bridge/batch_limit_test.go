@@ -10,6 +10,7 @@ import (
 
 	"clarkcant/bridge"
 	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
@@ -45,7 +46,7 @@ func largeAnswersRead(t *testing.T, b bridge.Bridge, input string) int32 {
 			read.Add(1)
 		}
 	})
-	b.Handler = transport.NewMCP(node.Client())
+	b.Handler = transport.NewMCP(node.Client(), tools.TraitsOf)
 	b.EndOfInput = func() {}
 	stdout, out := io.Pipe()
 	held := make(chan int32, 1)

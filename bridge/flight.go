@@ -43,7 +43,7 @@ type flight struct {
 }
 
 func (s *session) newFlight(message rpc.Message, readAt time.Time) *flight {
-	f := &flight{session: s, handler: s.Handler, effect: message.Effect()}
+	f := &flight{session: s, handler: s.Handler, effect: tools.EffectOfMessage(&message)}
 	f.Call = rpc.Call{Message: message, ReadAt: readAt, MaySend: context.Background(), Listener: f}
 	f.tickets = f.ticketSpace[:0]
 	// The session's context is not the parent, which would cost a lock and a map entry a call.

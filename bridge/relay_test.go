@@ -12,6 +12,7 @@ import (
 
 	"clarkcant/bridge"
 	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/node/tools"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
@@ -174,7 +175,7 @@ func TestClientThatStopsReading(t *testing.T) {
 				h.Answer(w, rpc.Success(m.ID, rawjson.Quote(strings.Repeat("x", 1<<20))))
 				read.Add(1)
 			})
-			b := bridge.Bridge{Handler: transport.NewMCP(node.Client()), Log: func(string) {}, EndOfInput: func() {}}
+			b := bridge.Bridge{Handler: transport.NewMCP(node.Client(), tools.TraitsOf), Log: func(string) {}, EndOfInput: func() {}}
 			stdout, out := io.Pipe()
 			time.AfterFunc(time.Minute, func() {
 				if held := read.Load(); held > 4 {

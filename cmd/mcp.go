@@ -12,6 +12,7 @@ import (
 	"clarkcant/bridge"
 	"clarkcant/bridge/assist"
 	"clarkcant/discovery"
+	"clarkcant/internal/node/tools"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/shell/ui"
 	"clarkcant/internal/sys/stdio"
@@ -93,7 +94,7 @@ func (a *app) serveStdio(ctx context.Context, settings *discovery.Settings) erro
 	client := a.client(settings)
 	client.InputClosed = inputClosed
 	defer client.Close()
-	node := transport.NewMCP(client)
+	node := transport.NewMCP(client, tools.TraitsOf)
 	defer node.Close(ctx)
 	relay := &bridge.Bridge{
 		Handler: node, Unreachable: client.Unreachable, Filter: filter,

@@ -8,13 +8,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rpc"
 )
 
 // MCP posts JSON-RPC messages to a node's /mcp. It is an rpc.Handler.
 type MCP struct {
 	client    *Client
+	traitsOf  func(*rpc.Message) rpc.Traits
 	target    *url.URL
 	noSession *mcpSession // what initialize is sent under
 	session   atomic.Pointer[mcpSession]
@@ -26,10 +26,10 @@ type MCP struct {
 // maxLargeAnswers is how many answers over rpc.LargeAnswer are in memory at once.
 const maxLargeAnswers = 2
 
-// NewMCP returns a handler that uses client.
-func NewMCP(client *Client) *MCP {
+// NewMCP returns a handler that uses client. traitsOf knows what each message does to the node.
+func NewMCP(client *Client, traitsOf func(*rpc.Message) rpc.Traits) *MCP {
 	m := &MCP{
-		client: client, target: client.target("/mcp"), noSession: newMCPSession("", "", rpc.Message{}),
+		client: client, traitsOf: traitsOf, target: client.target("/mcp"), noSession: newMCPSession("", "", rpc.Message{}),
 		renewing: make(chan struct{}, 1), room: make(chan struct{}, maxLargeAnswers),
 	}
 	m.session.Store(m.noSession)
@@ -42,7 +42,7 @@ const rereadPause = 50 * time.Millisecond
 // Handle posts one message. One that may have arrived goes again, once, only if it merely reads.
 func (m *MCP) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 	answer, err := m.inSession(ctx, call)
-	if err == nil || call.Effect() != tools.Reads || !interrupted(err) {
+	if err == nil || !m.traitsOf(&call.Message).Reads || !interrupted(err) {
 		return answer, err
 	}
 	select {
@@ -92,16 +92,16 @@ type posted struct {
 }
 
 func (m *MCP) post(ctx context.Context, call *rpc.Call, under *mcpSession) (posted, error) {
-	reads := call.Effect() == tools.Reads
+	traits := m.traitsOf(&call.Message)
 	response, err := m.client.roundTrip(ctx, &exchange{
 		method: http.MethodPost, target: m.target, header: &under.header, body: call.Raw,
-		reads: reads, creates: call.Creates(), maySend: call.MaySend, listener: call.Listener,
+		reads: traits.Reads, creates: traits.Creates, maySend: call.MaySend, listener: call.Listener,
 	})
 	if err != nil {
 		return posted{}, err
 	}
 	defer response.Body.Close()
-	reader := answerReader{client: m.client, call: call, response: response, reads: reads, room: m.room}
+	reader := answerReader{client: m.client, call: call, response: response, reads: traits.Reads, room: m.room}
 	line, err := reader.read(ctx)
 	answer := rpc.Answer{Line: line, Status: response.StatusCode}
 	if err == nil && reader.hasRoom {

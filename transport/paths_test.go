@@ -15,6 +15,7 @@ import (
 	"time"
 
 	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
@@ -70,7 +71,7 @@ func onPaths(t *testing.T, paths []path, test func(*testing.T, *network)) {
 				URL: base, Local: p.local, TLS: clientTLS, Dial: n.dial, Proxy: http.ProxyURL(nil), TokenOrigin: "the test",
 				Token: func(string) (string, error) { return h.Token, nil },
 			}
-			n.mcp = transport.NewMCP(n.client)
+			n.mcp = transport.NewMCP(n.client, tools.TraitsOf)
 			t.Cleanup(func() { time.Sleep(time.Minute) }) // the fake clock stops with the test, so timers run out first
 			test(t, n)
 		})

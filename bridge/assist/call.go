@@ -94,7 +94,7 @@ func (c *toolCall) enforceLimit() (stop func() bool) {
 	}
 	c.deadline = c.ReadAt.Add(limit)
 	// A read that used up its time waiting behind a turn still gets a moment to pass.
-	if grace := limit / 20; c.Effect() == tools.Reads && time.Until(c.deadline) < grace {
+	if grace := limit / 20; tools.EffectOfMessage(&c.Message) == tools.Reads && time.Until(c.deadline) < grace {
 		c.deadline = c.deadline.Add(grace)
 	}
 	expire := func() {

@@ -10,6 +10,7 @@ import (
 	"clarkcant/bridge"
 	"clarkcant/bridge/assist"
 	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/node/tools"
 	"clarkcant/internal/sandbox"
 	"clarkcant/transport"
 )
@@ -150,7 +151,7 @@ func TestAClientThatIsClosingLeavesClarkWorking(t *testing.T) {
 			link, inputClosed := r.node.Client(), make(chan struct{})
 			link.InputClosed = inputClosed
 			defer link.Close()
-			b := &bridge.Bridge{Handler: transport.NewMCP(link), Log: func(string) {}, EndOfInput: func() { close(inputClosed) }}
+			b := &bridge.Bridge{Handler: transport.NewMCP(link, tools.TraitsOf), Log: func(string) {}, EndOfInput: func() { close(inputClosed) }}
 			defer assist.Attach(b, link, assist.Options{Limit: time.Hour}).Close()
 			ctx, signal := context.WithCancel(t.Context())
 			defer signal()

@@ -41,7 +41,7 @@ func (c *toolCall) relay(ctx context.Context) (rpc.Answer, error) {
 	_, refused := errors.AsType[*mcptools.Refusal](err)
 	switch {
 	case err != nil && !refused && c.sent.Load():
-		r.fail(afterSending(err, c.Effect() == tools.Reads))
+		r.fail(afterSending(err, tools.EffectOfMessage(&c.Message) == tools.Reads))
 	case err != nil && !refused:
 		r.fail(beforeSending(err))
 	case len(answer.Line) > maxAnswer:

@@ -41,7 +41,7 @@ func Open(ctx context.Context, node *transport.Client, version string) (*Client,
 	ours, theirs := net.Pipe()
 	relayCtx, cancel := context.WithCancel(ctx)
 	stopped := make(chan struct{})
-	mcp := transport.NewMCP(node)
+	mcp := transport.NewMCP(node, tools.TraitsOf)
 	handler := impatient{mcp, cmp.Or(node.Socket, node.URL.String())}
 	c := &Client{stop: func() { cancel(); <-stopped }, Turns: mcptools.New(handler, node)}
 	go func() {
@@ -79,7 +79,7 @@ func (i impatient) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, erro
 	if silence.IsExpected(&call.Message) {
 		return i.node.Handle(ctx, call)
 	}
-	ctx, watch := silence.Start(ctx, i.address, call.Effect() == tools.Reads)
+	ctx, watch := silence.Start(ctx, i.address, tools.EffectOfMessage(&call.Message) == tools.Reads)
 	defer watch.Stop()
 	return i.node.Handle(ctx, call)
 }

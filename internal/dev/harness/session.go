@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"clarkcant/bridge"
+	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
@@ -51,7 +52,7 @@ func Start(t testing.TB, b bridge.Bridge, client *transport.Client, layers ...La
 	s := &Session{t: t, stdin: stdin, lines: make(chan Line, 1<<14), ended: make(chan error, 1)}
 	inputClosed := make(chan struct{})
 	client.InputClosed = inputClosed
-	node := transport.NewMCP(client)
+	node := transport.NewMCP(client, tools.TraitsOf)
 	b.Handler, b.Log, b.EndOfInput = node, s.note, func() { close(inputClosed) }
 	b.Unreachable = client.Unreachable
 	closers := []func(){}

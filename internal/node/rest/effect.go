@@ -32,7 +32,7 @@ func effectOf(request transport.Request) tools.Effect {
 		if err != nil || message.Method == "" || silence.IsExpected(&message) {
 			return tools.StartsTurn
 		}
-		return message.Effect()
+		return tools.EffectOfMessage(&message)
 	}
 	return tools.Writes
 }

@@ -3,8 +3,6 @@ package rpc
 import (
 	"context"
 	"time"
-
-	"clarkcant/internal/node/tools"
 )
 
 // Handler takes one message to the node.
@@ -61,22 +59,10 @@ func (a Answer) Close() {
 // that must not overtake it follows on another connection.
 const HeadStart = 100 * time.Millisecond
 
-// Effect returns what m does to the node.
-func (m *Message) Effect() tools.Effect {
-	switch {
-	case !m.IsRequest():
-		return tools.Writes
-	case m.Method == ToolsCall:
-		return tools.EffectOf(m.Name)
-	case m.Method == Initialize, m.Method == Ping, m.Method == "resources/read", m.Method == "prompts/get",
-		m.Method == ToolsList, m.Method == "prompts/list", m.Method == "resources/list", m.Method == "resources/templates/list":
-		return tools.Reads
-	}
-	return tools.Writes
-}
-
-// Creates reports whether m makes the node create a conversation.
-func (m *Message) Creates() bool {
-	tool := m.Tool()
-	return tool == tools.CreateConversation || (tool == tools.AskClark && m.Conversation == "")
+// Traits say how a message may be sent. The zero value is right for a message that is not known.
+type Traits struct {
+	// Reads says that it changes nothing, so it may be sent again.
+	Reads bool
+	// Creates says that it makes the node create a conversation.
+	Creates bool
 }
