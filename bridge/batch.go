@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sourcegraph/jsonrpc2"
 
+	"clarkcant/internal/wire/large"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
 )
@@ -26,8 +27,8 @@ type batch struct {
 	size    int
 	// left counts the unfinished items, and leftForNode those of them that the bridge does not answer itself.
 	left, leftForNode int
-	// freeRoom is set while the batch counts against the limit on large answers.
-	freeRoom func()
+	// slot is that of the node's last answer, held until the array is written.
+	slot large.Slot
 }
 
 func batchProblem(items int) *jsonrpc2.Error {
@@ -78,8 +79,8 @@ func (b *batch) full() bool {
 func (b *batch) collect(item *flight, answer *rpc.Answer) {
 	out := &item.session.out
 	// A batch cannot count against the limit on large answers while it waits for the node, since its
-	// next item may need that room. So a client that is not reading must stop the batch here.
-	if answer.FreeRoom != nil {
+	// next item may need the slot. So a client that is not reading must stop the batch here.
+	if answer.Slot.Held() {
 		out.awaitWrite()
 	}
 	if last := b.add(item, answer); !last {
@@ -95,12 +96,10 @@ func (b *batch) collect(item *flight, answer *rpc.Answer) {
 	if len(answers) > 0 {
 		out.write(rawjson.Array(answers), nil)
 	}
-	if b.freeRoom != nil {
-		b.freeRoom()
-	}
+	b.slot.Release()
 }
 
-// add keeps a copy of the answer. It takes over the room of the node's last one, until the array is written.
+// add keeps a copy of the answer. It takes over the slot of the node's last one.
 func (b *batch) add(item *flight, answer *rpc.Answer) (last bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -111,9 +110,8 @@ func (b *batch) add(item *flight, answer *rpc.Answer) (last bool) {
 	if item.verdict == nil {
 		b.leftForNode--
 	}
-	if b.leftForNode == 0 && answer.FreeRoom != nil {
-		b.freeRoom = answer.FreeRoom
-		answer.FreeRoom = nil
+	if b.leftForNode == 0 && answer.Slot.Held() {
+		b.slot = answer.Slot.Move()
 	}
 	b.left--
 	return b.left == 0

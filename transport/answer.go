@@ -3,13 +3,13 @@ package transport
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
 
+	"clarkcant/internal/wire/large"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
 )
@@ -20,11 +20,10 @@ type answerReader struct {
 	call     *rpc.Call
 	response *http.Response
 	reads    bool
-	room     chan struct{}
-	hasRoom  bool
+	body     large.Reader
 }
 
-func (r *answerReader) read(ctx context.Context) ([]byte, error) {
+func (r *answerReader) read() ([]byte, error) {
 	status := r.response.StatusCode
 	mediaType, _, _ := strings.Cut(first(r.response.Header["Content-Type"]), ";")
 	switch {
@@ -35,12 +34,15 @@ func (r *answerReader) read(ctx context.Context) ([]byte, error) {
 	case status == http.StatusAccepted:
 		return nil, r.unusable("it accepted the request (HTTP 202) and gave no answer")
 	case strings.EqualFold(strings.TrimSpace(mediaType), "text/event-stream"):
-		return r.fromEvents(ctx)
+		return r.fromEvents()
 	}
 
-	body, err := r.readBody(ctx)
+	body, err := r.body.ReadAll(r.response.ContentLength, rpc.MaxAnswer)
+	if errors.Is(err, large.ErrTooLarge) {
+		return nil, r.tooLarge()
+	}
 	if err != nil {
-		return nil, err
+		return nil, cutOffError{r.unusable("it is cut off")}
 	}
 	message, problem := r.parse(body)
 	if problem == isWebPage {
@@ -93,48 +95,9 @@ func (r *answerReader) parse(data []byte) (_ rpc.Message, problem string) {
 	return message, problem
 }
 
-// spare leaves room for the read that finds the end, and for what assist adds in place.
-const spare = 4 << 10
-
-// readBody reads into a recycled buffer that moves as seldom as it can.
-func (r *answerReader) readBody(ctx context.Context) ([]byte, error) {
-	declared := r.response.ContentLength
-	if declared > rpc.MaxAnswer {
-		return nil, r.tooLarge()
-	}
-	body := rpc.Buffer()
-	for {
-		n, err := roomReader{r, ctx}.Read(body[len(body):min(cap(body), rpc.MaxAnswer+1)])
-		body = body[:len(body)+n]
-		switch {
-		case len(body) > rpc.MaxAnswer:
-			return nil, r.tooLarge()
-		case errors.Is(err, io.EOF):
-			return body, nil
-		case err != nil:
-			return nil, cutOffError{r.unusable("it is cut off")}
-		case len(body) < cap(body):
-			continue
-		}
-		size := int(declared) + spare
-		if declared < 0 {
-			size = 4 * len(body)
-			if size >= rpc.MaxAnswer {
-				size = rpc.MaxAnswer + 1
-			}
-		}
-		if len(body) <= rpc.LargeAnswer && size > rpc.LargeAnswer {
-			if err := r.awaitRoom(ctx); err != nil {
-				return nil, err
-			}
-		}
-		body = rpc.Grow(body, size)
-	}
-}
-
 // fromEvents passes on what the server sends ahead of the answer, then returns the answer.
-func (r *answerReader) fromEvents(ctx context.Context) ([]byte, error) {
-	for event, err := range events(roomReader{r, ctx}, func() error { return r.awaitRoom(ctx) }) {
+func (r *answerReader) fromEvents() ([]byte, error) {
+	for event, err := range events(&r.body, r.body.AwaitSlot) {
 		if errors.Is(err, bufio.ErrTooLong) {
 			return nil, r.tooLarge()
 		} else if err != nil {
@@ -150,7 +113,7 @@ func (r *answerReader) fromEvents(ctx context.Context) ([]byte, error) {
 			if r.call.Listener != nil {
 				r.call.Listener.Emit(rawjson.OneLine(message.Raw))
 			}
-			r.leaveRoom() // a stream may stay open long after a large event
+			r.body.Slot.Release() // a stream may stay open long after a large event
 		case message.Answers(r.call.ID):
 			return rawjson.OneLine(message.WithID(r.call.ID)), nil
 		}

@@ -7,14 +7,15 @@ import (
 
 	"github.com/tmaxmax/go-sse"
 
+	"clarkcant/internal/wire/large"
 	"clarkcant/internal/wire/rpc"
 )
 
 // Events reads an event stream. An event over rpc.MaxAnswer ends it with bufio.ErrTooLong.
 func Events(body io.Reader) iter.Seq2[sse.Event, error] { return events(body, nil) }
 
-func events(body io.Reader, awaitRoom func() error) iter.Seq2[sse.Event, error] {
-	return sse.Read(&eventReader{source: body, awaitRoom: awaitRoom}, &sse.ReadConfig{MaxEventSize: rpc.MaxAnswer})
+func events(body io.Reader, awaitSlot func() error) iter.Seq2[sse.Event, error] {
+	return sse.Read(&eventReader{source: body, awaitSlot: awaitSlot}, &sse.ReadConfig{MaxEventSize: rpc.MaxAnswer})
 }
 
 // eventReader returns from Read only with a full buffer or at the end of an
@@ -22,14 +23,14 @@ func events(body io.Reader, awaitRoom func() error) iter.Seq2[sse.Event, error] 
 // for a large event in small reads.
 type eventReader struct {
 	source    io.Reader
-	awaitRoom func() error // called when an event has grown large
+	awaitSlot func() error // called when an event has grown large
 	edge      [2]byte      // the bytes on either side of the border between two reads
 	pending   int
 }
 
 func (r *eventReader) Read(p []byte) (filled int, err error) {
-	if r.pending > rpc.LargeAnswer && r.awaitRoom != nil {
-		if err := r.awaitRoom(); err != nil {
+	if r.pending > large.Size && r.awaitSlot != nil {
+		if err := r.awaitSlot(); err != nil {
 			return 0, err
 		}
 	}

@@ -8,29 +8,26 @@ import (
 	"sync/atomic"
 	"time"
 
+	"clarkcant/internal/wire/large"
 	"clarkcant/internal/wire/rpc"
 )
 
 // MCP posts JSON-RPC messages to a node's /mcp. It is an rpc.Handler.
 type MCP struct {
-	client    *Client
-	traitsOf  func(*rpc.Message) rpc.Traits
-	target    *url.URL
-	noSession *mcpSession // what initialize is sent under
-	session   atomic.Pointer[mcpSession]
-	renewing  chan struct{}
-	// room has a slot for each large answer that may be in memory.
-	room chan struct{}
+	client       *Client
+	traitsOf     func(*rpc.Message) rpc.Traits
+	target       *url.URL
+	noSession    *mcpSession // what initialize is sent under
+	session      atomic.Pointer[mcpSession]
+	renewing     chan struct{}
+	largeAnswers large.Limit
 }
-
-// maxLargeAnswers is how many answers over rpc.LargeAnswer are in memory at once.
-const maxLargeAnswers = 2
 
 // NewMCP returns a handler that uses client. traitsOf knows what each message does to the node.
 func NewMCP(client *Client, traitsOf func(*rpc.Message) rpc.Traits) *MCP {
 	m := &MCP{
 		client: client, traitsOf: traitsOf, target: client.target("/mcp"), noSession: newMCPSession("", "", rpc.Message{}),
-		renewing: make(chan struct{}, 1), room: make(chan struct{}, maxLargeAnswers),
+		renewing: make(chan struct{}, 1), largeAnswers: large.NewLimit(),
 	}
 	m.session.Store(m.noSession)
 	return m
@@ -101,21 +98,19 @@ func (m *MCP) post(ctx context.Context, call *rpc.Call, under *mcpSession) (post
 		return posted{}, err
 	}
 	defer response.Body.Close()
-	reader := answerReader{client: m.client, call: call, response: response, reads: traits.Reads, room: m.room}
-	line, err := reader.read(ctx)
+	reader := answerReader{client: m.client, call: call, response: response, reads: traits.Reads, body: m.largeAnswers.Reader(ctx, response.Body)}
+	line, err := reader.read()
 	answer := rpc.Answer{Line: line, Status: response.StatusCode}
-	if err == nil && reader.hasRoom {
-		answer.FreeRoom = m.freeRoom
+	if err == nil {
+		answer.Slot = reader.body.Slot.Move()
 	} else {
-		reader.leaveRoom()
+		reader.body.Slot.Release()
 	}
 	if err != nil && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
 	return posted{answer, first(response.Header["Mcp-Session-Id"])}, err
 }
-
-func (m *MCP) freeRoom() { <-m.room }
 
 // first is Header.Get for a name that is already canonical.
 func first(values []string) string {

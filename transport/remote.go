@@ -20,7 +20,7 @@ const (
 	remoteIdleLimit = 30 * time.Second
 	// A silent HTTP/2 connection is pinged, and given up if the ping gets no answer.
 	pingAfter, pingTimeout = 20 * time.Second, 25 * time.Second
-	// streamBuffer is how much of an HTTP/2 answer arrives while it waits for room in memory.
+	// streamBuffer is how much of an HTTP/2 answer arrives while it waits for a slot as a large answer.
 	streamBuffer = 512 << 10
 	// maxIdleRemote covers the bridge's calls in flight, so that a second burst need not dial.
 	maxIdleRemote = 256

@@ -37,9 +37,7 @@ func (c *toolCall) converse(ctx context.Context) (rpc.Answer, error) {
 	if err == nil {
 		answer.Status = c.node.LastStatus()
 	}
-	if len(answer.Line) > rpc.LargeAnswer && c.node.writing.Take(ctx) == nil {
-		answer.FreeRoom = c.node.writing.Release
-	}
+	answer.Slot = c.node.largeResults.SlotFor(ctx, answer.Line)
 	return answer, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"clarkcant/internal/node/mcptools"
 	"clarkcant/internal/node/rest"
 	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/large"
 	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
@@ -23,12 +24,11 @@ type node struct {
 
 	owed         atomic.Pointer[owedHandshake]
 	shakingHands rpc.Lock
-	// writing is held from when a large result is made until the client has read it.
-	writing rpc.Lock
+	largeResults large.Results
 }
 
 func newNode(handler rpc.Handler, link *transport.Client) *node {
-	n := &node{transport: handler, link: link, shakingHands: rpc.NewLock(), writing: rpc.NewLock()}
+	n := &node{transport: handler, link: link, shakingHands: rpc.NewLock(), largeResults: large.NewResults()}
 	n.Node = mcptools.New(n, link)
 	return n
 }
@@ -47,10 +47,7 @@ func (n *node) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 		}
 	}
 	answer, err := n.transport.Handle(ctx, call)
-	// A large answer keeps its slot behind the results that are waiting to be written, or they would pile up.
-	if answer.FreeRoom != nil && n.writing.Take(ctx) == nil {
-		n.writing.Release()
-	}
+	n.largeResults.Wait(ctx, answer.Slot)
 	return answer, err
 }
 

@@ -3,6 +3,8 @@ package rpc
 import (
 	"context"
 	"time"
+
+	"clarkcant/internal/wire/large"
 )
 
 // Handler takes one message to the node.
@@ -40,19 +42,16 @@ type Answer struct {
 	Line []byte
 	// Status is the node's HTTP status, or 0 if it gave none.
 	Status int
-	// FreeRoom is set while the answer counts toward the limit on large answers in
-	// memory. Whoever reads an answer takes that room, so no caller can go without.
-	FreeRoom func()
+	// Slot is held while a large answer counts against the limit on those.
+	Slot large.Slot
 	// Undelivered, if set, is called when the client cancelled before Line was written.
 	Undelivered func()
 }
 
 // Close gives back the answer's memory. Nothing may refer to Line afterwards.
 func (a Answer) Close() {
-	Recycle(a.Line)
-	if a.FreeRoom != nil {
-		a.FreeRoom()
-	}
+	large.Recycle(a.Line)
+	a.Slot.Release()
 }
 
 // HeadStart is how long a message just sent is given to arrive before anything
