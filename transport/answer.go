@@ -42,57 +42,66 @@ func (r *answerReader) read() ([]byte, error) {
 		return nil, r.tooLarge()
 	}
 	if err != nil {
-		return nil, cutOffError{r.unusable("it is cut off")}
+		return nil, r.cutOff("it is cut off")
 	}
-	message, problem := r.parse(body)
-	if problem == isWebPage {
+	message, err := r.parse(body)
+	switch {
+	case errors.Is(err, errWebPage):
 		return nil, r.client.webPage(r.response.StatusCode, r.reads)
+	case err != nil:
+		return nil, r.unusable(err.Error())
+	case !message.IsResponse():
+		return nil, r.unusable("it is not a JSON-RPC response")
+	case !message.Answers(r.call.ID):
+		return nil, r.unusable("it has another request's id")
 	}
-	if problem == "" && !message.IsResponse() {
-		problem = "it is not a JSON-RPC response"
-	} else if problem == "" && !message.Answers(r.call.ID) {
-		problem = "it has another request's id"
-	}
-	if problem != "" {
-		return nil, r.unusable(problem)
-	}
-	return rawjson.OneLine(message.WithID(r.call.ID)), nil
+	return r.asAnswer(&message), nil
+}
+
+// asAnswer returns the message on one line, with the id as the client wrote it.
+func (r *answerReader) asAnswer(message *rpc.Message) []byte {
+	return rawjson.OneLine(message.WithID(r.call.ID))
 }
 
 // refused passes on a JSON-RPC error, unless the status says more than it does.
 func (r *answerReader) refused() ([]byte, error) {
 	body, _ := io.ReadAll(io.LimitReader(r.response.Body, maxRefusal))
 	fault := r.client.refusal(r.response, body, r.reads)
-	message, problem := r.parse(body)
-	if fault.Code == rpc.Refused && r.response.StatusCode >= http.StatusBadRequest &&
-		problem == "" && r.call.IsRequest() && message.Failed() && message.Answers(r.call.ID) {
-		return rawjson.OneLine(message.WithID(r.call.ID)), nil
+	statusSaysMore := fault.Code != rpc.Refused || r.response.StatusCode < http.StatusBadRequest
+	if statusSaysMore || !r.call.IsRequest() {
+		return nil, fault
+	}
+	message, err := r.parse(body)
+	if err == nil && message.Failed() && message.Answers(r.call.ID) {
+		return r.asAnswer(&message), nil
 	}
 	return nil, fault
 }
 
-const isWebPage = "it is a web page"
+var errWebPage = errors.New("it is a web page")
 
-// parse reads one message from the node, or says why data is not one.
-func (r *answerReader) parse(data []byte) (_ rpc.Message, problem string) {
-	data = bytes.TrimLeft(bytes.TrimPrefix(r.client.RedactData(data), []byte("\uFEFF")), rawjson.Space)
+// parse reads one message from the node, without our secrets, or says why data is not one.
+func (r *answerReader) parse(data []byte) (rpc.Message, error) {
+	data = r.client.RedactData(data)
+	data = bytes.TrimLeft(bytes.TrimPrefix(data, []byte("\uFEFF")), rawjson.Space)
 	message, err := rpc.Parse(data)
 	if message.Failed() {
+		// An error may quote any of our headers, so even those that do not look like credentials go.
 		message, err = rpc.Parse(r.client.scrub(data, func(s secret) bool { return len(s.text) >= shortestInData }))
 	}
 	switch {
 	case len(data) == 0:
-		problem = "it is empty"
+		return message, errors.New("it is empty")
 	case data[0] == '<':
-		problem = isWebPage
+		return message, errWebPage
 	case rawjson.Unfinished(err):
-		problem = "it is cut off"
+		return message, errors.New("it is cut off")
 	case err != nil:
-		problem = "it is not JSON"
+		return message, errors.New("it is not JSON")
 	case message.Problem() != "":
-		problem = "it is not JSON-RPC"
+		return message, errors.New("it is not JSON-RPC")
 	}
-	return message, problem
+	return message, nil
 }
 
 // fromEvents passes on what the server sends ahead of the answer, then returns the answer.
@@ -106,29 +115,30 @@ func (r *answerReader) fromEvents() ([]byte, error) {
 		if event.Type != "" && event.Type != "message" {
 			continue
 		}
-		message, problem := r.parse([]byte(event.Data))
+		message, err := r.parse([]byte(event.Data))
 		switch {
-		case problem != "":
+		case err != nil:
 		case !message.IsResponse():
 			if r.call.Listener != nil {
 				r.call.Listener.Emit(rawjson.OneLine(message.Raw))
 			}
 			r.body.Slot.Release() // a stream may stay open long after a large event
 		case message.Answers(r.call.ID):
-			return rawjson.OneLine(message.WithID(r.call.ID)), nil
+			return r.asAnswer(&message), nil
 		}
 	}
-	return nil, cutOffError{r.unusable("its event stream ended without the answer")}
+	return nil, r.cutOff("its event stream ended without the answer")
 }
-
-// cutOffError marks the fault of an answer that began and did not end.
-type cutOffError struct{ error }
-
-func (c cutOffError) Unwrap() error { return c.error }
 
 func (r *answerReader) unusable(problem string) *rpc.Fault {
 	return &rpc.Fault{Code: rpc.Unusable, Status: r.response.StatusCode, Next: nextAfter(r.reads, checkURL), Also: doctorHelps,
 		Cause: fmt.Sprintf("the answer from %s is unusable: %s", r.client.Address(), problem)}
+}
+
+func (r *answerReader) cutOff(problem string) *rpc.Fault {
+	fault := r.unusable(problem)
+	fault.CutOff = true
+	return fault
 }
 
 func (r *answerReader) tooLarge() *rpc.Fault {

@@ -2,7 +2,6 @@ package transport
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"sync/atomic"
@@ -51,14 +50,11 @@ func (m *MCP) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 
 // interrupted tells the faults that another try might not meet.
 func interrupted(err error) bool {
-	if _, cut := errors.AsType[cutOffError](err); cut {
-		return true
-	}
 	fault := rpc.AsFault(err)
 	if fault.Gateway && fault.Status == http.StatusServiceUnavailable {
 		return false // it was tried again already, as a rate limit
 	}
-	return fault.Code == rpc.OutcomeUnknown || fault.Status >= http.StatusInternalServerError
+	return fault.CutOff || fault.Code == rpc.OutcomeUnknown || fault.Status >= http.StatusInternalServerError
 }
 
 // inSession posts call under the current session, which an initialize replaces.

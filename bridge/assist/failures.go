@@ -3,7 +3,6 @@ package assist
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"clarkcant/internal/node/mcptools"
@@ -62,10 +61,11 @@ func beforeSending(err error) error {
 			Cause: fmt.Sprintf("not sent: the node could not be reached, or was busy with earlier calls, for all of %v", limit.after)}
 	}
 	fault, ok := errors.AsType[*rpc.Fault](err)
-	if _, refused := errors.AsType[*mcptools.Refusal](err); !ok || refused || strings.HasPrefix(fault.Cause, "not sent") || fault.Code == rpc.NotSent || fault.Code == rpc.BadToken {
+	if _, refused := errors.AsType[*mcptools.Refusal](err); !ok || refused || fault.Earlier || fault.Code == rpc.NotSent || fault.Code == rpc.BadToken {
 		return err
 	}
 	reworded := *fault
+	reworded.Earlier = true
 	reworded.Code, reworded.Cause = rpc.Refused, "not sent: "+fault.Cause
 	if fault.Code != rpc.Refused {
 		reworded.Cause = "not sent, because a call that had to come first failed: " + fault.Cause

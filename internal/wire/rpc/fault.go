@@ -38,6 +38,10 @@ type Fault struct {
 	TooLarge bool
 	// Lasting marks a failure to connect that waiting will not cure, such as a certificate that is not trusted.
 	Lasting bool
+	// Earlier marks the failure of an earlier call, already reworded to say that this message was not sent.
+	Earlier bool
+	// CutOff marks an answer that began and did not end.
+	CutOff bool
 	// Withdrawn marks a message that was cancelled before it was sent, which is nobody's failure.
 	Withdrawn bool
 }
