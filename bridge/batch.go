@@ -42,7 +42,7 @@ func batchProblem(items int) *jsonrpc2.Error {
 	return nil
 }
 
-func (s *session) acceptBatch(items []jsontext.Value, in frame, now time.Time) {
+func (s *stdioSession) acceptBatch(items []jsontext.Value, in frame, now time.Time) {
 	b := &batch{answers: map[*flight]jsontext.Value{}}
 	for _, item := range items {
 		message, _ := rpc.Parse(item) // checked as part of the batch
@@ -77,7 +77,7 @@ func (b *batch) full() bool {
 
 // collect notes an item's answer, and writes the array after the last one.
 func (b *batch) collect(item *flight, answer *rpc.Answer) {
-	out := &item.session.out
+	out := &item.stdio.out
 	// A batch cannot count against the limit on large answers while it waits for the node, since its
 	// next item may need the slot. So a client that is not reading must stop the batch here.
 	if answer.Slot.Held() {

@@ -43,8 +43,8 @@ type Bridge struct {
 	Crowded func()
 }
 
-// session is the state of one Run.
-type session struct {
+// stdioSession is the state of one Run: one client's streams, and its messages that have not finished.
+type stdioSession struct {
 	*Bridge
 	endInput   func() // calls EndOfInput the first time
 	out        output
@@ -67,7 +67,7 @@ type session struct {
 func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	s := &session{Bridge: b, endInput: sync.OnceFunc(b.EndOfInput)}
+	s := &stdioSession{Bridge: b, endInput: sync.OnceFunc(b.EndOfInput)}
 	s.conversations = queues{}
 	s.changed.L, s.out.drained.L = &s.mu, &s.out.mu
 	s.out.writer, s.out.broke = out, abort
@@ -92,7 +92,7 @@ func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	return nil
 }
 
-func (s *session) read(in io.Reader) {
+func (s *stdioSession) read(in io.Reader) {
 	frames := newFramer(in, &s.handshakeAnswered)
 	for s.await(s.mayRead) {
 		next, ok := frames.next()
@@ -111,12 +111,12 @@ func (s *session) read(in io.Reader) {
 	s.out.wait()
 }
 
-func (s *session) mayRead() bool {
+func (s *stdioSession) mayRead() bool {
 	return s.unanswered < maxUnanswered && s.unansweredBytes < maxUnansweredBytes
 }
 
 // await blocks until the condition holds, and returns false if the session was abandoned.
-func (s *session) await(condition func() bool) bool {
+func (s *stdioSession) await(condition func() bool) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for !s.abandoned && !condition() {
@@ -126,7 +126,7 @@ func (s *session) await(condition func() bool) bool {
 }
 
 // abandon ends the session. Any message that is left, sent or not, gets no answer.
-func (s *session) abandon() {
+func (s *stdioSession) abandon() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.abandoned = true

@@ -9,7 +9,7 @@ import (
 
 // cancel silences the request that a notifications/cancelled names, and reports
 // whether there was one. The caller holds the lock.
-func (s *session) cancel(notification *rpc.Call) bool {
+func (s *stdioSession) cancel(notification *rpc.Call) bool {
 	if s.requests == nil {
 		s.requests = queues{}
 		for f := range s.all.flights {
@@ -35,7 +35,7 @@ func (s *session) cancel(notification *rpc.Call) bool {
 	return true
 }
 
-func (s *session) index(f *flight) {
+func (s *stdioSession) index(f *flight) {
 	if s.requests != nil && f.IsRequest() {
 		s.requests.of(rpc.IDKey(f.ID)).join(f, blocks)
 	}
@@ -43,7 +43,7 @@ func (s *session) index(f *flight) {
 
 // forwardCancellation tells the node only of a request that it was sent. That is
 // certain once the request's handler has returned. The caller holds the lock.
-func (s *session) forwardCancellation(f *flight) {
+func (s *stdioSession) forwardCancellation(f *flight) {
 	if notification := f.cancellation; notification != nil && f.sent {
 		f.cancellation = nil
 		s.enqueue(s.newFlight(*notification, time.Now()))
@@ -51,7 +51,7 @@ func (s *session) forwardCancellation(f *flight) {
 }
 
 // afterCancel keeps the calls behind a cancelled turn from overtaking it on the way to the node.
-func (s *session) afterCancel(f *flight) {
+func (s *stdioSession) afterCancel(f *flight) {
 	s.mu.Lock()
 	s.forwardCancellation(f)
 	sentAt := f.sentAt

@@ -14,7 +14,7 @@ import (
 // It is the Origin of its own Call.
 type flight struct {
 	rpc.Call
-	session        *session
+	stdio          *stdioSession
 	handler        rpc.Handler
 	afterHandshake bool
 	effect         tools.Effect
@@ -42,8 +42,8 @@ type flight struct {
 	ticketSpace [3]*ticket
 }
 
-func (s *session) newFlight(message rpc.Message, readAt time.Time) *flight {
-	f := &flight{session: s, handler: s.Handler, effect: tools.EffectOfMessage(&message)}
+func (s *stdioSession) newFlight(message rpc.Message, readAt time.Time) *flight {
+	f := &flight{stdio: s, handler: s.Handler, effect: tools.EffectOfMessage(&message)}
 	f.Call = rpc.Call{Message: message, ReadAt: readAt, MaySend: context.Background(), Listener: f}
 	f.tickets = f.ticketSpace[:0]
 	// The session's context is not the parent, which would cost a lock and a map entry a call.
@@ -72,7 +72,7 @@ func (f *flight) Joined() { f.beginHeadStart(false) }
 
 // beginHeadStart lets the stops that wait for f follow it shortly.
 func (f *flight) beginHeadStart(sent bool) {
-	s := f.session
+	s := f.stdio
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f.sentAt, f.sent = time.Now(), sent
@@ -85,7 +85,7 @@ func (f *flight) beginHeadStart(sent bool) {
 func (f *flight) Emit(line []byte) {
 	message, _ := rpc.Parse(line)
 	if message.Method != rpc.Progress {
-		f.session.out.write(line, nil)
+		f.stdio.out.write(line, nil)
 	} else if f.progress != nil {
 		f.progress.relay(&message)
 	}
@@ -93,7 +93,7 @@ func (f *flight) Emit(line []byte) {
 
 // describeWait says what the call is waiting for.
 func (f *flight) describeWait() string {
-	if s := f.session; s.Unreachable != nil && s.Unreachable() {
+	if s := f.stdio; s.Unreachable != nil && s.Unreachable() {
 		return "Waiting for the node"
 	}
 	if describer, ok := f.handler.(Describer); ok {
@@ -109,7 +109,7 @@ func (f *flight) describeWait() string {
 
 // Run takes f to the node and gives the client the outcome.
 func (f *flight) Run(worker workers.Worker) {
-	s := f.session
+	s := f.stdio
 	defer s.finish(f, worker)
 	answer, err := f.outcome()
 	f.progress.stop()
@@ -152,7 +152,7 @@ func (f *flight) outcome() (rpc.Answer, error) {
 	// A withdrawn call goes to the handler too, which words its answer and sends nothing.
 	answer, err := f.handler.Handle(f.ctx, &f.Call)
 	if f.Method == rpc.ToolsList {
-		answer.Line = f.session.Filter.applyToList(answer.Line)
+		answer.Line = f.stdio.Filter.applyToList(answer.Line)
 	}
 	return answer, err
 }

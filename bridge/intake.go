@@ -21,7 +21,7 @@ type verdict struct {
 }
 
 // accept turns a frame into flights and gives them their places.
-func (s *session) accept(in frame) {
+func (s *stdioSession) accept(in frame) {
 	now := time.Now()
 	if in.bad == nil && jsontext.Value(in.Raw).Kind() == '[' {
 		items := rawjson.Items(in.Raw, maxBatch+1)
@@ -37,7 +37,7 @@ func (s *session) accept(in frame) {
 }
 
 // admit reports whether f was enqueued; a cancellation that finds its request is not. The caller holds the lock.
-func (s *session) admit(f *flight) bool {
+func (s *stdioSession) admit(f *flight) bool {
 	if s.abandoned || (f.verdict == nil && f.Method == rpc.Cancelled && !f.IsRequest() && s.cancel(&f.Call)) {
 		return false
 	}
@@ -49,7 +49,7 @@ func (s *session) admit(f *flight) bool {
 }
 
 // examine makes a frame's flight, with a verdict if it is not to be sent.
-func (s *session) examine(in frame, now time.Time) *flight {
+func (s *stdioSession) examine(in frame, now time.Time) *flight {
 	f := s.newFlight(in.Message, now)
 	f.afterHandshake = in.afterHandshake
 	refusal := in.bad
@@ -87,7 +87,7 @@ func refusalID(m *rpc.Message) jsontext.Value {
 	return m.ID
 }
 
-func (s *session) route(f *flight) {
+func (s *stdioSession) route(f *flight) {
 	s.handshakeRead = s.handshakeRead || f.Method == rpc.Initialize
 	if s.Route != nil {
 		f.handler = s.Route(&f.Call, f)
@@ -111,7 +111,7 @@ func malformed(m *rpc.Message) *jsonrpc2.Error {
 const unsupportedVersion = -32022
 
 // refusal says why a message must not be sent, or returns nil.
-func (s *session) refusal(m *rpc.Message, handler rpc.Handler) *jsonrpc2.Error {
+func (s *stdioSession) refusal(m *rpc.Message, handler rpc.Handler) *jsonrpc2.Error {
 	// The node would run it, and the client would then reject the result.
 	if m.Revision != "" && !s.handshakeRead && m.IsRequest() && m.Method != rpc.Discover && !slices.Contains(tools.ProtocolVersions, m.Revision) {
 		refusal := &jsonrpc2.Error{Code: unsupportedVersion,

@@ -11,7 +11,7 @@ import (
 )
 
 // report records a flight's fault, and returns what the client is to be told.
-func (s *session) report(f *flight, answer []byte, err error) []byte {
+func (s *stdioSession) report(f *flight, answer []byte, err error) []byte {
 	fault := rpc.AsFault(err)
 	if !fault.Withdrawn && f.Method != rpc.Cancelled {
 		s.firstFault.CompareAndSwap(nil, fault)
@@ -28,7 +28,7 @@ func (s *session) report(f *flight, answer []byte, err error) []byte {
 }
 
 // trace logs a finished message without its contents.
-func (s *session) trace(f *flight, answer rpc.Answer, err error) {
+func (s *stdioSession) trace(f *flight, answer rpc.Answer, err error) {
 	outcome := "ok"
 	switch message, _ := rpc.Parse(answer.Line); {
 	case f.silenced.Load():

@@ -35,7 +35,7 @@ type schedule struct {
 }
 
 // enqueue applies the ordering rules to a message just read.
-func (s *session) enqueue(f *flight) {
+func (s *stdioSession) enqueue(f *flight) {
 	s.unanswered++
 	s.unansweredBytes += len(f.Raw)
 	f.obstacles++ // so that nothing starts it half enqueued
@@ -56,7 +56,7 @@ func (s *session) enqueue(f *flight) {
 	s.release(f)
 }
 
-func (s *session) order(f *flight) {
+func (s *stdioSession) order(f *flight) {
 	if f.Method == rpc.Initialize || f.Method == rpc.Initialized {
 		s.handshake.join(f, inTurn)
 	} else {
@@ -87,7 +87,7 @@ func (s *session) order(f *flight) {
 }
 
 // release clears one of f's obstacles, and starts it if that was the last.
-func (s *session) release(f *flight) {
+func (s *stdioSession) release(f *flight) {
 	if f.obstacles--; f.obstacles > 0 || f.started {
 		return
 	}
@@ -99,7 +99,7 @@ func (s *session) release(f *flight) {
 	}
 }
 
-func (s *session) fillPlaces() {
+func (s *stdioSession) fillPlaces() {
 	for s.atNode < maxAtNode && len(s.wantPlace) > 0 {
 		f := s.wantPlace[0]
 		s.wantPlace[0], s.wantPlace = nil, s.wantPlace[1:]
@@ -116,7 +116,7 @@ func (s *session) fillPlaces() {
 }
 
 // start also serves a cancelled or withdrawn message, which then finishes without being sent.
-func (s *session) start(f *flight) {
+func (s *stdioSession) start(f *flight) {
 	if !f.started {
 		f.started = true
 		s.workers.Start(f)
@@ -124,7 +124,7 @@ func (s *session) start(f *flight) {
 }
 
 // finish takes f out of every queue. It returns the worker to the pool first, so that the next queued message reuses it.
-func (s *session) finish(f *flight, worker workers.Worker) {
+func (s *stdioSession) finish(f *flight, worker workers.Worker) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.workers.TakeBack(worker)
@@ -150,7 +150,7 @@ var errWithdrawn = &rpc.Fault{Code: rpc.NotSent, Withdrawn: true,
 	Cause: "not sent: a stop written after this call withdrew it", Next: "Send it again if you still want it"}
 
 // withdrawTurns withdraws the unsent turns in q, and makes stop wait until those on their way have arrived.
-func (s *session) withdrawTurns(stop *flight, q *queue) {
+func (s *stdioSession) withdrawTurns(stop *flight, q *queue) {
 	for turn := range q.flights {
 		if stop.batch != nil && turn.batch == stop.batch {
 			return // a batch runs in order, so its own earlier items finish first
@@ -171,7 +171,7 @@ func (s *session) withdrawTurns(stop *flight, q *queue) {
 	}
 }
 
-func (s *session) timeHeadStart(turn *flight) {
+func (s *stdioSession) timeHeadStart(turn *flight) {
 	time.AfterFunc(time.Until(turn.sentAt.Add(rpc.HeadStart)), func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -179,7 +179,7 @@ func (s *session) timeHeadStart(turn *flight) {
 	})
 }
 
-func (s *session) releaseStops(turn *flight) {
+func (s *stdioSession) releaseStops(turn *flight) {
 	for _, stop := range turn.stops {
 		s.release(stop)
 	}

@@ -16,8 +16,8 @@ type MCP struct {
 	client       *Client
 	traitsOf     func(*rpc.Message) rpc.Traits
 	target       *url.URL
-	noSession    *mcpSession // what initialize is sent under
-	session      atomic.Pointer[mcpSession]
+	noSession    *httpSession // what initialize is sent under
+	session      atomic.Pointer[httpSession]
 	renewing     chan struct{}
 	largeAnswers large.Limit
 }
@@ -25,7 +25,7 @@ type MCP struct {
 // NewMCP returns a handler that uses client. traitsOf knows what each message does to the node.
 func NewMCP(client *Client, traitsOf func(*rpc.Message) rpc.Traits) *MCP {
 	m := &MCP{
-		client: client, traitsOf: traitsOf, target: client.target("/mcp"), noSession: newMCPSession("", "", rpc.Message{}),
+		client: client, traitsOf: traitsOf, target: client.target("/mcp"), noSession: newHTTPSession("", "", rpc.Message{}),
 		renewing: make(chan struct{}, 1), largeAnswers: large.NewLimit(),
 	}
 	m.session.Store(m.noSession)
@@ -37,7 +37,7 @@ const rereadPause = 50 * time.Millisecond
 
 // Handle posts one message. One that may have arrived goes again, once, only if it merely reads.
 func (m *MCP) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
-	answer, err := m.inSession(ctx, call)
+	answer, err := m.postInSession(ctx, call)
 	if err == nil || !m.traitsOf(&call.Message).Reads || !interrupted(err) {
 		return answer, err
 	}
@@ -45,7 +45,7 @@ func (m *MCP) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 	case <-time.After(rereadPause):
 	case <-ctx.Done():
 	}
-	return m.inSession(ctx, call)
+	return m.postInSession(ctx, call)
 }
 
 // interrupted tells the faults that another try might not meet.
@@ -57,8 +57,8 @@ func interrupted(err error) bool {
 	return fault.CutOff || fault.Code == rpc.OutcomeUnknown || fault.Status >= http.StatusInternalServerError
 }
 
-// inSession posts call under the current session, which an initialize replaces.
-func (m *MCP) inSession(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
+// postInSession posts call under the current session, which an initialize replaces.
+func (m *MCP) postInSession(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 	if call.Method == rpc.Initialize && call.IsRequest() {
 		answer, opened, err := m.initialize(ctx, call)
 		if opened != nil {
@@ -84,7 +84,7 @@ type posted struct {
 	sessionID string
 }
 
-func (m *MCP) post(ctx context.Context, call *rpc.Call, under *mcpSession) (posted, error) {
+func (m *MCP) post(ctx context.Context, call *rpc.Call, under *httpSession) (posted, error) {
 	traits := m.traitsOf(&call.Message)
 	response, err := m.client.roundTrip(ctx, &exchange{
 		method: http.MethodPost, target: m.target, header: &under.header, body: call.Raw,

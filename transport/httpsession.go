@@ -9,15 +9,15 @@ import (
 	"clarkcant/internal/wire/rpc"
 )
 
-// mcpSession is what a handshake settled. Today's node keeps none and ignores
-// these headers, but proxies and other Streamable HTTP servers rely on them.
-type mcpSession struct {
+// httpSession is the Streamable HTTP session that a handshake opened. Today's node keeps none and
+// ignores its headers, but proxies and other Streamable HTTP servers rely on them.
+type httpSession struct {
 	id        string
 	header    headerSet
 	handshake rpc.Message // the client's initialize, for replaying
 }
 
-func newMCPSession(id, version string, handshake rpc.Message) *mcpSession {
+func newHTTPSession(id, version string, handshake rpc.Message) *httpSession {
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 	if id != "" {
 		header.Set("Mcp-Session-Id", id)
@@ -25,22 +25,22 @@ func newMCPSession(id, version string, handshake rpc.Message) *mcpSession {
 	if version != "" {
 		header.Set("MCP-Protocol-Version", version)
 	}
-	return &mcpSession{id: id, header: headerSet{own: header}, handshake: handshake}
+	return &httpSession{id: id, header: headerSet{own: header}, handshake: handshake}
 }
 
 // initialize posts an initialize, and returns the session that it opened, if any.
-func (m *MCP) initialize(ctx context.Context, call *rpc.Call) (rpc.Answer, *mcpSession, error) {
+func (m *MCP) initialize(ctx context.Context, call *rpc.Call) (rpc.Answer, *httpSession, error) {
 	got, err := m.post(ctx, call, m.noSession)
 	result := rawjson.ObjectOf(got.answer.Line).Get("result")
 	if err != nil || result == nil {
 		return got.answer, nil, err
 	}
 	version := rawjson.String(rawjson.ObjectOf(result).Get("protocolVersion"))
-	return got.answer, newMCPSession(got.sessionID, version, call.Message), nil
+	return got.answer, newHTTPSession(got.sessionID, version, call.Message), nil
 }
 
 // renew replays the handshake, once for all the calls that found the session gone.
-func (m *MCP) renew(ctx, maySend context.Context, expired *mcpSession) (*mcpSession, error) {
+func (m *MCP) renew(ctx, maySend context.Context, expired *httpSession) (*httpSession, error) {
 	select {
 	case m.renewing <- struct{}{}:
 		defer func() { <-m.renewing }()
