@@ -60,7 +60,7 @@ func (s *stdioSession) acceptBatch(items []jsontext.Value, in frame, now time.Ti
 			continue
 		}
 		b.left++
-		if f.verdict == nil {
+		if f.own == nil {
 			b.leftForNode++
 		}
 	}
@@ -107,7 +107,7 @@ func (b *batch) add(item *flight, answer *rpc.Answer) (last bool) {
 		b.answers[item] = jsontext.Value(answer.Line).Clone()
 		b.size += len(answer.Line)
 	}
-	if item.verdict == nil {
+	if item.own == nil {
 		b.leftForNode--
 	}
 	if b.leftForNode == 0 && answer.Slot.Held() {

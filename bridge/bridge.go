@@ -70,7 +70,7 @@ func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	s := &stdioSession{Bridge: b, endInput: sync.OnceFunc(b.EndOfInput)}
 	s.conversations = queues{}
 	s.changed.L, s.out.drained.L = &s.mu, &s.out.mu
-	s.out.writer, s.out.broke = out, abort
+	s.out.writer, s.out.onError = out, abort
 
 	done := make(chan struct{})
 	go func() {

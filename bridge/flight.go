@@ -19,8 +19,8 @@ type flight struct {
 	afterHandshake bool
 	effect         tools.Effect
 	batch          *batch // nil for a message on its own
-	// verdict, if set, is the bridge's own answer: the message is not sent.
-	verdict *verdict
+	// own, if set, is the bridge's own answer: the message is not sent.
+	own *ownAnswer
 
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
@@ -29,23 +29,23 @@ type flight struct {
 	silenced atomic.Bool             // the client has cancelled it
 
 	// The session's lock guards the rest.
-	tickets      []*ticket
-	obstacles    int
-	needsPlace   bool
-	hasPlace     bool
-	started      bool
-	sentAt       time.Time // or when it joined an earlier call
-	sent         bool
-	stops        []*flight    // wait for its head start
-	cancellation *rpc.Message // to forward, if it turns out to have been sent
+	entries       []*entry
+	waitingFor    int
+	limited       bool
+	countedAtNode bool
+	started       bool
+	sentAt        time.Time // or when it joined an earlier call
+	sent          bool
+	stops         []*flight    // wait for its head start
+	cancellation  *rpc.Message // to forward, if it turns out to have been sent
 
-	ticketSpace [3]*ticket
+	entrySpace [3]*entry
 }
 
 func (s *stdioSession) newFlight(message rpc.Message, readAt time.Time) *flight {
 	f := &flight{stdio: s, handler: s.Handler, effect: tools.EffectOfMessage(&message)}
 	f.Call = rpc.Call{Message: message, ReadAt: readAt, MaySend: context.Background(), Listener: f}
-	f.tickets = f.ticketSpace[:0]
+	f.entries = f.entrySpace[:0]
 	// The session's context is not the parent, which would cost a lock and a map entry a call.
 	f.ctx, f.cancel = context.WithCancelCause(context.Background())
 	if f.effect == tools.StartsTurn {
@@ -144,8 +144,8 @@ func (f *flight) outcome() (rpc.Answer, error) {
 	switch {
 	case f.ctx.Err() != nil:
 		return rpc.Answer{}, context.Cause(f.ctx)
-	case f.verdict != nil:
-		return rpc.Answer{Line: f.verdict.answer}, f.verdict.fault
+	case f.own != nil:
+		return rpc.Answer{Line: f.own.line}, f.own.fault
 	case f.batch != nil && f.batch.full():
 		return rpc.Answer{}, errBatchFull
 	}

@@ -48,7 +48,7 @@ func (f *framer) next() (frame, bool) {
 		if len(trimStart(l.text)) == 0 && !l.long {
 			continue
 		}
-		if f.malformed != nil && f.malformed.claims(l) {
+		if f.malformed != nil && f.malformed.includes(l) {
 			f.skip(l)
 			continue
 		}

@@ -14,10 +14,10 @@ import (
 	"clarkcant/internal/wire/rpc"
 )
 
-// verdict is the bridge's own answer to a message that it will not send.
-type verdict struct {
-	answer []byte // nil for a notification
-	fault  error  // nil when nothing went wrong
+// ownAnswer is the bridge's own answer to a message that it will not send.
+type ownAnswer struct {
+	line  []byte // nil for a notification
+	fault error  // nil when nothing went wrong
 }
 
 // accept turns a frame into flights and gives them their places.
@@ -38,17 +38,17 @@ func (s *stdioSession) accept(in frame) {
 
 // admit reports whether f was enqueued; a cancellation that finds its request is not. The caller holds the lock.
 func (s *stdioSession) admit(f *flight) bool {
-	if s.abandoned || (f.verdict == nil && f.Method == rpc.Cancelled && !f.IsRequest() && s.cancel(&f.Call)) {
+	if s.abandoned || (f.own == nil && f.Method == rpc.Cancelled && !f.IsRequest() && s.cancel(&f.Call)) {
 		return false
 	}
-	if f.verdict == nil && f.IsRequest() && rpc.IsID(f.ProgressToken) {
+	if f.own == nil && f.IsRequest() && rpc.IsID(f.ProgressToken) {
 		f.progress = startProgress(&s.out, f.ProgressToken, f.describeWait)
 	}
 	s.enqueue(f)
 	return true
 }
 
-// examine makes a frame's flight, with a verdict if it is not to be sent.
+// examine makes a frame's flight, with an answer of our own if it is not to be sent.
 func (s *stdioSession) examine(in frame, now time.Time) *flight {
 	f := s.newFlight(in.Message, now)
 	f.afterHandshake = in.afterHandshake
@@ -64,14 +64,14 @@ func (s *stdioSession) examine(in frame, now time.Time) *flight {
 	case refusal != nil:
 		refusal.Message = fmt.Sprintf("line %d: %s", in.line, refusal.Message)
 		s.Log(refusal.Message)
-		f.verdict = &verdict{fault: &rpc.Fault{Code: refusal.Code, Cause: refusal.Message}}
+		f.own = &ownAnswer{fault: &rpc.Fault{Code: refusal.Code, Cause: refusal.Message}}
 		// A well-formed notification is never answered.
 		if refusal.Code != jsonrpc2.CodeInvalidParams || f.IsRequest() {
-			f.verdict.answer = rpc.Failure(refusalID(&f.Message), refusal)
+			f.own.line = rpc.Failure(refusalID(&f.Message), refusal)
 		}
 	case f.Method == rpc.Discover && f.IsRequest():
 		// Newer clients probe with this, and fall back to initialize on any plain error.
-		f.verdict = &verdict{answer: rpc.Failure(f.ID, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound,
+		f.own = &ownAnswer{line: rpc.Failure(f.ID, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound,
 			Message: "this server opens with initialize, not server/discover"})}
 	case f.Method == rpc.ToolsCall && !f.IsRequest():
 		s.Log(fmt.Sprintf(`line %d: this tools/call has no id, so the node will accept it and not run it; add "id":1`, in.line))

@@ -67,28 +67,28 @@ type malformedValue struct {
 	line, indent int
 	open, close  byte
 	depth        int
-	// tall is a batch whose "[" stands alone: it lasts until its "]", whatever lies between.
-	tall       bool
-	afterComma bool
+	// bracketAlone is a batch whose "[" stands alone: it lasts until its "]", whatever lies between.
+	bracketAlone bool
+	afterComma   bool
 }
 
 func newMalformedValue(first line, text []byte) *malformedValue {
 	m := &malformedValue{line: first.number, indent: first.indent(), open: '{', close: '}'}
 	if text[0] == '[' {
 		m.open, m.close = '[', ']'
-		m.tall = len(trimEnd(trimStart(first.text))) == 1
+		m.bracketAlone = len(trimEnd(trimStart(first.text))) == 1
 	}
 	m.follow(text)
 	return m
 }
 
-// claims reports whether l, which is not blank, is more of the malformed value.
-func (m *malformedValue) claims(l line) bool {
+// includes reports whether l, which is not blank, is more of the malformed value.
+func (m *malformedValue) includes(l line) bool {
 	if m.depth <= 0 {
 		return false
 	}
 	atMargin := l.indent() <= m.indent
-	inBatch := m.open == '[' && (m.tall || m.afterComma || endsInComma(l.text))
+	inBatch := m.open == '[' && (m.bracketAlone || m.afterComma || endsInComma(l.text))
 	if atMargin && opens(l.text) && !inBatch {
 		return false
 	}

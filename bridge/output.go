@@ -6,13 +6,13 @@ import (
 	"sync/atomic"
 )
 
-// coalesce is how many bytes may wait for the write in progress, to go out in one write after it.
-const coalesce = 64 << 10
+// maxPending is how many bytes may wait for the write in progress, to go out in one write after it.
+const maxPending = 64 << 10
 
 // output writes whole lines to the client, in the order given.
 type output struct {
-	writer io.Writer
-	broke  func(error)
+	writer  io.Writer
+	onError func(error)
 
 	mu      sync.Mutex
 	drained sync.Cond
@@ -26,7 +26,7 @@ type output struct {
 func (o *output) write(line []byte, unless *atomic.Bool) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for o.writing && len(o.pending)+len(line) >= coalesce {
+	for o.writing && len(o.pending)+len(line) >= maxPending {
 		o.drained.Wait()
 	}
 	switch {
@@ -34,7 +34,7 @@ func (o *output) write(line []byte, unless *atomic.Bool) bool {
 		return false
 	case o.writing:
 		o.pending = append(append(o.pending, line...), '\n')
-	case len(line) >= coalesce:
+	case len(line) >= maxPending:
 		o.writing = true
 		o.pending = append(o.pending, '\n')
 		o.put(line)
@@ -70,7 +70,7 @@ func (o *output) put(data []byte) {
 	o.mu.Unlock()
 	defer o.mu.Lock()
 	if _, err := o.writer.Write(data); err != nil {
-		o.broke(err)
+		o.onError(err)
 	}
 }
 

@@ -27,7 +27,7 @@ type progress struct {
 	over     atomic.Bool
 
 	mu       sync.Mutex
-	beats    int
+	count    int
 	byServer bool
 }
 
@@ -35,20 +35,20 @@ func startProgress(out *output, token jsontext.Value, describe func() string) *p
 	p := &progress{out: out, token: token, describe: describe}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.timer = time.AfterFunc(firstProgress, p.beat)
+	p.timer = time.AfterFunc(firstProgress, p.notify)
 	return p
 }
 
-func (p *progress) beat() {
+func (p *progress) notify() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.byServer || p.over.Load() {
 		return
 	}
-	p.beats++
+	p.count++
 	p.out.write(rpc.Notification(rpc.Progress, rawjson.Object{}.
 		With("progressToken", p.token).
-		With("progress", rawjson.Int(p.beats)).
+		With("progress", rawjson.Int(p.count)).
 		With("message", rawjson.Quote(p.describe()))).Raw, &p.over)
 	p.timer.Reset(progressEvery)
 }
@@ -60,7 +60,7 @@ func (p *progress) relay(notification *rpc.Message) {
 	value, _ := strconv.ParseFloat(string(params.Get("progress")), 64)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if rpc.SameID(params.Get("progressToken"), p.token) && (p.beats == 0 || value > float64(p.beats)) {
+	if rpc.SameID(params.Get("progressToken"), p.token) && (p.count == 0 || value > float64(p.count)) {
 		p.byServer = true
 		p.out.write(notification.Raw, &p.over)
 	}

@@ -3,7 +3,7 @@ package bridge
 // queue makes messages wait for earlier ones. Every ordering rule is a queue,
 // and a message starts when none of its queues holds it back.
 type queue struct {
-	first, last *ticket
+	first, last *entry
 }
 
 // role is how a message takes part in a queue.
@@ -16,12 +16,12 @@ const (
 	inTurn = waits | blocks
 )
 
-// ticket is one message's place in one queue.
-type ticket struct {
+// entry is one message's place in one queue.
+type entry struct {
 	flight     *flight
 	queue      *queue // nil once it has left
 	role       role
-	prev, next *ticket
+	prev, next *entry
 }
 
 // join puts f at the back of q.
@@ -33,20 +33,20 @@ func (q *queue) join(f *flight, role role) {
 		return
 	}
 	if role&waits != 0 {
-		f.obstacles++
+		f.waitingFor++
 	}
-	t := &ticket{flight: f, queue: q, role: role, prev: q.last}
+	t := &entry{flight: f, queue: q, role: role, prev: q.last}
 	if q.last == nil {
 		q.first = t
 	} else {
 		q.last.next = t
 	}
 	q.last = t
-	f.tickets = append(f.tickets, t)
+	f.entries = append(f.entries, t)
 }
 
 // leave gives up t's place, and calls release for each message that need wait no longer.
-func (t *ticket) leave(release func(*flight)) {
+func (t *entry) leave(release func(*flight)) {
 	q := t.queue
 	if q == nil {
 		return
@@ -61,7 +61,7 @@ func (t *ticket) leave(release func(*flight)) {
 	}
 }
 
-func (t *ticket) unlink() {
+func (t *entry) unlink() {
 	if t.prev == nil {
 		t.queue.first = t.next
 	} else {

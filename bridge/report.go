@@ -17,7 +17,7 @@ func (s *stdioSession) report(f *flight, answer []byte, err error) []byte {
 		s.firstFault.CompareAndSwap(nil, fault)
 	}
 	switch {
-	case f.verdict != nil || answer != nil:
+	case f.own != nil || answer != nil:
 		return answer
 	case f.IsRequest():
 		return rpc.Failure(f.ID, fault.Wire())

@@ -14,8 +14,8 @@ import (
 const (
 	// maxAtNode is how many calls may be at the node at once.
 	maxAtNode = 256
-	// crowd is more calls at once than a person's client makes.
-	crowd = 8
+	// manyCalls is more calls at once than a person's client makes.
+	manyCalls = 8
 )
 
 // schedule holds the messages that have not finished, in the queues that order them.
@@ -30,7 +30,7 @@ type schedule struct {
 
 	atNode    int
 	crowded   bool
-	wantPlace []*flight
+	overLimit []*flight
 	workers   workers.Pool
 }
 
@@ -38,19 +38,19 @@ type schedule struct {
 func (s *stdioSession) enqueue(f *flight) {
 	s.unanswered++
 	s.unansweredBytes += len(f.Raw)
-	f.obstacles++ // so that nothing starts it half enqueued
+	f.waitingFor++ // so that nothing starts it half enqueued
 	s.all.join(f, blocks)
 	s.index(f)
 
 	// The node may be waiting for a response or a cancellation in order to finish an earlier call.
-	urgent := f.verdict == nil && (f.IsResponse() || f.Method == rpc.Cancelled)
+	urgent := f.own == nil && (f.IsResponse() || f.Method == rpc.Cancelled)
 	if f.batch != nil && !urgent {
 		f.batch.order.join(f, inTurn)
 	}
-	if (f.verdict != nil && f.batch == nil) || (s.Sequential && f.IsRequest()) {
+	if (f.own != nil && f.batch == nil) || (s.Sequential && f.IsRequest()) {
 		s.sequence.join(f, inTurn)
 	}
-	if f.verdict == nil && !urgent {
+	if f.own == nil && !urgent {
 		s.order(f)
 	}
 	s.release(f)
@@ -62,7 +62,7 @@ func (s *stdioSession) order(f *flight) {
 	} else {
 		s.handshake.join(f, waits)
 	}
-	f.needsPlace = f.Method != rpc.Ping && f.effect != tools.StopsTurn
+	f.limited = f.Method != rpc.Ping && f.effect != tools.StopsTurn
 	if s.Sequential || f.Tool() == "" || !f.IsRequest() || refuses(f.handler) {
 		return
 	}
@@ -88,28 +88,28 @@ func (s *stdioSession) order(f *flight) {
 
 // release clears one of f's obstacles, and starts it if that was the last.
 func (s *stdioSession) release(f *flight) {
-	if f.obstacles--; f.obstacles > 0 || f.started {
+	if f.waitingFor--; f.waitingFor > 0 || f.started {
 		return
 	}
-	if f.needsPlace {
-		s.wantPlace = append(s.wantPlace, f)
-		s.fillPlaces()
+	if f.limited {
+		s.overLimit = append(s.overLimit, f)
+		s.startUpToLimit()
 	} else {
 		s.start(f)
 	}
 }
 
-func (s *stdioSession) fillPlaces() {
-	for s.atNode < maxAtNode && len(s.wantPlace) > 0 {
-		f := s.wantPlace[0]
-		s.wantPlace[0], s.wantPlace = nil, s.wantPlace[1:]
+func (s *stdioSession) startUpToLimit() {
+	for s.atNode < maxAtNode && len(s.overLimit) > 0 {
+		f := s.overLimit[0]
+		s.overLimit[0], s.overLimit = nil, s.overLimit[1:]
 		if !f.started {
 			s.atNode++
-			f.hasPlace = true
+			f.countedAtNode = true
 			s.start(f)
 		}
 	}
-	if s.atNode >= crowd && !s.crowded && s.Crowded != nil {
+	if s.atNode >= manyCalls && !s.crowded && s.Crowded != nil {
 		s.crowded = true
 		go s.Crowded()
 	}
@@ -130,16 +130,16 @@ func (s *stdioSession) finish(f *flight, worker workers.Worker) {
 	s.workers.TakeBack(worker)
 	s.forwardCancellation(f)
 	s.releaseStops(f)
-	for _, t := range f.tickets {
+	for _, t := range f.entries {
 		t.leave(s.release)
 	}
 	s.conversations.tidy(f.Conversation)
 	if s.requests != nil {
 		s.requests.tidy(rpc.IDKey(f.ID))
 	}
-	if f.hasPlace {
+	if f.countedAtNode {
 		s.atNode--
-		s.fillPlaces()
+		s.startUpToLimit()
 	}
 	s.unanswered--
 	s.unansweredBytes -= len(f.Raw)
@@ -155,7 +155,7 @@ func (s *stdioSession) withdrawTurns(stop *flight, q *queue) {
 		if stop.batch != nil && turn.batch == stop.batch {
 			return // a batch runs in order, so its own earlier items finish first
 		}
-		if turn.effect != tools.StartsTurn || turn.verdict != nil {
+		if turn.effect != tools.StartsTurn || turn.own != nil {
 			continue
 		}
 		turn.withdraw(errWithdrawn)
@@ -163,7 +163,7 @@ func (s *stdioSession) withdrawTurns(stop *flight, q *queue) {
 			s.start(turn)
 			continue
 		}
-		stop.obstacles++
+		stop.waitingFor++
 		turn.stops = append(turn.stops, stop)
 		if !turn.sentAt.IsZero() && len(turn.stops) == 1 {
 			s.timeHeadStart(turn)

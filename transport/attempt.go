@@ -21,8 +21,8 @@ type attempt struct {
 	body     io.Closer
 
 	// RoundTrip's own goroutine sets these, when it has a connection.
-	written func() // nil until the request is let onto a connection
-	held    error  // why the request was kept off one
+	written  func() // nil until the request is let onto a connection
+	heldBack error  // why the request was kept off one
 }
 
 func (a *attempt) run(ctx context.Context, request *http.Request) (*http.Response, error) {
@@ -39,11 +39,11 @@ func (a *attempt) run(ctx context.Context, request *http.Request) (*http.Respons
 		GotConn: func(info httptrace.GotConnInfo) {
 			switch {
 			case a.written != nil:
-				a.hold(info, errUnprocessed)
+				a.holdBack(info, errUnprocessed)
 			case !endDial():
-				a.hold(info, newDialError(dialCtx, errSilent, began))
+				a.holdBack(info, newDialError(dialCtx, errSilent, began))
 			case c.remote.idleTooLong(info):
-				a.hold(info, errIdleTooLong)
+				a.holdBack(info, errIdleTooLong)
 			default:
 				stop()
 				a.admit(ctx, info)
@@ -68,8 +68,8 @@ func (a *attempt) run(ctx context.Context, request *http.Request) (*http.Respons
 		a.written()
 	}
 	switch {
-	case a.held != nil:
-		return nil, a.held
+	case a.heldBack != nil:
+		return nil, a.heldBack
 	case a.written == nil:
 		return nil, newDialError(dialCtx, err, began)
 	case refusedCertificate(err), neverEstablished(err):
@@ -85,16 +85,16 @@ func (a *attempt) run(ctx context.Context, request *http.Request) (*http.Respons
 func (a *attempt) admit(ctx context.Context, info httptrace.GotConnInfo) {
 	a.client.outage.end()
 	if written, err := a.client.beforeWrite(ctx, a.exchange); err != nil {
-		a.hold(info, err)
+		a.holdBack(info, err)
 	} else {
 		a.written = sync.OnceFunc(written)
 	}
 }
 
-// hold keeps the request off the connection. HTTP/2 looks at the context before
+// holdBack keeps the request off the connection. HTTP/2 looks at the context before
 // it writes. HTTP/1 does not, but its connection is this request's alone.
-func (a *attempt) hold(info httptrace.GotConnInfo, why error) {
-	a.held = why
+func (a *attempt) holdBack(info httptrace.GotConnInfo, why error) {
+	a.heldBack = why
 	a.close()
 	if secured, ok := info.Conn.(*tls.Conn); !ok || secured.ConnectionState().NegotiatedProtocol != "h2" {
 		info.Conn.Close()

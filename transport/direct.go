@@ -41,7 +41,7 @@ func (c *Client) sendDirect(ctx context.Context, x *exchange) (*http.Response, e
 		return nil, c.lost(ctx, err, x.reads)
 	}
 	c.outage.noteAnswer(response)
-	conn.spent = conn.spent || response.Close
+	conn.lastUse = conn.lastUse || response.Close
 	response.Body = newBody(response.Body, conn, x.traffic)
 	return response, nil
 }
@@ -81,7 +81,7 @@ type conn struct {
 	stillOpen func() bool
 
 	unwatch   func() bool // stops the exchange's context from closing the connection
-	spent     bool        // it can carry no further request
+	lastUse   bool        // it can carry no further request
 	idleSince time.Time
 }
 
@@ -94,7 +94,7 @@ func newConn(socket net.Conn, pool *pool) *conn {
 func (c *conn) close() { c.socket.Close() }
 
 func (c *conn) release(whole bool) {
-	if c.unwatch() && whole && !c.spent {
+	if c.unwatch() && whole && !c.lastUse {
 		c.pool.put(c)
 	} else {
 		c.close()
@@ -115,7 +115,7 @@ func (c *conn) write(head *head, x *exchange) {
 		_, _ = io.Copy(c.writer, x.traffic.watchUpload(bytes.NewReader(x.body)))
 	}
 	if c.writer.Flush() != nil {
-		c.spent = true
+		c.lastUse = true
 		_ = c.socket.SetReadDeadline(time.Now().Add(drainLimit))
 	}
 }

@@ -33,7 +33,7 @@ func (c *Client) roundTrip(ctx context.Context, x *exchange) (*http.Response, er
 	x.traffic = trafficOf(ctx)
 	var limit rateLimit
 	for tokenRenewed := false; ; {
-		response, err := c.deliver(ctx, x)
+		response, err := c.sendOnce(ctx, x)
 		if err != nil {
 			return nil, err
 		}
@@ -61,8 +61,8 @@ func (c *Client) hasNewToken(refused string) bool {
 	return err == nil && token != refused
 }
 
-// deliver sends x once, waiting for the node if it is down, and reads the response's head.
-func (c *Client) deliver(ctx context.Context, x *exchange) (response *http.Response, err error) {
+// sendOnce sends x once, waiting for the node if it is down, and reads the response's head.
+func (c *Client) sendOnce(ctx context.Context, x *exchange) (response *http.Response, err error) {
 	for {
 		if err := cancelCause(ctx, x.maySend); err != nil {
 			return nil, err

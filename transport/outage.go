@@ -15,9 +15,9 @@ const (
 	waitOnceClosed = 2 * time.Second
 )
 
-// failureHolds is how long a failed dial speaks for the node. After a longer gap
+// failureStaysTrue is how long a failed dial speaks for the node. After a longer gap
 // it may have been up in between, so the next failure begins a new outage.
-const failureHolds = time.Second
+const failureStaysTrue = time.Second
 
 // redialEvery is longer for another machine, where each try costs a name look-up or a proxy's time.
 func (c *Client) redialEvery() time.Duration {
@@ -114,7 +114,7 @@ func (o *outage) record(failure *dialError, inputClosed bool) time.Duration {
 	if failure == o.failure {
 		return 0 // it is recentSilence's, and no dial was made
 	}
-	if o.failure == nil || failure.began.Sub(o.failedAt) > failureHolds {
+	if o.failure == nil || failure.began.Sub(o.failedAt) > failureStaysTrue {
 		o.began = failure.began
 	}
 	o.failure, o.failedAt = failure, time.Now()
@@ -138,7 +138,7 @@ func (o *outage) noteClosed() {
 func (o *outage) recentSilence() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.failure != nil && errors.Is(o.failure.cause, errSilent) && time.Since(o.failedAt) < failureHolds {
+	if o.failure != nil && errors.Is(o.failure.cause, errSilent) && time.Since(o.failedAt) < failureStaysTrue {
 		return o.failure
 	}
 	return nil
