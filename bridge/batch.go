@@ -19,7 +19,7 @@ const maxBatch = 50_000
 // batch collects the answers to a batch's items, which go to the node one at a
 // time: as one POST, a failure in one item would lose the others' answers.
 type batch struct {
-	order queue // guarded by the session's lock
+	order queue // guarded by the stdioSession's lock
 
 	mu      sync.Mutex
 	items   []*flight

@@ -53,6 +53,7 @@ type stdioSession struct {
 	handshakeAnswered atomic.Bool
 	handshakeRead     bool // only the reader uses it
 
+	// mu guards the fields below. Where a batch's lock is needed too, that is taken first.
 	mu      sync.Mutex
 	changed sync.Cond // wakes the reader
 	schedule
@@ -69,8 +70,8 @@ func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer abort(nil)
 	s := &stdioSession{Bridge: b, endInput: sync.OnceFunc(b.EndOfInput)}
 	s.conversations = queues{}
-	s.changed.L, s.out.drained.L = &s.mu, &s.out.mu
-	s.out.writer, s.out.onError = out, abort
+	s.changed.L = &s.mu
+	s.out.init(out, abort)
 
 	done := make(chan struct{})
 	go func() {

@@ -22,19 +22,22 @@ func (s *stdioSession) cancel(notification *rpc.Call) bool {
 		return false
 	}
 	for f := range named.flights {
-		if !f.silenced.Swap(true) {
-			f.progress.stop()
-			f.cancellation = &notification.Message
-			if f.Tool() != "" {
-				s.barrier.join(f, blocks) // so that a repeat finds what became of it
-			}
-			f.Interrupt(cancellation)
-			s.start(f)
+		if f.silenced.Load() {
+			continue
 		}
+		f.silenced.Store(true)
+		f.progress.stop()
+		f.cancellation = &notification.Message
+		if f.Tool() != "" {
+			s.barrier.join(f, blocks) // so that a repeat finds what became of it
+		}
+		f.Interrupt(cancellation)
+		s.start(f)
 	}
 	return true
 }
 
+// index lets a cancellation find f by its id.
 func (s *stdioSession) index(f *flight) {
 	if s.requests != nil && f.IsRequest() {
 		s.requests.of(rpc.IDKey(f.ID)).join(f, blocks)

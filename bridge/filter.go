@@ -16,7 +16,7 @@ type Filter struct {
 	Deny     []string
 }
 
-// closedWith names, for a tool that does part of another's job, the one whose denial closes it too.
+// closedWith maps a tool to a broader one. Denying the broader tool denies both.
 var closedWith = map[string]string{
 	tools.SearchConversations: tools.ReadConversation,
 	tools.StopWork:            tools.StopAllWork,
@@ -36,9 +36,12 @@ func (f Filter) Allows(tool string) bool {
 		return true
 	case closedWith[tool] != "" && slices.Contains(f.Deny, closedWith[tool]):
 		return false
+	case slices.Contains(f.Deny, tool):
+		return false
+	case f.ReadOnly && tools.EffectOf(tool) != tools.Reads:
+		return false
 	}
-	return (!f.ReadOnly || tools.EffectOf(tool) == tools.Reads) &&
-		(len(f.Allow) == 0 || slices.Contains(f.Allow, tool)) && !slices.Contains(f.Deny, tool)
+	return len(f.Allow) == 0 || slices.Contains(f.Allow, tool)
 }
 
 func (f Filter) applyToList(answer []byte) []byte {

@@ -28,18 +28,20 @@ type flight struct {
 	progress *progress               // nil without a progress token
 	silenced atomic.Bool             // the client has cancelled it
 
-	// The session's lock guards the rest.
-	entries       []*entry
-	waitingFor    int
+	// The stdioSession's lock guards the rest.
+	entries []*entry
+	// waitingFor counts the queues, and the turns on their way to the node, that hold it back.
+	waitingFor int
+	// limited says that it must wait while maxAtNode calls are at the node.
 	limited       bool
 	countedAtNode bool
 	started       bool
-	sentAt        time.Time // or when it joined an earlier call
 	sent          bool
-	stops         []*flight    // wait for its head start
+	sentAt        time.Time    // or when it joined an earlier call
+	stops         []*flight    // the stops that wait for it to reach the node
 	cancellation  *rpc.Message // to forward, if it turns out to have been sent
 
-	entrySpace [3]*entry
+	entrySpace [3]*entry // saves allocating entries
 }
 
 func (s *stdioSession) newFlight(message rpc.Message, readAt time.Time) *flight {
@@ -59,7 +61,8 @@ func (f *flight) AfterHandshake() bool { return f.afterHandshake }
 
 // Interrupt implements Origin.
 func (f *flight) Interrupt(cause error) {
-	if f.cancel(cause); f.withdraw != nil {
+	f.cancel(cause)
+	if f.withdraw != nil {
 		f.withdraw(cause)
 	}
 }
@@ -70,12 +73,13 @@ func (f *flight) Sent() { f.beginHeadStart(true) }
 // Joined implements Origin.
 func (f *flight) Joined() { f.beginHeadStart(false) }
 
-// beginHeadStart lets the stops that wait for f follow it shortly.
+// beginHeadStart notes that f is on its way. The stops that wait for it follow after rpc.HeadStart.
 func (f *flight) beginHeadStart(sent bool) {
 	s := f.stdio
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f.sentAt, f.sent = time.Now(), sent
+	f.sent = sent
+	f.sentAt = time.Now()
 	if len(f.stops) > 0 {
 		s.timeHeadStart(f)
 	}
@@ -120,24 +124,28 @@ func (f *flight) Run(worker workers.Worker) {
 	if err != nil && !cancelled {
 		answer.Line = s.report(f, answer.Line, err)
 	}
+	f.deliver(answer, cancelled)
+	if cancelled {
+		s.afterCancel(f)
+	}
+}
 
+// deliver gives the answer to the client, or to f's batch, and closes it.
+func (f *flight) deliver(answer rpc.Answer, cancelled bool) {
 	if f.Method == rpc.Initialize {
-		s.handshakeAnswered.Store(true)
+		f.stdio.handshakeAnswered.Store(true)
 	}
 	delivered := !cancelled
 	switch {
 	case f.batch != nil:
 		f.batch.collect(f, &answer)
 	case answer.Line != nil:
-		delivered = s.out.write(answer.Line, &f.silenced)
+		delivered = f.stdio.out.write(answer.Line, &f.silenced)
 	}
 	if !delivered && answer.Undelivered != nil {
 		answer.Undelivered()
 	}
 	answer.Close()
-	if cancelled {
-		s.afterCancel(f)
-	}
 }
 
 func (f *flight) outcome() (rpc.Answer, error) {

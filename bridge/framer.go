@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +19,7 @@ import (
 
 // frame is one JSON value from the client, or the reason why some input was not one.
 type frame struct {
-	rpc.Message    // of a bad frame, only what could be read
+	rpc.Message    // a bad frame has only its id, if that could be read
 	line           int
 	afterHandshake bool
 	bad            *jsonrpc2.Error
@@ -28,9 +29,9 @@ type frame struct {
 // value waits for another line.
 type framer struct {
 	lines     *lineReader
-	held      *line           // read, and found to begin the next frame
-	long      *line           // refused, and not yet read to its end
-	ready     []frame         // found and not yet returned
+	held      *line           // a line that was read ahead, and begins the next frame
+	long      *line           // a line over the limit, whose rest is still to be skipped
+	ready     []frame         // refusals that next has yet to return
 	malformed *malformedValue // the malformed value whose remaining lines are being skipped
 }
 
@@ -58,7 +59,8 @@ func (f *framer) next() (frame, bool) {
 		}
 	}
 	found := f.ready[0]
-	f.ready[0], f.ready = frame{}, f.ready[1:]
+	f.ready[0] = frame{} // so that its memory can be freed
+	f.ready = f.ready[1:]
 	return found, true
 }
 
@@ -68,7 +70,8 @@ func (f *framer) nextLine() (line, bool) {
 		return *held, true
 	}
 	if f.long != nil {
-		if tail := f.lines.skipRest(*f.long); f.malformed != nil {
+		tail := f.lines.skipRest(*f.long)
+		if f.malformed != nil {
 			f.malformed.afterComma = endsInComma(tail)
 		}
 		f.long = nil
@@ -87,11 +90,10 @@ func (f *framer) parse(l line) (frame, bool) {
 		return frame{}, false
 	}
 	if rawjson.Unfinished(err) && opens(text) {
-		if text, err = f.gather(l); err == nil {
-			message, err = rpc.Parse(text)
-		} else {
-			message, _ = rpc.Parse(text)
-		}
+		var gatherErr error
+		text, gatherErr = f.gather(l)
+		message, err = rpc.Parse(text)
+		err = cmp.Or(gatherErr, err)
 	}
 	if errors.Is(err, rawjson.ErrTrailing) && opens(text) && opens(text[len(message.Raw):]) {
 		// Joining files that lack a final newline puts two messages on one line.
@@ -138,14 +140,22 @@ func (f *framer) refuseLong(l line, readable rpc.Message, err error) {
 	if text := trimStart(l.text); opens(text) && text[0] == '[' {
 		f.malformed = newMalformedValue(l, text)
 	}
-	if readable.ID == nil && f.malformed == nil && rawjson.Unfinished(err) && opens(l.text) {
-		if found := lastID().FindSubmatch(f.lines.skipRest(l)); found != nil && jsontext.Value(found[1]).IsValid() {
-			readable.ID = found[1]
-		}
+	unfinishedObject := f.malformed == nil && opens(l.text) && rawjson.Unfinished(err)
+	if readable.ID == nil && unfinishedObject {
+		readable.ID = idAtEnd(f.lines.skipRest(l))
 	} else {
 		f.long = &l
 	}
 	f.ready = append(f.ready, badFrame(l.number, readable, errTooLong))
+}
+
+// idAtEnd returns the id in the end of a message's text, or nil.
+func idAtEnd(tail []byte) jsontext.Value {
+	found := lastID().FindSubmatch(tail)
+	if found == nil || !jsontext.Value(found[1]).IsValid() {
+		return nil
+	}
+	return found[1]
 }
 
 // lastID matches an id that only plain members separate from the end of the outermost object.
@@ -161,13 +171,15 @@ var (
 )
 
 func badFrame(number int, readable rpc.Message, err error) frame {
-	code, words := int64(jsonrpc2.CodeParseError), err.Error()
+	var code int64 = jsonrpc2.CodeParseError
+	words := err.Error()
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		words = fmt.Sprintf("not valid JSON at byte %d of the message (%v); correct it and send it again", syntax.ByteOffset+1, syntax.Err)
 	}
 	switch {
 	case errors.Is(err, errTooLong):
-		code, words = jsonrpc2.CodeInvalidRequest, errTooLong.Error()
+		code = jsonrpc2.CodeInvalidRequest
+		words = errTooLong.Error()
 	case errors.Is(err, errCutShort) || rawjson.Unfinished(err):
 		words = errCutShort.Error()
 	case errors.Is(err, rawjson.ErrTrailing):

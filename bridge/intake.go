@@ -20,12 +20,13 @@ type ownAnswer struct {
 	fault error  // nil when nothing went wrong
 }
 
-// accept turns a frame into flights and gives them their places.
+// accept turns a frame into flights and puts them in their queues.
 func (s *stdioSession) accept(in frame) {
 	now := time.Now()
 	if in.bad == nil && jsontext.Value(in.Raw).Kind() == '[' {
 		items := rawjson.Items(in.Raw, maxBatch+1)
-		if in.bad = batchProblem(len(items)); in.bad == nil {
+		in.bad = batchProblem(len(items))
+		if in.bad == nil {
 			s.acceptBatch(items, in, now)
 			return
 		}
@@ -38,7 +39,11 @@ func (s *stdioSession) accept(in frame) {
 
 // admit reports whether f was enqueued; a cancellation that finds its request is not. The caller holds the lock.
 func (s *stdioSession) admit(f *flight) bool {
-	if s.abandoned || (f.own == nil && f.Method == rpc.Cancelled && !f.IsRequest() && s.cancel(&f.Call)) {
+	if s.abandoned {
+		return false
+	}
+	isCancellation := f.own == nil && f.Method == rpc.Cancelled && !f.IsRequest()
+	if isCancellation && s.cancel(&f.Call) {
 		return false
 	}
 	if f.own == nil && f.IsRequest() && rpc.IsID(f.ProgressToken) {
@@ -79,7 +84,7 @@ func (s *stdioSession) examine(in frame, now time.Time) *flight {
 	return f
 }
 
-// refusalID is the id to refuse m under. A response's belongs to a request of the server's, so it has none.
+// refusalID returns the id for an error that answers m. A response gets none, since its id is that of the server's request.
 func refusalID(m *rpc.Message) jsontext.Value {
 	if m.IsResponse() {
 		return nil
@@ -88,7 +93,9 @@ func refusalID(m *rpc.Message) jsontext.Value {
 }
 
 func (s *stdioSession) route(f *flight) {
-	s.handshakeRead = s.handshakeRead || f.Method == rpc.Initialize
+	if f.Method == rpc.Initialize {
+		s.handshakeRead = true
+	}
 	if s.Route != nil {
 		f.handler = s.Route(&f.Call, f)
 	}
@@ -110,10 +117,18 @@ func malformed(m *rpc.Message) *jsonrpc2.Error {
 // unsupportedVersion is the code with which revision 2026-07-28 refuses a request's version.
 const unsupportedVersion = -32022
 
+// needsUnknownRevision reports whether a request names a revision of MCP that the node does not speak.
+func needsUnknownRevision(m *rpc.Message) bool {
+	if m.Revision == "" || !m.IsRequest() || m.Method == rpc.Discover {
+		return false
+	}
+	return !slices.Contains(tools.ProtocolVersions, m.Revision)
+}
+
 // refusal says why a message must not be sent, or returns nil.
 func (s *stdioSession) refusal(m *rpc.Message, handler rpc.Handler) *jsonrpc2.Error {
 	// The node would run it, and the client would then reject the result.
-	if m.Revision != "" && !s.handshakeRead && m.IsRequest() && m.Method != rpc.Discover && !slices.Contains(tools.ProtocolVersions, m.Revision) {
+	if !s.handshakeRead && needsUnknownRevision(m) {
 		refusal := &jsonrpc2.Error{Code: unsupportedVersion,
 			Message: fmt.Sprintf("not sent: the node does not speak protocol version %.40q; open with initialize and version %s", m.Revision, tools.ProtocolVersions[0])}
 		refusal.SetError(struct {

@@ -31,7 +31,7 @@ type lineReader struct {
 	err     error
 }
 
-// source notes which side of the handshake the latest bytes came from. That is
+// source notes whether the latest bytes came after the answer to initialize. That is
 // decided as they arrive, so it does not depend on how soon they are parsed.
 type source struct {
 	in                io.Reader
@@ -57,14 +57,18 @@ func (r *lineReader) next() (line, bool) {
 	afterHandshake := true
 	for ended := false; !ended; {
 		var piece []byte
-		if piece, ended = r.piece(); len(text) == 0 && len(piece) == 0 {
+		piece, ended = r.piece()
+		if len(text) == 0 && len(piece) == 0 {
 			return line{}, false
 		}
 		afterHandshake = afterHandshake && r.source.afterHandshake
 		if len(text)+len(piece) > cap(text) {
-			text = slices.Grow(text, max(len(piece), min(len(text), rpc.MaxMessage+8<<10-len(text))))
+			// The buffer doubles, but not far past the limit.
+			extra := min(len(text), rpc.MaxMessage+8<<10-len(text))
+			text = slices.Grow(text, max(len(piece), extra))
 		}
-		if text = append(text, piece...); len(text) > rpc.MaxMessage && !ended {
+		text = append(text, piece...)
+		if len(text) > rpc.MaxMessage && !ended {
 			r.number++
 			return line{text: text, number: r.number, long: true}, true
 		}
@@ -103,10 +107,12 @@ func (r *lineReader) piece() (piece []byte, ended bool) {
 	}
 	piece, _ = r.reader.Peek(r.reader.Buffered())
 	if lf := bytes.IndexByte(piece, '\n'); lf >= 0 {
-		piece, ended = piece[:lf+1], true
+		piece = piece[:lf+1]
+		ended = true
 	}
 	if cr := bytes.IndexByte(piece, '\r'); cr >= 0 && string(piece[cr:]) != "\r\n" {
-		piece, ended = piece[:cr+1], true
+		piece = piece[:cr+1]
+		ended = true
 	}
 	_, _ = r.reader.Discard(len(piece))
 	return piece, ended

@@ -43,7 +43,8 @@ func (g *gatherer) Read(p []byte) (int, error) {
 			return 0, errCutShort
 		}
 		betweenItems := g.text[0] == '[' && g.decoder.StackDepth() == 1
-		if l.long || (!betweenItems && opens(l.text) && l.indent() <= g.indent) {
+		beginsNextValue := !betweenItems && opens(l.text) && l.indent() <= g.indent
+		if l.long || beginsNextValue {
 			g.framer.hold(l)
 			if l.long && !opens(l.text) {
 				return 0, errTooLong
@@ -67,7 +68,7 @@ type malformedValue struct {
 	line, indent int
 	open, close  byte
 	depth        int
-	// bracketAlone is a batch whose "[" stands alone: it lasts until its "]", whatever lies between.
+	// bracketAlone marks a batch whose "[" has a line to itself. It lasts until its "]", whatever lies between.
 	bracketAlone bool
 	afterComma   bool
 }
@@ -75,7 +76,8 @@ type malformedValue struct {
 func newMalformedValue(first line, text []byte) *malformedValue {
 	m := &malformedValue{line: first.number, indent: first.indent(), open: '{', close: '}'}
 	if text[0] == '[' {
-		m.open, m.close = '[', ']'
+		m.open = '['
+		m.close = ']'
 		m.bracketAlone = len(trimEnd(trimStart(first.text))) == 1
 	}
 	m.follow(text)
@@ -88,7 +90,8 @@ func (m *malformedValue) includes(l line) bool {
 		return false
 	}
 	atMargin := l.indent() <= m.indent
-	inBatch := m.open == '[' && (m.bracketAlone || m.afterComma || endsInComma(l.text))
+	looksLikeItem := m.bracketAlone || m.afterComma || endsInComma(l.text)
+	inBatch := m.open == '[' && looksLikeItem
 	if atMargin && opens(l.text) && !inBatch {
 		return false
 	}

@@ -21,20 +21,27 @@ type output struct {
 	spare   []byte
 }
 
-// write queues line unless the flag, which may be nil, is set by then, and reports
-// whether it did. It blocks while the client is not reading, and does not keep line.
-func (o *output) write(line []byte, unless *atomic.Bool) bool {
+func (o *output) init(writer io.Writer, onError func(error)) {
+	o.writer = writer
+	o.onError = onError
+	o.drained.L = &o.mu
+}
+
+// write queues line and returns true, or drops it if cancelled is set by the time that it
+// could. cancelled may be nil. It blocks while the client is not reading, and does not keep line.
+func (o *output) write(line []byte, cancelled *atomic.Bool) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for o.writing && len(o.pending)+len(line) >= maxPending {
 		o.drained.Wait()
 	}
 	switch {
-	case unless != nil && unless.Load():
+	case cancelled != nil && cancelled.Load():
 		return false
 	case o.writing:
 		o.pending = append(append(o.pending, line...), '\n')
 	case len(line) >= maxPending:
+		// A long line is written without being copied, and its line end follows it.
 		o.writing = true
 		o.pending = append(o.pending, '\n')
 		o.put(line)

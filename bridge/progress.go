@@ -17,7 +17,7 @@ const (
 	progressEvery = 5 * time.Second
 )
 
-// progress keeps a client's patience alive during one call. None may follow the
+// progress sends notifications that keep a client from timing out during one call. None may follow the
 // call's answer or cancellation: Cursor drops the connection on an expired token.
 type progress struct {
 	out      *output
@@ -46,10 +46,12 @@ func (p *progress) notify() {
 		return
 	}
 	p.count++
-	p.out.write(rpc.Notification(rpc.Progress, rawjson.Object{}.
-		With("progressToken", p.token).
-		With("progress", rawjson.Int(p.count)).
-		With("message", rawjson.Quote(p.describe()))).Raw, &p.over)
+	params := rawjson.Object{
+		{Key: "progressToken", Value: p.token},
+		{Key: "progress", Value: rawjson.Int(p.count)},
+		{Key: "message", Value: rawjson.Quote(p.describe())},
+	}
+	p.out.write(rpc.Notification(rpc.Progress, params).Raw, &p.over)
 	p.timer.Reset(progressEvery)
 }
 
@@ -60,7 +62,8 @@ func (p *progress) relay(notification *rpc.Message) {
 	value, _ := strconv.ParseFloat(string(params.Get("progress")), 64)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if rpc.SameID(params.Get("progressToken"), p.token) && (p.count == 0 || value > float64(p.count)) {
+	rises := p.count == 0 || value > float64(p.count)
+	if rises && rpc.SameID(params.Get("progressToken"), p.token) {
 		p.byServer = true
 		p.out.write(notification.Raw, &p.over)
 	}

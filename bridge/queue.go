@@ -27,7 +27,7 @@ type entry struct {
 // join puts f at the back of q.
 func (q *queue) join(f *flight, role role) {
 	if q.first == nil {
-		role &^= waits
+		role &^= waits // nothing is ahead of it
 	}
 	if role == 0 {
 		return
@@ -35,49 +35,55 @@ func (q *queue) join(f *flight, role role) {
 	if role&waits != 0 {
 		f.waitingFor++
 	}
-	t := &entry{flight: f, queue: q, role: role, prev: q.last}
+	e := &entry{flight: f, queue: q, role: role, prev: q.last}
 	if q.last == nil {
-		q.first = t
+		q.first = e
 	} else {
-		q.last.next = t
+		q.last.next = e
 	}
-	q.last = t
-	f.entries = append(f.entries, t)
+	q.last = e
+	f.entries = append(f.entries, e)
 }
 
-// leave gives up t's place, and calls release for each message that need wait no longer.
-func (t *entry) leave(release func(*flight)) {
-	q := t.queue
+// leave gives up e's place, and calls release for each message that need wait no longer.
+func (e *entry) leave(release func(*flight)) {
+	q := e.queue
 	if q == nil {
 		return
 	}
-	t.unlink()
+	e.unlink()
 	for q.first != nil && q.first.role&waits != 0 {
 		front := q.first
-		if front.role &^= waits; front.role == 0 {
+		front.role &^= waits
+		if front.role == 0 {
 			front.unlink()
 		}
 		release(front.flight)
 	}
 }
 
-func (t *entry) unlink() {
-	if t.prev == nil {
-		t.queue.first = t.next
+func (e *entry) unlink() {
+	if e.prev == nil {
+		e.queue.first = e.next
 	} else {
-		t.prev.next = t.next
+		e.prev.next = e.next
 	}
-	if t.next == nil {
-		t.queue.last = t.prev
+	if e.next == nil {
+		e.queue.last = e.prev
 	} else {
-		t.next.prev = t.prev
+		e.next.prev = e.prev
 	}
-	t.queue, t.prev, t.next = nil, nil, nil
+	e.queue = nil
+	e.prev = nil
+	e.next = nil
 }
 
 // flights yields the queue's messages in order. The caller must not change the queue meanwhile.
 func (q *queue) flights(yield func(*flight) bool) {
-	for t := q.first; t != nil && yield(t.flight); t = t.next {
+	for e := q.first; e != nil; e = e.next {
+		if !yield(e.flight) {
+			return
+		}
 	}
 }
 

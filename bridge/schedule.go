@@ -8,8 +8,8 @@ import (
 	"clarkcant/internal/wire/rpc"
 )
 
-// Everything here runs under the session's lock. The reader gives out places
-// before anything starts, because goroutines started in order do not run in order.
+// Everything here runs under the stdioSession's lock. The reader puts a message in its
+// queues before anything starts, because goroutines started in order do not run in order.
 
 const (
 	// maxAtNode is how many calls may be at the node at once.
@@ -47,7 +47,8 @@ func (s *stdioSession) enqueue(f *flight) {
 	if f.batch != nil && !urgent {
 		f.batch.order.join(f, inTurn)
 	}
-	if (f.own != nil && f.batch == nil) || (s.Sequential && f.IsRequest()) {
+	loneOwnAnswer := f.own != nil && f.batch == nil
+	if loneOwnAnswer || (s.Sequential && f.IsRequest()) {
 		s.sequence.join(f, inTurn)
 	}
 	if f.own == nil && !urgent {
@@ -56,6 +57,7 @@ func (s *stdioSession) enqueue(f *flight) {
 	s.release(f)
 }
 
+// order puts f in the queues of the handshake and of its conversation.
 func (s *stdioSession) order(f *flight) {
 	if f.Method == rpc.Initialize || f.Method == rpc.Initialized {
 		s.handshake.join(f, inTurn)
@@ -63,7 +65,8 @@ func (s *stdioSession) order(f *flight) {
 		s.handshake.join(f, waits)
 	}
 	f.limited = f.Method != rpc.Ping && f.effect != tools.StopsTurn
-	if s.Sequential || f.Tool() == "" || !f.IsRequest() || refuses(f.handler) {
+	isToolCall := f.Tool() != "" && f.IsRequest()
+	if s.Sequential || !isToolCall || refuses(f.handler) {
 		return
 	}
 
@@ -86,9 +89,10 @@ func (s *stdioSession) order(f *flight) {
 	}
 }
 
-// release clears one of f's obstacles, and starts it if that was the last.
+// release says that one of the things that f waits for is over, and starts f if that was the last.
 func (s *stdioSession) release(f *flight) {
-	if f.waitingFor--; f.waitingFor > 0 || f.started {
+	f.waitingFor--
+	if f.waitingFor > 0 || f.started {
 		return
 	}
 	if f.limited {
@@ -102,7 +106,8 @@ func (s *stdioSession) release(f *flight) {
 func (s *stdioSession) startUpToLimit() {
 	for s.atNode < maxAtNode && len(s.overLimit) > 0 {
 		f := s.overLimit[0]
-		s.overLimit[0], s.overLimit = nil, s.overLimit[1:]
+		s.overLimit[0] = nil // so that its memory can be freed
+		s.overLimit = s.overLimit[1:]
 		if !f.started {
 			s.atNode++
 			f.countedAtNode = true
@@ -130,8 +135,8 @@ func (s *stdioSession) finish(f *flight, worker workers.Worker) {
 	s.workers.TakeBack(worker)
 	s.forwardCancellation(f)
 	s.releaseStops(f)
-	for _, t := range f.entries {
-		t.leave(s.release)
+	for _, e := range f.entries {
+		e.leave(s.release)
 	}
 	s.conversations.tidy(f.Conversation)
 	if s.requests != nil {
@@ -171,6 +176,7 @@ func (s *stdioSession) withdrawTurns(stop *flight, q *queue) {
 	}
 }
 
+// timeHeadStart releases the stops that wait for a turn, once it has had time to reach the node.
 func (s *stdioSession) timeHeadStart(turn *flight) {
 	time.AfterFunc(time.Until(turn.sentAt.Add(rpc.HeadStart)), func() {
 		s.mu.Lock()

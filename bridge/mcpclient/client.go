@@ -42,8 +42,12 @@ func Open(ctx context.Context, node *transport.Client, version string) (*Client,
 	relayCtx, cancel := context.WithCancel(ctx)
 	stopped := make(chan struct{})
 	mcp := transport.NewMCP(node, tools.TraitsOf)
-	handler := impatient{mcp, cmp.Or(node.Socket, node.URL.String())}
-	c := &Client{stop: func() { cancel(); <-stopped }, Turns: mcptools.New(handler, node)}
+	handler := silenceLimit{mcp, cmp.Or(node.Socket, node.URL.String())}
+	c := &Client{Turns: mcptools.New(handler, node)}
+	c.stop = func() {
+		cancel()
+		<-stopped
+	}
 	go func() {
 		defer close(stopped)
 		defer theirs.Close()
@@ -55,9 +59,12 @@ func Open(ctx context.Context, node *transport.Client, version string) (*Client,
 	c.conn = jsonrpc2.NewConn(relayCtx, jsonrpc2.NewPlainObjectStream(ours), jsonrpc2.HandlerWithError(declineRequests),
 		jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 
-	hello := rawjson.Object{}.With("protocolVersion", rawjson.Quote(tools.ProtocolVersions[0])).With("capabilities", []byte("{}")).
-		With("clientInfo", rawjson.Object{}.With("name", rawjson.Quote("clarkcant")).With("version", rawjson.Quote(version)).JSON())
-	result, err := c.request(ctx, rpc.Initialize, hello)
+	clientInfo := rawjson.Object{{Key: "name", Value: rawjson.Quote("clarkcant")}, {Key: "version", Value: rawjson.Quote(version)}}
+	result, err := c.request(ctx, rpc.Initialize, rawjson.Object{
+		{Key: "protocolVersion", Value: rawjson.Quote(tools.ProtocolVersions[0])},
+		{Key: "capabilities", Value: []byte("{}")},
+		{Key: "clientInfo", Value: clientInfo.JSON()},
+	})
 	if err == nil {
 		err = c.conn.Notify(ctx, rpc.Initialized, struct{}{})
 	}
@@ -69,19 +76,19 @@ func Open(ctx context.Context, node *transport.Client, version string) (*Client,
 	return c, nil
 }
 
-// impatient gives up on a node that goes silent, unless the message starts a turn.
-type impatient struct {
+// silenceLimit gives up on a node that goes silent, unless the message starts a turn.
+type silenceLimit struct {
 	node    rpc.Handler
 	address string
 }
 
-func (i impatient) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
+func (s silenceLimit) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 	if silence.IsExpected(&call.Message) {
-		return i.node.Handle(ctx, call)
+		return s.node.Handle(ctx, call)
 	}
-	ctx, watch := silence.Start(ctx, i.address, tools.EffectOfMessage(&call.Message) == tools.Reads)
+	ctx, watch := silence.Start(ctx, s.address, tools.EffectOfMessage(&call.Message) == tools.Reads)
 	defer watch.Stop()
-	return i.node.Handle(ctx, call)
+	return s.node.Handle(ctx, call)
 }
 
 func declineRequests(context.Context, *jsonrpc2.Conn, *jsonrpc2.Request) (any, error) {

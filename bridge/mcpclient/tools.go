@@ -23,7 +23,9 @@ type Tool struct {
 func (c *Client) Tools(ctx context.Context) ([]Tool, error) {
 	var listed []Tool
 	var params rawjson.Object
-	for seen := map[string]bool{"": true}; ; {
+	// A cursor that was seen before ends the list, as no cursor does.
+	seen := map[string]bool{"": true}
+	for {
 		result, err := c.request(ctx, rpc.ToolsList, params)
 		if err != nil {
 			return nil, err
@@ -40,7 +42,8 @@ func (c *Client) Tools(ctx context.Context) ([]Tool, error) {
 		if seen[cursor] {
 			return listed, nil
 		}
-		seen[cursor], params = true, params.With("cursor", rawjson.Quote(cursor))
+		seen[cursor] = true
+		params = params.With("cursor", rawjson.Quote(cursor))
 	}
 }
 
