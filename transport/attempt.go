@@ -19,6 +19,7 @@ type attempt struct {
 	exchange *exchange
 	cancel   context.CancelCauseFunc
 	body     io.Closer
+	sent     sync.Once
 
 	// RoundTrip's own goroutine sets these, when it has a connection.
 	written  func() // nil until the request is let onto a connection
@@ -26,69 +27,83 @@ type attempt struct {
 }
 
 func (a *attempt) run(ctx context.Context, request *http.Request) (*http.Response, error) {
-	c, x, began := a.client, a.exchange, time.Now()
+	began := time.Now()
 	requestCtx, cancel := context.WithCancelCause(ctx)
 	a.cancel = cancel
-	dialCtx, stop := c.limitDial(ctx, x.maySend)
-	defer stop()
-	endDial := context.AfterFunc(dialCtx, a.close)
-	defer endDial()
-	sent := sync.OnceFunc(func() { a.written(); x.noteSent() })
+	dialCtx, stopDialLimit := a.client.limitDial(ctx, a.exchange.maySend)
+	defer stopDialLimit()
+	// The dial's limit ends the request only until there is a connection.
+	detachFromDial := context.AfterFunc(dialCtx, a.close)
+	defer detachFromDial()
 
-	response, err := c.transport().RoundTrip(request.WithContext(httptrace.WithClientTrace(requestCtx, &httptrace.ClientTrace{
+	trace := &httptrace.ClientTrace{
 		GotConn: func(info httptrace.GotConnInfo) {
 			switch {
 			case a.written != nil:
-				a.holdBack(info, errUnprocessed)
-			case !endDial():
+				a.holdBack(info, errUnprocessed) // this is a second connection
+			case !detachFromDial():
 				a.holdBack(info, newDialError(dialCtx, errSilent, began))
-			case c.remote.idleTooLong(info):
+			case a.client.remote.idleTooLong(info):
 				a.holdBack(info, errIdleTooLong)
 			default:
-				stop()
+				stopDialLimit()
 				a.admit(ctx, info)
 			}
 		},
 		WroteRequest: func(httptrace.WroteRequestInfo) {
 			if requestCtx.Err() == nil {
-				sent()
+				a.noteSent()
 			}
 		},
-	})))
-	if err == nil {
-		sent() // an answer can come before the hook does
-		c.remote.noteKeepAlive(response.Header)
-		c.remote.lacksCertificate.Store(false)
-		a.body, response.Body = response.Body, newBody(response.Body, a, x.traffic)
-		return response, nil
 	}
+	response, err := a.client.transport().RoundTrip(request.WithContext(httptrace.WithClientTrace(requestCtx, trace)))
+	if err != nil {
+		return nil, a.fail(ctx, dialCtx, err, began)
+	}
+	a.noteSent() // an answer can come before WroteRequest does
+	a.client.remote.noteKeepAlive(response.Header)
+	a.client.remote.lacksCertificate.Store(false)
+	a.body = response.Body
+	response.Body = newBody(response.Body, a, a.exchange.traffic)
+	return response, nil
+}
 
+// fail ends the attempt, and returns an error that says whether the request may have been sent.
+func (a *attempt) fail(ctx, dialCtx context.Context, err error, began time.Time) error {
 	a.close()
 	if a.written != nil {
 		a.written()
 	}
 	switch {
 	case a.heldBack != nil:
-		return nil, a.heldBack
+		return a.heldBack
 	case a.written == nil:
-		return nil, newDialError(dialCtx, err, began)
+		return newDialError(dialCtx, err, began)
 	case refusedCertificate(err), neverEstablished(err):
-		return nil, newDialError(ctx, err, began)
+		return newDialError(ctx, err, began)
 	case unprocessed(err):
-		return nil, errUnprocessed
+		return errUnprocessed
 	}
-	sent()
-	return nil, c.lost(ctx, err, x.reads)
+	a.noteSent()
+	return a.client.lost(ctx, err, a.exchange.reads)
+}
+
+func (a *attempt) noteSent() {
+	a.sent.Do(func() {
+		a.written()
+		a.exchange.noteSent()
+	})
 }
 
 // admit lets the request onto the connection, unless it has been withdrawn.
 func (a *attempt) admit(ctx context.Context, info httptrace.GotConnInfo) {
 	a.client.outage.end()
-	if written, err := a.client.beforeWrite(ctx, a.exchange); err != nil {
+	written, err := a.client.beforeWrite(ctx, a.exchange)
+	if err != nil {
 		a.holdBack(info, err)
-	} else {
-		a.written = sync.OnceFunc(written)
+		return
 	}
+	a.written = sync.OnceFunc(written)
 }
 
 // holdBack keeps the request off the connection. HTTP/2 looks at the context before

@@ -61,12 +61,14 @@ func drain(source io.Reader, connection connection) {
 // decompress undoes what a gateway compressed unasked. What net/http asks for, it has undone already.
 func (c *Client) decompress(response *http.Response, reads bool) error {
 	encoding := strings.ToLower(first(response.Header["Content-Encoding"]))
-	if encoding == "" || encoding == "identity" || response.ContentLength == 0 || response.Request.Method == http.MethodHead {
+	hasNoBody := response.ContentLength == 0 || response.Request.Method == http.MethodHead
+	if encoding == "" || encoding == "identity" || hasNoBody {
 		return nil
 	}
 	if encoding == "gzip" {
 		if plain, err := gzip.NewReader(response.Body); err == nil {
-			response.Body, response.ContentLength = readCloser{plain, response.Body}, -1
+			response.Body = readCloser{plain, response.Body}
+			response.ContentLength = -1
 			return nil
 		}
 	}

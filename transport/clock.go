@@ -22,10 +22,13 @@ func (c *Client) noteClock(response *http.Response) {
 // A server, or a virtual machine after sleep, can be far from ours.
 func (c *Client) Now() time.Time {
 	const tolerated = 5 * time.Second // the header has whole seconds, and is late by the time that it arrives
-	if last := c.clock.Load(); last != nil {
-		if theirs, err := http.ParseTime(last.date); err == nil && theirs.Sub(last.at).Abs() > tolerated {
-			return theirs.Add(time.Since(last.at))
-		}
+	last := c.clock.Load()
+	if last == nil {
+		return time.Now()
 	}
-	return time.Now()
+	theirs, err := http.ParseTime(last.date)
+	if err != nil || theirs.Sub(last.at).Abs() <= tolerated {
+		return time.Now()
+	}
+	return theirs.Add(time.Since(last.at))
 }

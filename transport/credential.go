@@ -63,9 +63,10 @@ func (c *Client) credentialFor(token string) *credential {
 func (c *credential) addSecret(value string, hiddenInData bool) {
 	quoted := rawjson.Quote(value)
 	for _, spelling := range [][]byte{[]byte(value), quoted[1 : len(quoted)-1]} {
-		if !slices.ContainsFunc(c.secrets, func(known secret) bool {
+		isSame := func(known secret) bool {
 			return known.hiddenInData == hiddenInData && bytes.Equal(known.text, spelling)
-		}) {
+		}
+		if !slices.ContainsFunc(c.secrets, isSame) {
 			c.secrets = append(c.secrets, secret{spelling, hiddenInData})
 		}
 	}

@@ -77,7 +77,8 @@ const deadPeerLimit = 45 * time.Second
 
 func (c *Client) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	if c.Socket != "" {
-		network, address = "unix", c.Socket
+		network = "unix"
+		address = c.Socket
 	}
 	if c.Dial != nil {
 		return c.Dial(ctx, network, address)
@@ -102,10 +103,13 @@ func (c *Client) dialRemote(ctx context.Context, network, address string) (net.C
 
 // stayLocal stops "localhost" from resolving to another machine, which would get the local token.
 func stayLocal(network, address string, _ syscall.RawConn) error {
-	if ip, err := netip.ParseAddrPort(address); network != "unix" && (err != nil || !ip.Addr().IsLoopback()) {
-		return &dialError{cause: errors.New("the name resolves to " + address + ", which is not this machine"), fix: "Write 127.0.0.1 in the url"}
+	if network == "unix" {
+		return nil
 	}
-	return nil
+	if ip, err := netip.ParseAddrPort(address); err == nil && ip.Addr().IsLoopback() {
+		return nil
+	}
+	return &dialError{cause: errors.New("the name resolves to " + address + ", which is not this machine"), fix: "Write 127.0.0.1 in the url"}
 }
 
 func hostPort(u *url.URL) string { return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "80")) }
@@ -113,12 +117,16 @@ func hostPort(u *url.URL) string { return net.JoinHostPort(u.Hostname(), cmp.Or(
 // openCheck returns a test, which does not block, of whether an idle connection is still
 // open. It finds one that a restarting node has closed before a message is lost on it.
 func openCheck(socket net.Conn) func() bool {
-	if withDescriptor, ok := socket.(syscall.Conn); ok {
-		if raw, err := withDescriptor.SyscallConn(); err == nil {
-			var open bool
-			check := func(fd uintptr) { open = nothingToRead(fd) }
-			return func() bool { return raw.Control(check) == nil && open }
-		}
+	never := func() bool { return false } // a connection that cannot be checked is used once
+	withDescriptor, ok := socket.(syscall.Conn)
+	if !ok {
+		return never
 	}
-	return func() bool { return false } // a connection that cannot be checked is used once
+	raw, err := withDescriptor.SyscallConn()
+	if err != nil {
+		return never
+	}
+	var open bool
+	check := func(fd uintptr) { open = nothingToRead(fd) }
+	return func() bool { return raw.Control(check) == nil && open }
 }

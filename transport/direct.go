@@ -105,7 +105,9 @@ func (c *conn) release(whole bool) {
 func (c *conn) write(head *head, x *exchange) {
 	start := append(c.writer.AvailableBuffer(), head.written...)
 	if len(x.body) > 0 || !x.reads {
-		start = append(strconv.AppendInt(append(start, "Content-Length: "...), int64(len(x.body)), 10), "\r\n"...)
+		start = append(start, "Content-Length: "...)
+		start = strconv.AppendInt(start, int64(len(x.body)), 10)
+		start = append(start, "\r\n"...)
 	}
 	// The writer keeps its first error for Flush.
 	_, _ = c.writer.Write(append(start, "\r\n"...))

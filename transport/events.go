@@ -24,8 +24,8 @@ func events(body io.Reader, awaitSlot func() error) iter.Seq2[sse.Event, error] 
 type eventReader struct {
 	source    io.Reader
 	awaitSlot func() error // called when an event has grown large
-	edge      [2]byte      // the bytes on either side of the border between two reads
-	pending   int
+	lastByte  byte
+	pending   int // how much has been read since an event ended
 }
 
 func (r *eventReader) Read(p []byte) (filled int, err error) {
@@ -36,20 +36,26 @@ func (r *eventReader) Read(p []byte) (filled int, err error) {
 	}
 	for filled < len(p) && err == nil {
 		var n int
-		if n, err = r.source.Read(p[filled:]); n == 0 {
-			continue
-		}
+		n, err = r.source.Read(p[filled:])
 		fresh := p[filled : filled+n]
-		filled, r.pending = filled+n, r.pending+n
-		r.edge[1] = fresh[0]
-		ended := hasBlankLine(r.edge[:]) || hasBlankLine(fresh)
-		r.edge[0] = fresh[n-1]
-		if ended {
+		filled += n
+		r.pending += n
+		if r.endsEvent(fresh) {
 			r.pending = 0
 			break
 		}
 	}
 	return filled, err
+}
+
+// endsEvent reports whether the bytes just read have a blank line, which may have begun in the read before.
+func (r *eventReader) endsEvent(fresh []byte) bool {
+	if len(fresh) == 0 {
+		return false
+	}
+	acrossReads := []byte{r.lastByte, fresh[0]}
+	r.lastByte = fresh[len(fresh)-1]
+	return hasBlankLine(acrossReads) || hasBlankLine(fresh)
 }
 
 func hasBlankLine(data []byte) bool {

@@ -32,7 +32,8 @@ type exchange struct {
 func (c *Client) roundTrip(ctx context.Context, x *exchange) (*http.Response, error) {
 	x.traffic = trafficOf(ctx)
 	var limit rateLimit
-	for tokenRenewed := false; ; {
+	tokenRenewed := false
+	for {
 		response, err := c.sendOnce(ctx, x)
 		if err != nil {
 			return nil, err
@@ -80,7 +81,8 @@ func (c *Client) sendOnce(ctx context.Context, x *exchange) (response *http.Resp
 			return nil, err
 		}
 		left := c.outage.record(failed, c.InputEnded())
-		if left <= 0 || failed.fix != "" || c.InputClosed == nil {
+		mayWait := c.InputClosed != nil && failed.fix == ""
+		if !mayWait || left <= 0 {
 			return nil, c.unreachable(failed)
 		}
 		wait := min(left, c.redialEvery())

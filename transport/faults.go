@@ -52,10 +52,14 @@ func (c *Client) unreachable(failure *dialError) *rpc.Fault {
 	}
 	words := networkWords(failure.cause)
 	if proxy, _ := c.proxyFor(nil); proxy != nil && failedAtProxy(failure.cause) {
-		words, next = "the proxy at "+proxy.Host+": "+words, proxyFix
+		words = "the proxy at " + proxy.Host + ": " + words
+		next = proxyFix
 	}
 	reason := fmt.Sprintf("cannot reach the node at %s (%s)", c.Address(), c.quote(words))
-	return &rpc.Fault{Code: rpc.NotSent, Lasting: failure.fix != "", Cause: "not sent: " + reason, Reason: reason, Next: cmp.Or(failure.fix, next), Also: otherWays}
+	return &rpc.Fault{
+		Code: rpc.NotSent, Lasting: failure.fix != "",
+		Cause: "not sent: " + reason, Reason: reason, Next: cmp.Or(failure.fix, next), Also: otherWays,
+	}
 }
 
 func failedAtProxy(err error) bool {
@@ -117,7 +121,8 @@ func (c *Client) Refusal(response *http.Response) *rpc.Fault {
 }
 
 func (c *Client) refusal(response *http.Response, body []byte, reads bool) *rpc.Fault {
-	status, refusal := response.StatusCode, parseRefusal(body)
+	status := response.StatusCode
+	refusal := parseRefusal(body)
 	fault := &rpc.Fault{Code: rpc.Refused, Status: status, NodeCode: c.quote(refusal.code), Gateway: fromGateway(response, refusal)}
 	switch {
 	case status == http.StatusUnauthorized:
@@ -137,15 +142,19 @@ func (c *Client) refusal(response *http.Response, body []byte, reads bool) *rpc.
 	fault.Cause = "the node refused the request (" + said + ")"
 	switch {
 	case status == http.StatusUnauthorized:
-		fault.Cause, fault.Next, fault.Also = "the node refused the token from "+c.TokenOrigin, c.tokenFix(), doctorHelps
+		fault.Cause = "the node refused the token from " + c.TokenOrigin
+		fault.Next = c.tokenFix()
+		fault.Also = doctorHelps
 	case status >= http.StatusInternalServerError:
-		fault.Cause, fault.Next = "the node failed ("+said+")", nextAfter(reads, "Look at the node's log, then try again")
+		fault.Cause = "the node failed (" + said + ")"
+		fault.Next = nextAfter(reads, "Look at the node's log, then try again")
 	case status == http.StatusTooManyRequests:
 		fault.Next = "Nothing was changed; try again later"
 	case refusal.code == "PERSON_ONLY":
 		fault.Next = "That decision is the person's, in ClarkCant's own app"
 	case refusal.code == "" || refusal.code == "NOT_FOUND" || refusal.code == "METHOD_NOT_ALLOWED":
-		fault.Next, fault.Also = checkURL, doctorHelps
+		fault.Next = checkURL
+		fault.Also = doctorHelps
 	default:
 		fault.Next = "Nothing was changed; correct the request and try again"
 	}
@@ -167,9 +176,14 @@ func parseRefusal(body []byte) refusalBody {
 		}
 		return refusalBody{}
 	}
-	nested, jsonRPC := fields.Get("error"), fields.Get("jsonrpc") != nil
+	jsonRPC := fields.Get("jsonrpc") != nil
+	nested := fields.Get("error")
 	if nested.Kind() == '{' {
 		fields = rawjson.ObjectOf(nested)
 	}
-	return refusalBody{rawjson.String(fields.Get("code")), cmp.Or(rawjson.String(fields.Get("message")), rawjson.String(nested)), jsonRPC}
+	return refusalBody{
+		code:    rawjson.String(fields.Get("code")),
+		words:   cmp.Or(rawjson.String(fields.Get("message")), rawjson.String(nested)),
+		jsonRPC: jsonRPC,
+	}
 }

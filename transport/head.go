@@ -24,13 +24,19 @@ type head struct {
 	written []byte
 }
 
+func (h *head) fits(x *exchange, credential *credential) bool {
+	return h.credential == credential && h.request.Method == x.method && h.request.URL == x.target
+}
+
 // headFor returns the head of x, with the current token.
-func (c *Client) headFor(x *exchange) (_ *head, err error) {
-	if x.token, err = c.Token(""); err != nil && !x.public {
+func (c *Client) headFor(x *exchange) (*head, error) {
+	token, err := c.Token("")
+	x.token = token
+	if err != nil && !x.public {
 		return nil, c.noToken(err)
 	}
 	credential := c.credentialFor(x.token)
-	if last := x.header.last.Load(); last != nil && last.credential == credential && last.request.Method == x.method && last.request.URL == x.target {
+	if last := x.header.last.Load(); last != nil && last.fits(x, credential) {
 		return last, nil
 	}
 	header := maps.Clone(credential.header)
@@ -40,8 +46,10 @@ func (c *Client) headFor(x *exchange) (_ *head, err error) {
 	if err := request.Write(&written); err != nil {
 		return nil, &rpc.Fault{Code: rpc.NotSent, Lasting: true, Cause: "not sent: " + c.quote(err.Error()), Next: checkURL, Also: doctorHelps}
 	}
-	open := bytes.Replace(bytes.TrimSuffix(written.Bytes(), []byte("\r\n")), []byte("\r\nContent-Length: 0\r\n"), []byte("\r\n"), 1)
-	fresh := &head{credential, request, open}
+	// Each exchange adds its own length and the blank line.
+	start := bytes.TrimSuffix(written.Bytes(), []byte("\r\n"))
+	start = bytes.Replace(start, []byte("\r\nContent-Length: 0\r\n"), []byte("\r\n"), 1)
+	fresh := &head{credential, request, start}
 	x.header.last.Store(fresh)
 	return fresh, nil
 }

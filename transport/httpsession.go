@@ -41,12 +41,10 @@ func (m *MCP) initialize(ctx context.Context, call *rpc.Call) (rpc.Answer, *http
 
 // renew replays the handshake, once for all the calls that found the session gone.
 func (m *MCP) renew(ctx, maySend context.Context, expired *httpSession) (*httpSession, error) {
-	select {
-	case m.renewing <- struct{}{}:
-		defer func() { <-m.renewing }()
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+	if err := m.renewing.Take(ctx); err != nil {
+		return nil, err
 	}
+	defer m.renewing.Release()
 	if current := m.session.Load(); current != expired {
 		return current, nil
 	}

@@ -18,7 +18,7 @@ type MCP struct {
 	target       *url.URL
 	noSession    *httpSession // what initialize is sent under
 	session      atomic.Pointer[httpSession]
-	renewing     chan struct{}
+	renewing     rpc.Lock
 	largeAnswers large.Limit
 }
 
@@ -26,7 +26,7 @@ type MCP struct {
 func NewMCP(client *Client, traitsOf func(*rpc.Message) rpc.Traits) *MCP {
 	m := &MCP{
 		client: client, traitsOf: traitsOf, target: client.target("/mcp"), noSession: newHTTPSession("", "", rpc.Message{}),
-		renewing: make(chan struct{}, 1), largeAnswers: large.NewLimit(),
+		renewing: rpc.NewLock(), largeAnswers: large.NewLimit(),
 	}
 	m.session.Store(m.noSession)
 	return m
@@ -48,7 +48,7 @@ func (m *MCP) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 	return m.postInSession(ctx, call)
 }
 
-// interrupted tells the faults that another try might not meet.
+// interrupted reports whether another try might succeed.
 func interrupted(err error) bool {
 	fault := rpc.AsFault(err)
 	if fault.Gateway && fault.Status == http.StatusServiceUnavailable {
@@ -70,7 +70,8 @@ func (m *MCP) postInSession(ctx context.Context, call *rpc.Call) (rpc.Answer, er
 	got, err := m.post(ctx, call, current)
 	if got.answer.Status == http.StatusNotFound && current.id != "" && call.IsRequest() {
 		// The server has forgotten the session, and ran nothing.
-		if current, err = m.renew(ctx, call.MaySend, current); err != nil {
+		current, err = m.renew(ctx, call.MaySend, current)
+		if err != nil {
 			return rpc.Answer{}, err
 		}
 		got, err = m.post(ctx, call, current)

@@ -15,7 +15,7 @@ const (
 	waitOnceClosed = 2 * time.Second
 )
 
-// failureStaysTrue is how long a failed dial speaks for the node. After a longer gap
+// failureStaysTrue is how long a failed dial shows that the node is down. After a longer gap
 // it may have been up in between, so the next failure begins a new outage.
 const failureStaysTrue = time.Second
 
@@ -56,7 +56,8 @@ func (c *Client) LastRefused() (at time.Time, nodeWasOff bool) {
 
 // noteAnswer looks for the headers that gateways add. The node sends neither.
 func (o *outage) noteAnswer(response *http.Response) {
-	if through := response.Header["Server"] != nil || response.Header["Via"] != nil; through != o.behindGateway.Load() {
+	through := response.Header["Server"] != nil || response.Header["Via"] != nil
+	if through != o.behindGateway.Load() {
 		o.behindGateway.Store(through)
 	}
 }
@@ -81,24 +82,29 @@ func (c *Client) InputEnded() bool {
 
 var errSilent = errors.New("it did not answer in time")
 
-// limitDial returns a context that holds a host that never answers to the same limits as one that refuses.
+// limitDial returns a context that ends a dial to a silent host, after as long as we wait for one that refuses.
 func (c *Client) limitDial(ctx, maySend context.Context) (_ context.Context, stop func()) {
 	ctx, giveUp := context.WithCancelCause(ctx)
 	go func() {
-		closed, grace := c.InputClosed, (<-chan time.Time)(nil)
-		for limit := time.After(waitWhileOpen); ; {
+		defer giveUp(errSilent)
+		limit := time.After(waitWhileOpen)
+		inputClosed := c.InputClosed
+		var shorterLimit <-chan time.Time
+		for {
 			select {
-			case <-closed:
-				closed, grace = nil, time.After(waitOnceClosed)
+			case <-inputClosed:
+				inputClosed = nil
+				shorterLimit = time.After(waitOnceClosed)
 				c.outage.noteClosed()
-				continue
 			case <-limit:
-			case <-grace:
+				return
+			case <-shorterLimit:
+				return
 			case <-maySend.Done():
+				return
 			case <-ctx.Done():
+				return
 			}
-			giveUp(errSilent)
-			return
 		}
 	}()
 	return ctx, func() { giveUp(nil) }
@@ -117,10 +123,13 @@ func (o *outage) record(failure *dialError, inputClosed bool) time.Duration {
 	if o.failure == nil || failure.began.Sub(o.failedAt) > failureStaysTrue {
 		o.began = failure.began
 	}
-	o.failure, o.failedAt = failure, time.Now()
+	o.failure = failure
+	o.failedAt = time.Now()
 	left := waitWhileOpen - time.Since(o.began)
 	if inputClosed {
-		left = min(left, waitOnceClosed-min(time.Since(o.began), time.Since(o.closedAt)))
+		// The shorter wait counts from the later of the two events.
+		waited := min(time.Since(o.began), time.Since(o.closedAt))
+		left = min(left, waitOnceClosed-waited)
 	}
 	return left
 }

@@ -19,7 +19,8 @@ func (r *PieceRedactor) Next(piece string) string {
 	}
 	safe := len(text) - r.Client.startOfSecret(text)
 	fresh := text[min(r.shown, safe):safe]
-	r.held, r.shown = text[safe:], max(r.shown-safe, 0)
+	r.held = text[safe:]
+	r.shown = max(r.shown-safe, 0)
 	return fresh
 }
 

@@ -31,7 +31,8 @@ type rateLimit struct {
 // whose request to the node broke off, so only a read goes again after that.
 func (r *rateLimit) waitAfter(response *http.Response, reads bool) (_ time.Duration, again bool) {
 	status := response.StatusCode
-	if status != http.StatusTooManyRequests && (status != http.StatusServiceUnavailable || !reads) {
+	mayGoAgain := status == http.StatusTooManyRequests || (status == http.StatusServiceUnavailable && reads)
+	if !mayGoAgain {
 		return 0, false
 	}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusal))

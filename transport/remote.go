@@ -74,11 +74,13 @@ func (c *Client) sendRemote(ctx context.Context, x *exchange) (*http.Response, e
 	if err := c.outage.recentSilence(); err != nil {
 		return nil, err
 	}
-	for turnedAway := 0; ; {
+	turnedAway := 0
+	for {
 		a := &attempt{client: c, exchange: x}
 		response, err := a.run(ctx, c.remoteRequest(x, head))
 		switch {
 		case errors.Is(err, errIdleTooLong):
+			continue
 		case !errors.Is(err, errUnprocessed):
 			return response, err
 		case turnedAway == maxUnprocessed:
@@ -93,7 +95,8 @@ func (c *Client) remoteRequest(x *exchange, head *head) *http.Request {
 	request := *head.request
 	// A change gets a body even if it is empty. Without one, net/http resends it after some HTTP/2 resets.
 	if len(x.body) > 0 || !x.reads {
-		request.Body, request.ContentLength = io.NopCloser(x.traffic.watchUpload(bytes.NewReader(x.body))), int64(len(x.body))
+		request.Body = io.NopCloser(x.traffic.watchUpload(bytes.NewReader(x.body)))
+		request.ContentLength = int64(len(x.body))
 	}
 	if c.proxyReadsRequests() {
 		whole := *request.URL
@@ -110,7 +113,8 @@ func (r *remote) noteKeepAlive(header http.Header) {
 		name, value, _ := strings.Cut(parameter, "=")
 		seconds, err := strconv.ParseUint(strings.TrimSpace(value), 10, 31)
 		if err == nil && strings.EqualFold(strings.TrimSpace(name), "timeout") {
-			r.idleLimit.Store(int64(max(time.Duration(seconds)*time.Second/2, time.Nanosecond)))
+			half := time.Duration(seconds) * time.Second / 2
+			r.idleLimit.Store(int64(max(half, time.Nanosecond))) // zero would mean no limit
 		}
 	}
 }

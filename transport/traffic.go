@@ -16,7 +16,10 @@ type trafficKey struct{}
 func WithTraffic(ctx context.Context, report func(sent int64)) context.Context {
 	if outer, ok := ctx.Value(trafficKey{}).(func(int64)); ok {
 		inner := report
-		report = func(sent int64) { inner(sent); outer(sent) }
+		report = func(sent int64) {
+			inner(sent)
+			outer(sent)
+		}
 	}
 	return context.WithValue(ctx, trafficKey{}, report)
 }
