@@ -46,7 +46,10 @@ type Watch struct {
 func Start(ctx context.Context, address string, onlyReads bool) (context.Context, *Watch) {
 	w := &Watch{}
 	w.ctx, w.cancel = context.WithCancelCause(ctx)
-	w.timer = time.AfterFunc(Limit, func() { w.cancel(fault(address, w.sent.Load() && !onlyReads)) })
+	w.timer = time.AfterFunc(Limit, func() {
+		mayHaveRun := w.sent.Load() && !onlyReads
+		w.cancel(fault(address, mayHaveRun))
+	})
 	// A refusal is no silence, and nothing ran.
 	ctx = transport.WithTurnedAway(w.ctx, func(wait time.Duration) {
 		w.sent.Store(false)
@@ -54,7 +57,8 @@ func Start(ctx context.Context, address string, onlyReads bool) (context.Context
 	})
 	return transport.WithTraffic(ctx, func(sent int64) {
 		w.sent.Store(true)
-		w.timer.Reset(Limit + time.Duration(min(sent, mostBuffered)/slowestRate)*time.Second)
+		uploadTime := time.Duration(min(sent, mostBuffered)/slowestRate) * time.Second
+		w.timer.Reset(Limit + uploadTime)
 	}), w
 }
 

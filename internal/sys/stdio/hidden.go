@@ -23,7 +23,8 @@ func ReadHidden(ctx context.Context, terminal *os.File, complete func(text strin
 	go func() {
 		for {
 			line, err := term.ReadPassword(fd)
-			if text += string(line); err != nil || len(line) == 0 || complete(text) {
+			text += string(line)
+			if err != nil || len(line) == 0 || complete(text) {
 				ended <- err
 				return
 			}

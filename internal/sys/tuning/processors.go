@@ -11,7 +11,7 @@ import (
 // afterLaunch keeps the change of processors, which stops the world, out of the handshake.
 const afterLaunch = 20 * time.Millisecond
 
-// headroom is never touched, so it takes no memory itself. Under a crowd of calls it spaces out
+// headroom is never touched, so it takes no memory itself. Under many calls it spaces out
 // the collections of a small heap, without letting a large one grow as a higher GOGC would.
 var headroom []byte //nolint:unused // it only has to stay reachable
 
@@ -26,7 +26,7 @@ func UseOneProcessor() (undo func()) {
 	var once sync.Once
 	time.AfterFunc(afterLaunch, func() { once.Do(func() { runtime.GOMAXPROCS(1) }) })
 	return func() {
-		once.Do(func() {})
+		once.Do(func() {}) // If the timer has yet to fire, it now does nothing.
 		runtime.SetDefaultGOMAXPROCS()
 		headroom = make([]byte, 6<<20)
 	}

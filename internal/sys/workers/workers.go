@@ -27,8 +27,10 @@ func (p *Pool) Start(job Job) {
 		return
 	}
 	go func() {
-		for worker := make(Worker, 1); job != nil; job = <-worker {
-			job.Run(worker)
+		worker := make(Worker, 1)
+		job.Run(worker)
+		for next := range worker {
+			next.Run(worker)
 		}
 	}()
 }
@@ -47,5 +49,6 @@ func (p *Pool) Close() {
 	for _, worker := range p.idle {
 		close(worker)
 	}
-	p.idle, p.closed = nil, true
+	p.idle = nil
+	p.closed = true
 }

@@ -24,7 +24,8 @@ func Nearest(name string, known []string) (nearest []string) {
 		switch edits := distance(strings.ToLower(name), strings.ToLower(candidate)); {
 		case 2*edits > utf8.RuneCountInString(candidate):
 		case nearest == nil || edits < least:
-			nearest, least = []string{candidate}, edits
+			nearest = []string{candidate}
+			least = edits
 		case edits == least:
 			nearest = append(nearest, candidate)
 		}
@@ -35,11 +36,15 @@ func Nearest(name string, known []string) (nearest []string) {
 // distance counts edits, and takes a part of a name ("ask", "id"), or a name with more around it, for a near miss.
 func distance(name, candidate string) int {
 	edits := levenshtein.ComputeDistance(name, candidate)
-	if slices.Equal(slices.Sorted(slices.Values([]rune(name))), slices.Sorted(slices.Values([]rune(candidate)))) {
+	if slices.Equal(sortedLetters(name), sortedLetters(candidate)) {
 		return min(edits, 1) // letters typed out of order
 	}
-	if len(name) > 1 && strings.Contains(candidate, name) || len(candidate) > 3 && strings.Contains(name, candidate) {
+	isPart := len(name) > 1 && strings.Contains(candidate, name)
+	hasMore := len(candidate) > 3 && strings.Contains(name, candidate)
+	if isPart || hasMore {
 		return min(edits, 2)
 	}
 	return edits
 }
+
+func sortedLetters(word string) []rune { return slices.Sorted(slices.Values([]rune(word))) }

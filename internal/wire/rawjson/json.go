@@ -32,14 +32,16 @@ var scanners = sync.Pool{New: func() any { return new(Scanner) }}
 // Scan starts at the beginning of data. The caller closes the Scanner.
 func Scan(data []byte) *Scanner {
 	s := scanners.Get().(*Scanner)
-	s.data, s.source = data, *bytes.NewBuffer(data)
+	s.data = data
+	s.source = *bytes.NewBuffer(data)
 	s.decoder.Reset(&s.source, Lenient...)
 	return s
 }
 
 // Close lets go of the data, which the pool would otherwise keep alive.
 func (s *Scanner) Close() {
-	s.data, s.source = nil, bytes.Buffer{}
+	s.data = nil
+	s.source = bytes.Buffer{}
 	s.decoder.Reset(&s.source)
 	scanners.Put(s)
 }
@@ -138,7 +140,8 @@ func Int(value int) jsontext.Value { return strconv.AppendInt(nil, int64(value),
 
 // Equal reports whether two values mean the same, however they are written.
 func Equal(a, b jsontext.Value) bool {
-	a, b = a.Clone(), b.Clone()
+	a = a.Clone()
+	b = b.Clone()
 	return cmp.Or(a.Canonicalize(), b.Canonicalize()) == nil && bytes.Equal(a, b)
 }
 

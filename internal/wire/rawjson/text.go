@@ -15,7 +15,8 @@ func WellFormed(data []byte) []byte {
 		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
 	}
 	const escapeLength = len(`\u0000`)
-	for at := 0; ; {
+	at := 0
+	for {
 		found := bytes.Index(data[at:], []byte(`\u`))
 		if found < 0 {
 			return data

@@ -28,8 +28,8 @@ func compose(head rawjson.Object, method string, params rawjson.Object) Message 
 	return m
 }
 
-// ToolCall composes a tools/call whose parameters name that tool and conversation. It
-// is Request without reading them again, so of Params it sets only those two.
+// ToolCall composes a tools/call. The caller gives the tool and the conversation that params
+// name, so that they need not be parsed again. The other fields of Params stay empty.
 func ToolCall(id, params jsontext.Value, tool, conversation string) Message {
 	raw := slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"method":"tools/call","params":`), params, []byte("}"))
 	return Message{Raw: raw, ID: id, Method: ToolsCall, Params: Params{Name: tool, Conversation: conversation}}

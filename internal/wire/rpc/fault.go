@@ -27,7 +27,7 @@ type Fault struct {
 	NodeCode string // the node's own code, if it gave one
 	Cause    string // a short line that names the thing
 	Next     string // what to do about it
-	// Reason is Cause without the words about the message, such as "not sent", where it has any.
+	// Reason, if set, is Cause without its opening "not sent".
 	Reason string
 	// Also points to other commands that help, such as doctor.
 	Also string
@@ -94,6 +94,12 @@ func UnusableAnswer(cause string) *Fault {
 // RouteClosed reports whether err says that a gateway does not pass a route on, or that the server has none such.
 func RouteClosed(err error) bool {
 	fault, ok := errors.AsType[*Fault](err)
-	turnedAway := ok && fault.Gateway && fault.Status < http.StatusInternalServerError && fault.Status != http.StatusTooManyRequests
-	return turnedAway || (ok && fault.NodeCode == "NOT_FOUND")
+	switch {
+	case !ok:
+		return false
+	case fault.NodeCode == "NOT_FOUND":
+		return true
+	}
+	temporary := fault.Status >= http.StatusInternalServerError || fault.Status == http.StatusTooManyRequests
+	return fault.Gateway && !temporary
 }

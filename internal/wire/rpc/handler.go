@@ -9,8 +9,8 @@ import (
 
 // Handler takes one message to the node.
 //
-// The caller closes the Answer, with an error too: its Line, if it has one, then
-// presents that error to the client. Handle is called concurrently, does not
+// The caller always closes the Answer. With an error, the Answer may still have a Line,
+// which words that error for the client. Handle is called concurrently, does not
 // change the Call, and returns soon after ctx ends.
 type Handler interface {
 	Handle(ctx context.Context, call *Call) (Answer, error)
@@ -19,10 +19,10 @@ type Handler interface {
 // Call is one message on its way to the node; never a batch.
 type Call struct {
 	Message
-	// ReadAt is when the client's patience began to run.
+	// ReadAt is when the request was read from stdin.
 	ReadAt time.Time
-	// MaySend ends waiting to send, never a request already sent. Its cause is
-	// then the call's error. It is apart from ctx because a request can outlive its caller.
+	// When MaySend ends, a message that has not been sent is withdrawn, and its cause is the call's
+	// error. One that was sent goes on. It is apart from ctx because a request can outlive its caller.
 	MaySend context.Context
 	// Listener may be nil.
 	Listener Listener

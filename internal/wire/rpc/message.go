@@ -40,7 +40,7 @@ type Message struct {
 
 	version   jsontext.Value
 	hasMethod bool
-	idEnd     int
+	idEnd     int // the offset in Raw just after the id
 }
 
 // Params holds the few parameters that routing needs.
@@ -96,7 +96,8 @@ func (p *Params) readParam(s *rawjson.Scanner, key []byte) error {
 	case "name":
 		return s.ReadString(&p.Name)
 	case "arguments":
-		p.Conversation, p.Text = "", nil
+		p.Conversation = ""
+		p.Text = nil
 		return s.ReadObject(&p.Arguments, func(key []byte) error {
 			switch string(key) {
 			case "conversationId":
@@ -107,7 +108,8 @@ func (p *Params) readParam(s *rawjson.Scanner, key []byte) error {
 			return s.Skip()
 		})
 	case "_meta":
-		p.ProgressToken, p.Revision = nil, ""
+		p.ProgressToken = nil
+		p.Revision = ""
 		return s.Object(func(key []byte) error {
 			switch string(key) {
 			case "progressToken":
