@@ -52,7 +52,8 @@ func readActionBody(body fields) (until time.Time, err error) {
 	for name := range body {
 		switch value := body.text(name); name {
 		case "until":
-			if until, err = time.Parse(time.RFC3339, value); err != nil || !strings.HasSuffix(value, "Z") {
+			until, err = time.Parse(time.RFC3339, value)
+			if err != nil || !strings.HasSuffix(value, "Z") {
 				return until, invalid("until must be a UTC time such as 2030-01-31T09:00:00Z")
 			}
 		case "source":
@@ -82,8 +83,8 @@ func checkAction(action string) error {
 
 func (t *notice) allows(action string, until, now time.Time) error {
 	dismissed := !t.dismissed.IsZero()
-	offered := action == "restore" || action == "mark-read" || action == "mark-unread" ||
-		slices.ContainsFunc(t.actions(now), func(a noticeAction) bool { return a.ID == action })
+	alwaysOffered := slices.Contains([]string{"restore", "mark-read", "mark-unread"}, action)
+	offered := alwaysOffered || slices.ContainsFunc(t.actions(now), func(a noticeAction) bool { return a.ID == action })
 	inSnoozeRange := until.After(now) && until.Sub(now) <= maxSnooze
 	switch {
 	case dismissed && action != "restore":
@@ -119,7 +120,8 @@ func (n *Node) applyLocked(t *notice, action string, until time.Time) (*actionDo
 	case "suppress", "unsuppress":
 		t.suppressed = action == "suppress"
 	case "skip-version":
-		t.dismissed, t.offers = n.now(), nil
+		t.dismissed = n.now()
+		t.offers = nil
 		n.skipped = append(n.skipped, skippedVersion{t.version})
 		done.Version = t.version
 	case "retry":
@@ -127,14 +129,18 @@ func (n *Node) applyLocked(t *notice, action string, until time.Time) (*actionDo
 		if err != nil {
 			return nil, err
 		}
-		t.offers, done.WorkID, done.State, done.Position = nil, j.id, j.state, n.positionLocked(j)
+		t.offers = nil
+		done.WorkID = j.id
+		done.State = j.state
+		done.Position = n.positionLocked(j)
 	case "ask-again":
 		t.question.conversation = n.homeLocked(t)
 		id, err := n.askAgainLocked(t.question)
 		if err != nil {
 			return nil, err
 		}
-		t.offers, done.QuestionID = nil, id
+		t.offers = nil
+		done.QuestionID = id
 	}
 	return done, nil
 }

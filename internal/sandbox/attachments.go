@@ -64,11 +64,13 @@ func (n *Node) upload(body fields) (*uploaded, error) {
 	case len(a.content) > maxAttachment:
 		return nil, refuse(http.StatusRequestEntityTooLarge, "ATTACHMENT_TOO_LARGE", "a file has at most 25 MiB")
 	}
-	if a.Mime, err = checkedType(body.text("mime"), a.content); err != nil {
+	a.Mime, err = checkedType(body.text("mime"), a.content)
+	if err != nil {
 		return nil, err
 	}
 	a.Filename = redact(a.Filename)
-	a.Kind, a.SizeBytes = attachmentKind(a.Mime), len(a.content)
+	a.Kind = attachmentKind(a.Mime)
+	a.SizeBytes = len(a.content)
 	a.BlobRef = fmt.Sprintf("%x", sha256.Sum256(a.content))
 	a.SHA256 = "sha256:" + a.BlobRef
 
@@ -108,10 +110,11 @@ func attachmentKind(mime string) string {
 func checkedType(declared string, content []byte) (string, error) {
 	found := detectType(content)
 	declared = cmp.Or(declared, found)
+	bothText := found == "text/plain" && attachmentKind(declared) == "text"
 	switch {
 	case found == "" || attachmentKind(declared) == "":
 		return "", refuse(http.StatusUnsupportedMediaType, "ATTACHMENT_TYPE_UNSUPPORTED", "the node takes UTF-8 text, PDF, PNG, JPEG, WebP, GIF and WAV")
-	case declared != found && (found != "text/plain" || attachmentKind(declared) != "text"):
+	case declared != found && !bothText:
 		return "", refuse(http.StatusUnsupportedMediaType, "ATTACHMENT_TYPE_MISMATCH", "the file holds "+found+", not "+declared)
 	}
 	return declared, nil
@@ -126,7 +129,7 @@ func detectType(content []byte) string {
 	if attachmentKind(found) != "" {
 		return found
 	}
-	control := func(r rune) bool { return r < ' ' && r != '\t' && r != '\r' && r != '\n' || r == 0x7f }
+	control := func(r rune) bool { return (r < ' ' || r == 0x7f) && !strings.ContainsRune("\t\r\n", r) }
 	if utf8.Valid(content) && !bytes.ContainsFunc(content[:min(len(content), checkedForText)], control) {
 		return "text/plain"
 	}
@@ -137,7 +140,8 @@ func detectType(content []byte) string {
 func (n *Node) attachmentsOf(c *conversation, body fields) ([]*attachment, error) {
 	unavailable := refuse(http.StatusBadRequest, "ATTACHMENT_NOT_AVAILABLE", "attachmentIds takes up to 8 ids of this conversation's attachments")
 	ids, ok := field[[]string](body, "attachmentIds")
-	if body.set("attachmentIds") && !ok || len(ids) > maxAttachments {
+	mistyped := body.set("attachmentIds") && !ok
+	if mistyped || len(ids) > maxAttachments {
 		return nil, unavailable
 	}
 	n.mu.Lock()

@@ -37,7 +37,8 @@ func closingCard() block {
 func stoppedCard(english bool) block {
 	title, label := "Đã dừng theo yêu cầu", "Kết thúc"
 	if english {
-		title, label = "Stopped on request", "Ended"
+		title = "Stopped on request"
+		label = "Ended"
 	}
 	card := closingCard()
 	card.Title = title

@@ -83,14 +83,16 @@ func (n *Node) runCommandLocked(c *conversation, command, argument string) []blo
 	card := block{Type: "command-card", Owner: "host"}
 	switch command {
 	case "/model":
-		card.Title, card.Detail = "Models", "The sandbox has only its script."
+		card.Title = "Models"
+		card.Detail = "The sandbox has only its script."
 		card.Rows = []commandRow{
 			{Label: "sandbox/scripted", Note: "Quotes what you say", Current: true},
 			{Label: "sandbox/imaginary", Note: "Not signed in", Badge: badge{Text: "unavailable", Tone: "warning"}},
 		}
 		return []block{textBlock("Clark is using sandbox/scripted."), card}
 	case "/develop":
-		card.Title, card.Empty = "Widgets in development", "No widget folder has been chosen."
+		card.Title = "Widgets in development"
+		card.Empty = "No widget folder has been chosen."
 		return []block{textBlock("The sandbox has no widgets to develop."), card}
 	case "/background":
 		if argument == "" {

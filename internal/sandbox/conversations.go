@@ -63,10 +63,11 @@ func (n *Node) createConversation(title string) (*conversation, error) {
 // openLocked adds a conversation under the first free id.
 func (n *Node) openLocked(title string) *conversation {
 	now := n.now()
-	id := conversationID(now)
-	for later := now; n.conversations[id] != nil; id = conversationID(later) {
-		later = later.Add(time.Millisecond)
+	idTime := now
+	for n.conversations[conversationID(idTime)] != nil {
+		idTime = idTime.Add(time.Millisecond)
 	}
+	id := conversationID(idTime)
 	c := &conversation{summary: summary{address: address{id, nodeID}, Title: tools.Cut(title, tools.MaxTitle), CreatedAt: instant(now)}}
 	n.conversations[id] = c
 	c.updateOrder = n.nextUpdateLocked()

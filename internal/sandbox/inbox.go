@@ -199,14 +199,15 @@ func (t *notice) actions(now time.Time) []noticeAction {
 		actions = append(actions, noticeAction{id, "primary"})
 	}
 	actions = append(actions, noticeAction{"ask-clark", "secondary"}, noticeAction{"dismiss", "secondary"})
-	toggle := func(on bool, do, undo string) {
-		if on {
-			do = undo
+	toggle := func(isOn bool, turnOn, turnOff string) noticeAction {
+		if isOn {
+			return noticeAction{turnOff, "menu"}
 		}
-		actions = append(actions, noticeAction{do, "menu"})
+		return noticeAction{turnOn, "menu"}
 	}
-	toggle(t.ReadAt != "", "mark-read", "mark-unread")
-	toggle(t.snoozed(now), "snooze", "unsnooze")
-	toggle(t.suppressed, "suppress", "unsuppress")
-	return actions
+	return append(actions,
+		toggle(t.ReadAt != "", "mark-read", "mark-unread"),
+		toggle(t.snoozed(now), "snooze", "unsnooze"),
+		toggle(t.suppressed, "suppress", "unsuppress"),
+	)
 }

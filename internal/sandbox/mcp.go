@@ -52,13 +52,10 @@ func (n *Node) serveMCP(w http.ResponseWriter, r *http.Request) error {
 		writeJSON(w, http.StatusBadRequest, errorAnswer(nil, parseError, "the body is not JSON"))
 		return nil
 	}
-	var items []json.RawMessage
-	isBatch := body[0] == '['
-	if !isBatch {
-		items = append(items, body)
-	} else if json.Unmarshal(body, &items) != nil || len(items) == 0 || len(items) > maxBatch {
+	items, isBatch := splitBatch(body)
+	if len(items) == 0 || len(items) > maxBatch {
 		writeJSON(w, http.StatusBadRequest, errorAnswer(nil, invalidRequest, "a batch must have 1 to 32 items"))
-		return nil //nolint:nilerr // The answer reports it.
+		return nil
 	}
 
 	var answers []*rpcAnswer
@@ -80,6 +77,15 @@ func (n *Node) serveMCP(w http.ResponseWriter, r *http.Request) error {
 		writeJSON(w, http.StatusOK, answers[0])
 	}
 	return nil
+}
+
+// splitBatch returns the messages in a body of valid JSON.
+func splitBatch(body []byte) (items []json.RawMessage, isBatch bool) {
+	if body[0] != '[' {
+		return []json.RawMessage{body}, false
+	}
+	_ = json.Unmarshal(body, &items) // It is a valid array.
+	return items, true
 }
 
 // answerMessage returns nil for a notification or a response. An error stands

@@ -149,7 +149,9 @@ func (n *Node) Seed(title string, messages int) string {
 	c := n.openLocked(title)
 	last := n.now().Add(-time.Hour)
 	for i := range messages {
-		stamp := instant(last.Add(time.Duration(i/2-messages/2) * time.Millisecond))
+		// A message and its reply share a time, a millisecond before that of the next pair.
+		pairsLeft := messages/2 - i/2
+		stamp := instant(last.Add(-time.Duration(pairsLeft) * time.Millisecond))
 		role := [...]string{timeline.User, timeline.Assistant}[i%2]
 		n.storeLocked(c, storedMessage{Role: role, CreatedAt: stamp, Blocks: []block{textBlock(fmt.Sprint("message ", i+1))}})
 	}

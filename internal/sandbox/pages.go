@@ -105,7 +105,9 @@ func (n *Node) pageLocked(c *conversation, start, end int) *page {
 			p.ActiveTaskIDs = append(p.ActiveTaskIDs, j.id)
 		}
 	}
-	p.Metadata.MessageCount, p.Metadata.TaskCount, p.Metadata.UpdatedAt = len(c.messages), len(p.ActiveTaskIDs), c.CreatedAt
+	p.Metadata.MessageCount = len(c.messages)
+	p.Metadata.TaskCount = len(p.ActiveTaskIDs)
+	p.Metadata.UpdatedAt = c.CreatedAt
 	if n.options.Older {
 		return p
 	}

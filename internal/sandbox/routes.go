@@ -106,7 +106,8 @@ func (n *Node) routeConversation(w http.ResponseWriter, r *http.Request, id stri
 		return err
 	}
 	message := incoming{text: body.text("text"), origin: originOf(r)}
-	if message.attachments, err = n.attachmentsOf(c, body); err != nil {
+	message.attachments, err = n.attachmentsOf(c, body)
+	if err != nil {
 		return err
 	}
 	switch {

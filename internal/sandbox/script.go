@@ -123,14 +123,16 @@ func readScript(text string) script {
 func readQuestion(text string) script {
 	s := script{act: actQuestion, questionType: timeline.SingleChoice, rest: text}
 	if word, rest := nextWord(s.rest); word == "expired" {
-		s.expired, s.rest = true, rest
+		s.expired = true
+		s.rest = rest
 	}
 	types := map[string]string{
 		"text": timeline.TextQuestion, "confirm": timeline.Confirm,
 		"single": timeline.SingleChoice, "multi": timeline.MultiChoice,
 	}
 	if word, rest := nextWord(s.rest); types[word] != "" {
-		s.questionType, s.rest = types[word], rest
+		s.questionType = types[word]
+		s.rest = rest
 	}
 	return s
 }
@@ -248,10 +250,11 @@ func (s script) commandOutput() string {
 // nextWord splits off the first word, in lower case.
 func nextWord(text string) (word, rest string) {
 	text = strings.TrimSpace(text)
-	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
-		text, rest = text[:end], strings.TrimSpace(text[end:])
+	end := strings.IndexFunc(text, unicode.IsSpace)
+	if end < 0 {
+		return strings.ToLower(text), ""
 	}
-	return strings.ToLower(text), rest
+	return strings.ToLower(text[:end]), strings.TrimSpace(text[end:])
 }
 
 // scriptedReply is what Clark says to any message.

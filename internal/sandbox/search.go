@@ -82,7 +82,8 @@ func (n *Node) search(request searchRequest) (*searchAnswer, error) {
 	slices.SortFunc(answer.Results, func(a, b searchResult) int {
 		return cmp.Or(b.Score-a.Score, cmp.Compare(b.Provenance.CreatedAt, a.Provenance.CreatedAt), cmp.Compare(a.Ref, b.Ref))
 	})
-	answer.IndexSize, answer.Truncated = len(indexed), len(answer.Results) > request.limit
+	answer.IndexSize = len(indexed)
+	answer.Truncated = len(answer.Results) > request.limit
 	answer.Results = answer.Results[:min(len(answer.Results), request.limit)]
 	return answer, nil
 }
@@ -123,14 +124,18 @@ func findWords(message storedMessage, wanted []string) (score int, snippet strin
 			words = append(words, strings.Fields(b.Title+" "+b.Detail)...)
 		}
 	}
-	first, found := -1, map[int]bool{}
+	first := -1
+	found := map[int]bool{}
 	for i, word := range words {
 		for part := range strings.FieldsFuncSeq(word, separatesWords) {
-			if hit := slices.IndexFunc(wanted, func(w string) bool { return strings.EqualFold(w, part) }); hit >= 0 {
-				words[i], found[hit] = strings.Replace(words[i], part, "["+part+"]", 1), true
-				if first < 0 {
-					first = i
-				}
+			hit := slices.IndexFunc(wanted, func(w string) bool { return strings.EqualFold(w, part) })
+			if hit < 0 {
+				continue
+			}
+			words[i] = strings.Replace(words[i], part, "["+part+"]", 1)
+			found[hit] = true
+			if first < 0 {
+				first = i
 			}
 		}
 	}

@@ -61,8 +61,9 @@ func (n *Node) callTool(ctx context.Context, params fields) (*toolResult, error)
 	}
 	result, err := n.runTool(ctx, params.text("name"), args)
 	if errors.As(err, new(*refusal)) || errors.As(err, new(badArgument)) {
-		result, err = textResult(err.Error(), nil), nil
-		result.IsError = true
+		failure := textResult(err.Error(), nil)
+		failure.IsError = true
+		return failure, nil
 	}
 	return result, err
 }
@@ -166,7 +167,8 @@ func (n *Node) readTool(args fields) (*toolResult, error) {
 	}
 	result := readResult{Cursor: p.Cursor, Messages: p.Messages}
 	if p.Window != nil {
-		result.Cursor, result.HasNewer = p.Window.ToSequence, &p.Window.HasNewer
+		result.Cursor = p.Window.ToSequence
+		result.HasNewer = &p.Window.HasNewer
 	}
 	var texts []string
 	for _, message := range p.Messages {
@@ -190,9 +192,11 @@ func (n *Node) answerTool(ctx context.Context, args fields) (*toolResult, error)
 }
 
 func (n *Node) noticeTool(args fields) (*toolResult, error) {
-	required, body := []string{"noticeId", "action"}, fields{}
+	required := []string{"noticeId", "action"}
+	body := fields{}
 	if args.has("until") {
-		required, body["until"] = append(required, "until"), args["until"]
+		required = append(required, "until")
+		body["until"] = args["until"]
 	}
 	if err := require(args, required...); err != nil {
 		return nil, err

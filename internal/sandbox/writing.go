@@ -74,7 +74,8 @@ func (t *turn) drip(text string, duration time.Duration) {
 	began := time.Now()
 	for i, piece := range pieces {
 		t.say(string(piece))
-		pause(t.ctx, duration/time.Duration(len(pieces))*time.Duration(i+1)-time.Since(began))
+		due := duration / time.Duration(len(pieces)) * time.Duration(i+1)
+		pause(t.ctx, due-time.Since(began))
 	}
 }
 
