@@ -2,8 +2,6 @@
 package private
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -27,25 +25,43 @@ func Write(path string, data []byte) error {
 
 // Swap is Write with a last step, which may change who can use the new file or call the swap off.
 func Swap(path string, data []byte, lastStep func(*os.File) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	folder := filepath.Dir(path)
+	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	file, err := create(filepath.Join(filepath.Dir(path), fmt.Sprintf("%s%010d", tempPrefix, rand.Uint32())))
+	temp := filepath.Join(folder, fmt.Sprintf("%s%010d", tempPrefix, rand.Uint32()))
+	file, giveName, err := createDraft(temp)
 	if err != nil {
 		return Refused{err}
 	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync()); err == nil {
-		err = lastStep(file)
-	}
-	if err := cmp.Or(err, file.Close()); err != nil {
+	defer os.Remove(temp)
+	defer file.Close()
+
+	if _, err := file.Write(data); err != nil {
 		return err
 	}
-	if err := rename(file.Name(), path); err != nil {
+	if err := file.Sync(); err != nil {
+		return err
+	}
+	if err := lastStep(file); err != nil {
+		return err
+	}
+	if err := giveName(); err != nil {
+		return Refused{err}
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	if err := rename(temp, path); err != nil {
 		return Refused{err}
 	}
 	return nil
+}
+
+// createNamed is createDraft for a system on which a file has its name from the start.
+func createNamed(path string) (file *os.File, giveName func() error, err error) {
+	file, err = create(path)
+	return file, func() error { return nil }, err
 }
 
 // RemoveLeftovers deletes the half-written files that a killed run left in folder. No other run may be writing there.
