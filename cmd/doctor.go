@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) doctorCommand() *cobra.Command {
-	var project bool
+	var project, trust bool
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find out why a client or the shell does not reach the node",
@@ -29,20 +29,21 @@ command and prints no secret, so its output can go into a bug report.`,
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.runDoctor(cmd, project) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.runDoctor(cmd, project, trust) },
 	}
 	discovery.AddBridgeFlags(command.Flags())
-	command.Flags().BoolVar(&project, "project", false, "also check the entries of this folder's project, which say where a token is sent")
+	command.Flags().BoolVar(&project, "project", false, "also check the entries of this folder's project")
+	command.Flags().BoolVarP(&trust, "yes", "y", false, "also try the addresses and files that only the project names")
 	return command
 }
 
-func (a *app) runDoctor(cmd *cobra.Command, project bool) error {
+func (a *app) runDoctor(cmd *cobra.Command, project, trust bool) error {
 	dir, err := os.Getwd()
 	if err != nil {
 		return err
 	}
 	d := &doctor.Doctor{
-		Env: a.env, Machine: install.ThisMachine(a.env), Dir: dir, Project: project,
+		Env: a.env, Machine: install.ThisMachine(a.env), Dir: dir, Project: project, TrustProject: trust,
 		Version: currentVersion(), Prober: &doctor.Prober{Connect: a.client}, Filter: a.quietToolFilter,
 	}
 	settings, err := discovery.ResolveInShell(cmd.Flags(), a.env)

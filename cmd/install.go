@@ -21,19 +21,20 @@ func (a *app) installCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "install [client...]",
 		Short: "Add Clark to an MCP client, such as Claude Desktop",
-		Long: `Add an entry named clarkcant to each client's file, or upgrade the one there, and
-check the connection. With --node NAME, add clarkcant-NAME beside it. With no client,
-ask about the ones found.
+		Long: `Upgrade each client's entries, or add one named clarkcant if it has none. With
+--node NAME, add clarkcant-NAME beside them. With no client, ask about the ones
+found. An entry is written only if it connects or its node is off.
 
-An entry keeps its arguments, and this run's variables and flags go on top. Denials
-add up; to start afresh, uninstall first. The entry reads config.toml itself.
+An entry keeps its node and its limits until a flag changes them. Denials add
+up; to start afresh, uninstall first.
 
-A token or header never goes into the client's file. It is stored as a node (see
-'clarkcant node list') once the node accepts it, or if the node is off and it replaces
-nothing. Entries with the same address, token and headers share a node.
+The address, token, headers, certificates and proxy never go into the client's
+file. They stay in config.toml, or are stored as a node (see 'clarkcant node
+list'), which entries that connect in the same way share.
 
-Clients: claude-desktop, cursor, claude-code, vscode, windsurf, devin, zed, codex, gemini,
-copilot, opencode, cline, lm-studio, kiro. With --print, also goose and continue.`,
+Clients: claude-desktop, cursor, claude-code, vscode, windsurf, devin, zed,
+codex, gemini, antigravity, copilot, opencode, cline, lm-studio, kiro. With
+--print, also goose and continue.`,
 		Example: `  clarkcant install claude-desktop
   clarkcant install cursor --project --read-only --dry-run
   clarkcant install codex --node vps

@@ -37,13 +37,7 @@ Pick one with --node NAME or CLARKCANT_NODE, or for every shell command with 'no
 		Example: "  clarkcant node use vps\n  clarkcant node use default",
 		Args:    nodeArguments("NAME"), ValidArgsFunction: firstArgument(a.completeNodes),
 		RunE: a.useNode,
-	}, &cobra.Command{
-		Use: "remove NAME", Aliases: []string{"rm"},
-		Short:   "Forget a node and its token",
-		Example: "  clarkcant node remove vps",
-		Args:    nodeArguments("NAME"), ValidArgsFunction: firstArgument(a.completeNodes),
-		RunE: a.removeNode,
-	})
+	}, a.nodeRemoveCommand())
 	return command
 }
 
@@ -122,25 +116,14 @@ func (a *app) useNode(cmd *cobra.Command, args []string) error {
 	return a.reportNode(nodeChange{Name: name}, "Shell commands now use %s. AI clients keep their nodes.\n", name)
 }
 
-func (a *app) removeNode(_ *cobra.Command, args []string) error {
-	inUse, _ := a.env.NodeInUse()
-	if err := a.env.RemoveNode(args[0]); err != nil {
-		return err
-	}
-	name := discovery.NodeName(args[0])
-	text := "Removed %s. To take it out of your AI clients, run: clarkcant uninstall --node %[1]s\n"
-	if inUse == name {
-		text += "Shell commands now use " + discovery.Unnamed + ".\n"
-	}
-	return a.reportNode(nodeChange{Name: name}, text, name)
-}
-
 // nodeChange is what add, use and remove print under --json.
 type nodeChange struct {
 	Name   string `json:"name"`
 	URL    string `json:"url,omitempty"`
 	NodeID string `json:"nodeId,omitempty"`
 	Label  string `json:"label,omitempty"`
+	// Clients are those whose entries the change moved or broke.
+	Clients []string `json:"clients,omitempty"`
 }
 
 func (a *app) reportNode(change nodeChange, format string, args ...any) error {

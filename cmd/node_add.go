@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/install"
 	"clarkcant/internal/node/rest"
 	"clarkcant/internal/shell/ui"
 	"clarkcant/internal/sys/stdio"
@@ -83,8 +84,15 @@ func (a *app) addNode(ctx context.Context, node *discovery.NewNode, check bool) 
 		}
 		change.NodeID, change.Label, found = identity.NodeID, identity.Label, ui.OneLine(identity.Label)
 	}
-	if err := node.Save(); err != nil {
+	var run install.Run
+	a.connectRun(&run)
+	moved, err := run.SaveNode(ctx, node)
+	if err != nil {
 		return err
+	}
+	if moved != nil {
+		change.Clients = moved
+		a.notef("these clients now reach %s: %s", change.URL, strings.Join(moved, ", "))
 	}
 	return a.reportNode(change, `Stored %s: %s (%s)
   For one command:    clarkcant status --node %[1]s

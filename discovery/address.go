@@ -30,6 +30,9 @@ func (a Address) String() string {
 	return a.URL.String()
 }
 
+// isExposed reports whether requests would cross the network unencrypted.
+func (a Address) isExposed() bool { return a.URL.Scheme == "http" && !a.Local }
+
 // ParseAddress reads an address as people paste it. Its errors never quote the
 // text, which may hold a password.
 func ParseAddress(text string) (Address, error) {
@@ -77,10 +80,16 @@ func ParseAddress(text string) (Address, error) {
 	return Address{URL: u, Local: local}, err
 }
 
-func sameAddress(text string, address Address) bool {
-	parsed, err := ParseAddress(text)
-	return err == nil && parsed.String() == address.String()
+// CleanAddress returns the one spelling of a pasted address, or "" if it is none.
+func CleanAddress(text string) string {
+	address, err := ParseAddress(unwrap(text))
+	if err != nil {
+		return ""
+	}
+	return address.String()
 }
+
+func sameAddress(text string, address Address) bool { return CleanAddress(text) == address.String() }
 
 func socketAddress(path string) (Address, error) {
 	// On Windows, both unix://C:/node.sock and unix:///C:/node.sock name a drive.

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/spf13/viper"
+
+	"clarkcant/internal/sys/files"
 )
 
 // maxConfig is low because the TOML parser is quadratic in the number of keys.
@@ -26,7 +28,7 @@ func readSettingsFile(path string, options []Setting) (Values, error) {
 	}
 	// To take a broken link for no file would silently lose a setting such as read-only.
 	for _, link := range []string{path, filepath.Dir(path)} {
-		if target, notLink := os.Readlink(link); notLink == nil && !exists(link) {
+		if target, notLink := os.Readlink(link); notLink == nil && !files.Exists(link) {
 			return nil, wholeFile(path).Errorf("%s is a link to %s, which does not exist", filepath.Base(link), target).Fixf("Mend the link or remove it")
 		}
 	}

@@ -55,6 +55,9 @@ func (s *Settings) inForce(name string) Setting {
 	return s.Get(name)
 }
 
+// TokenSetting returns token or token-file, whichever counts.
+func (s *Settings) TokenSetting() Setting { return s.inForce(KeyToken) }
+
 // Resolve reads and checks every setting. A setting that cannot work gives an
 // *Error. A missing token is not one: Token reports it when asked.
 //
@@ -64,7 +67,7 @@ func Resolve(flags *pflag.FlagSet, env Environment) (*Settings, error) {
 }
 
 // Resolve takes the values as flags.
-func (v Values) Resolve(env Environment) (*Settings, error) { return resolveChoice(v, env, "") }
+func (v Values) Resolve(env Environment) (*Settings, error) { return resolveAll(v, env, "") }
 
 // ResolveInShell is Resolve for a command that a person runs: it follows "node use".
 func ResolveInShell(flags *pflag.FlagSet, env Environment) (*Settings, error) {
@@ -72,35 +75,68 @@ func ResolveInShell(flags *pflag.FlagSet, env Environment) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	return resolveChoice(FlagValues(flags), env, inUse)
+	return resolveAll(FlagValues(flags), env, inUse)
 }
 
-func resolveChoice(flags Values, env Environment, inUse string) (*Settings, error) {
-	config, err := readSettingsFile(env.ConfigFile(), slices.Concat(nodeOptions, bridgeOptions))
+// ResolveBridge is Resolve for the bridge's own settings alone. The result reaches no node.
+func (v Values) ResolveBridge(env Environment) (*Settings, error) {
+	s := &Settings{}
+	from, err := readSources(v, env, &s.Notes)
 	if err != nil {
 		return nil, err
 	}
+	return s, s.resolveBridge(from)
+}
+
+// ResolveAddress returns only the node's address, and reads none of the files that settings name.
+func (v Values) ResolveAddress(env Environment) (string, error) {
 	s := &Settings{}
-	from := sources{
-		flags: flags, variables: VariableValues(env.Getenv), file: config, path: env.ConfigFile(), fileOrigin: env.ConfigFile(),
-		env: env, order: []Source{Flag, Variable, File, Default}, notes: &s.Notes,
+	from, err := readSources(v, env, &s.Notes)
+	if err != nil {
+		return "", err
 	}
+	nodeFrom, err := s.resolveChoice(from, "")
+	if err != nil {
+		return "", err
+	}
+	address, err := nodeFrom.address()
+	if err != nil {
+		return "", err
+	}
+	return address.String(), nil
+}
+
+// resolveChoice settles which node is meant, and returns the sources of its settings.
+func (s *Settings) resolveChoice(from sources, inUse string) (sources, error) {
 	choice, err := from.chooseNode(inUse)
 	if err != nil {
-		return nil, err
+		return from, err
 	}
 	s.All = []Setting{choice}
-	nodeFrom := from
-	if s.Node = NodeName(choice.Value()); s.Node != "" {
-		nodeFrom.order = namedNodeOrder
-		if nodeFrom.file, nodeFrom.path, err = env.readNode(choice); err != nil {
-			return nil, err
-		}
-		nodeFrom.fileOrigin = nodeFrom.path
+	s.Node = NodeName(choice.Value())
+	if s.Node == "" {
+		return from, nil
+	}
+	from.order = namedNodeOrder
+	from.file, from.path, err = from.env.readNode(choice)
+	from.fileOrigin = from.path
+	return from, err
+}
+
+func resolveAll(flags Values, env Environment, inUse string) (*Settings, error) {
+	s := &Settings{}
+	from, err := readSources(flags, env, &s.Notes)
+	if err != nil {
+		return nil, err
+	}
+	nodeFrom, err := s.resolveChoice(from, inUse)
+	if err != nil {
+		return nil, err
 	}
 	if err := s.resolveNode(nodeFrom); err != nil {
 		return nil, err
 	}
+	s.withholdConfigToken(from)
 	if err := s.resolveBridge(from); err != nil {
 		return nil, err
 	}
@@ -127,7 +163,7 @@ func (s *Settings) resolveNode(from sources) (err error) {
 		}
 		s.All = append(s.All, setting)
 	}
-	if s.Address.URL.Scheme == "http" && !s.Address.Local && !s.Get(KeyAllowHTTP).On() {
+	if s.Address.isExposed() && !s.Get(KeyAllowHTTP).On() {
 		return s.Get(KeyURL).Errorf("plain http to %s would show the token to the network", s.Address.URL.Host).
 			Fixf("Use https, or 127.0.0.1 for a node on this machine, or pass --allow-http on a network that you trust")
 	}

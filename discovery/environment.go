@@ -74,6 +74,13 @@ func (e Environment) WithoutShell(variables map[string]string) Environment {
 	}
 }
 
+// ReadsVariable reports whether a variable that other programs read too can lead to another file or host.
+func ReadsVariable(name string) bool {
+	return slices.Contains([]string{
+		"XDG_CONFIG_HOME", "XDG_STATE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "HTTPS_PROXY", "HTTP_PROXY",
+	}, strings.ToUpper(name))
+}
+
 // maxFile bounds the files that settings name; real ones are a few kilobytes.
 const maxFile = 4 << 20
 
@@ -112,9 +119,4 @@ func valuesOf(setting Setting) ([]string, error) {
 		line = strings.TrimSpace(line)
 		return line == "" || line[0] == '#'
 	}), err
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -17,6 +17,8 @@ type NewNode struct {
 	Path string
 	// Stored is what the node's file holds now, or nil, and Values what Save writes.
 	Stored, Values Values
+
+	replaces bool
 }
 
 // PrepareNode puts the given settings, with their url, on top of those stored under name.
@@ -26,7 +28,7 @@ func (e Environment) PrepareNode(name string, given Values, replace bool) (*NewN
 	if err != nil {
 		return nil, err
 	}
-	node := &NewNode{Settings: &Settings{Node: NodeName(name)}, Path: path}
+	node := &NewNode{Settings: &Settings{Node: NodeName(name)}, Path: path, replaces: replace}
 	address, err := ParseAddress(unwrap(given.Get(KeyURL)))
 	if err != nil {
 		return nil, Setting{Name: KeyURL, Origin: commandLine}.Wrap(err)
@@ -37,7 +39,7 @@ func (e Environment) PrepareNode(name string, given Values, replace bool) (*NewN
 				Fixf("Choose another name, or pass --replace, which also moves the clients that use %s", node.Node)
 		}
 	}
-	node.Values = node.Stored.WithTyped(given).With(Values{KeyURL: {address.String()}})
+	node.Values = node.Stored.With(given).With(Values{KeyURL: {address.String()}})
 	from := sources{file: node.Values, path: path, fileOrigin: commandLine, env: e, order: namedNodeOrder, notes: &node.Notes}
 	return node, node.resolveNode(from)
 }
@@ -53,7 +55,7 @@ func (v Values) ForNode(env Environment) (Values, error) {
 			values[o.Name] = setting.Values
 		}
 	}
-	return values.WithFilesRead(func(string) bool { return true })
+	return values.withFilesRead()
 }
 
 // Save writes the node's file, for its owner only.
@@ -76,14 +78,30 @@ func (n *NewNode) Save() error {
 	return private.Write(n.Path, text)
 }
 
-// NameFor returns a name made from the address, such as localhost-9000, that is free or whose node can be shared.
-func (e Environment) NameFor(address Address, canShare func(name string) bool) string {
+// IsOutdated reports whether Save would undo a change that was made to the node's file since n was prepared.
+func (n *NewNode) IsOutdated() bool {
+	now, _ := readSettingsFile(n.Path, nodeOptions)
+	return !n.replaces && !now.Equal(n.Stored)
+}
+
+// ChangesAddress reports whether the name does not stand for n's address yet.
+func (n *NewNode) ChangesAddress() bool {
+	now, _ := readSettingsFile(n.Path, nodeOptions)
+	return now == nil || !now.isFor(n.Address)
+}
+
+// NameFor returns a free name that is made from the address, such as localhost-9000.
+func (e Environment) NameFor(address Address) string {
+	const longestBase = 28 // which leaves room for a number
 	_, place, _ := strings.Cut(address.String(), "://")
 	words := strings.FieldsFunc(strings.ToLower(place), func(r rune) bool { return !strings.ContainsRune(nameLetters, r) })
-	base := cmp.Or(strings.Trim(fmt.Sprintf("%.28s", strings.Join(words, "-")), "-"), "node")
-	for name, n := base, 2; ; name, n = fmt.Sprintf("%s-%d", base, n), n+1 {
-		if validName(name) && (!slices.Contains(e.NodeNames(), name) || canShare(name)) {
-			return name
-		}
+	base := strings.Join(words, "-")
+	base = cmp.Or(strings.Trim(base[:min(len(base), longestBase)], "-"), "node")
+
+	taken := e.NodeNames()
+	name := base
+	for n := 2; !validName(name) || slices.Contains(taken, name); n++ {
+		name = fmt.Sprintf("%s-%d", base, n)
 	}
+	return name
 }

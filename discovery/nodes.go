@@ -43,16 +43,16 @@ func validName(name string) bool {
 	return filepath.IsLocal(name) && len(name) <= longest && name[0] != '-' && name != Unnamed && strings.Trim(name, nameLetters) == ""
 }
 
-// nodesFolder is with the state, not the config, which people copy and publish.
-func (e Environment) nodesFolder() string {
+// NodesFolder holds the named nodes' files. It is with the state, not the config, which people copy and publish.
+func (e Environment) NodesFolder() string {
 	return filepath.Join(e.StateHome, "clarkcant", "named-nodes")
 }
 
 func (e Environment) namedFile(name string) string {
-	return filepath.Join(e.nodesFolder(), name+nodeExtension)
+	return filepath.Join(e.NodesFolder(), name+nodeExtension)
 }
 
-func (e Environment) inUseFile() string { return filepath.Join(e.nodesFolder(), "in-use") }
+func (e Environment) inUseFile() string { return filepath.Join(e.NodesFolder(), "in-use") }
 
 // nodeFile returns the path of the file that choice stands for, which may not exist.
 func (e Environment) nodeFile(choice Setting) (string, error) {
@@ -71,12 +71,12 @@ func (e Environment) nodeFile(choice Setting) (string, error) {
 	}
 }
 
-// NodeArgument returns the value of --node that finds a node without this shell's variables.
-func (e Environment) NodeArgument(value string) string {
+// NodeArgument returns the value of --node with which a program that runs in reader finds one of e's nodes.
+func (e Environment) NodeArgument(value string, reader Environment) string {
 	switch {
 	case filepath.IsAbs(value):
 		return value
-	case e.WithoutShell(nil).StateHome != e.StateHome:
+	case reader.StateHome != e.StateHome:
 		return e.namedFile(NodeName(value))
 	}
 	return NodeName(value)
@@ -88,7 +88,7 @@ func (e Environment) NodeNames() []string {
 		return nil
 	}
 	var names []string
-	entries, _ := os.ReadDir(e.nodesFolder())
+	entries, _ := os.ReadDir(e.NodesFolder())
 	for _, entry := range entries {
 		if name, ok := strings.CutSuffix(entry.Name(), nodeExtension); ok && validName(name) {
 			names = append(names, name)
@@ -125,6 +125,12 @@ func (e Environment) storedFile(name string) (string, error) {
 		err = e.noSuchNode(choice)
 	}
 	return path, err
+}
+
+// CheckStored refuses a name that is not in the list.
+func (e Environment) CheckStored(name string) error {
+	_, err := e.storedFile(name)
+	return err
 }
 
 // NodeInUse returns the name that UseNode stored, or "".

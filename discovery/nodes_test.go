@@ -154,7 +154,7 @@ func TestANodeStoresItsFlagsAndNothingFromTheShell(t *testing.T) {
 		"lan": `http://lan.example file map[Q:[it's "quoted" \ # ü]] <nil>`,
 		"far": "https://far.example far map[] http://me:pw@proxy.example",
 	} {
-		settings, err := Resolve(parseFlags(t, "--node", env.NodeArgument(name)), env.WithoutShell(nil))
+		settings, err := Resolve(parseFlags(t, "--node", env.NodeArgument(name, env.WithoutShell(nil))), env.WithoutShell(nil))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -169,7 +169,7 @@ func TestANameMadeFromAnAddress(t *testing.T) {
 	addNode(t, env, "localhost-9", "localhost:9", false, "--token=a")
 	addNode(t, env, "a-example", "elsewhere.example", false, "--token=a")
 	for url, want := range map[string]string{
-		"localhost:9/mcp": "localhost-9", "127.0.0.1:8000": "127-0-0-1-8000", "a.example": "a-example-2", "default": "default-2",
+		"localhost:9/mcp": "localhost-9-2", "127.0.0.1:8000": "127-0-0-1-8000", "a.example": "a-example-2", "default": "default-2",
 		"[::1]:9": "1-9", "unix:///run/Node.sock": "run-node-sock", "日本": "e6-97-a5-e6-9c-ac", "unix:///日本": "node",
 		"a-very-long-name.of-a-server.example/clark": "a-very-long-name-of-a-server",
 	} {
@@ -177,7 +177,7 @@ func TestANameMadeFromAnAddress(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := env.NameFor(address, func(name string) bool { return name == "localhost-9" }); got != want {
+		if got := env.NameFor(address); got != want {
 			t.Errorf("%s: got %q, want %q", url, got, want)
 		}
 	}

@@ -62,7 +62,7 @@ var nodeOptions = []Setting{
 	{Name: KeyHeaderFile, Kind: Path, usage: "a `file` of further request headers, one a line"},
 	{Name: KeyProxy, Secret: true, usage: "a proxy's `address`, or none, in place of HTTPS_PROXY and HTTP_PROXY"},
 	{Name: KeyProxyFile, Kind: Path, usage: "a `file` that holds a proxy's address, with any password"},
-	// These have no help. Older entries have them; people and install set the usual variables.
+	// These have no help. People set the usual variables, which install stores under these names.
 	{Name: KeySSLCertFile, Kind: Path},
 	{Name: KeySSLCertDir},
 }
@@ -90,6 +90,11 @@ func IsSetting(name string) bool { return indexOf(Catalog, name) >= 0 }
 // OfNode reports whether the named setting belongs to one node, as its address
 // and credentials do, rather than to a session.
 func OfNode(name string) bool { return name == KeyNode || indexOf(nodeOptions, name) >= 0 }
+
+// IsCredential reports whether the named setting proves to a node or its gateway who is calling.
+func IsCredential(name string) bool {
+	return slices.Contains(credentials, name) || name == KeyDataDir || name == KeyCertFile
+}
 
 // AddFlags adds the flags that say where the node is and how to reach it.
 func AddFlags(flags *pflag.FlagSet) { addFlags(flags, append([]Setting{nodeChoice}, nodeOptions...)) }

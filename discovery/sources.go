@@ -20,6 +20,17 @@ type sources struct {
 	notes *[]string
 }
 
+// readSources returns the sources of the unnamed node and of the bridge's settings.
+func readSources(flags Values, env Environment, notes *[]string) (sources, error) {
+	path := env.ConfigFile()
+	config, err := readSettingsFile(path, slices.Concat(nodeOptions, bridgeOptions))
+	return sources{
+		flags: flags, variables: VariableValues(env.Getenv), file: config,
+		path: path, fileOrigin: path,
+		env: env, order: []Source{Flag, Variable, File, Default}, notes: notes,
+	}, err
+}
+
 func (s sources) notef(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(*s.notes, note) {
 		*s.notes = append(*s.notes, note)

@@ -9,8 +9,8 @@ import (
 	"sync"
 )
 
-// RootVariables names the usual variable behind each of these settings.
-var RootVariables = map[string]string{KeySSLCertFile: "SSL_CERT_FILE", KeySSLCertDir: "SSL_CERT_DIR"}
+// rootVariables names the usual variable behind each of these settings.
+var rootVariables = map[string]string{KeySSLCertFile: "SSL_CERT_FILE", KeySSLCertDir: "SSL_CERT_DIR"}
 
 func (s *Settings) usesTLS() bool {
 	return s.Address.URL.Scheme == "https" || (s.ProxyURL != nil && s.ProxyURL.Scheme == "https")
@@ -50,7 +50,7 @@ func (s *Settings) resolveTLS(env Environment) (*tls.Config, error) {
 
 // inheritRoots takes SSL_CERT_FILE and SSL_CERT_DIR, where they matter.
 func (s *Settings) inheritRoots(env Environment) {
-	for name, variable := range RootVariables {
+	for name, variable := range rootVariables {
 		if !s.usesTLS() || s.Get(name).Value() != "" {
 			continue
 		}
@@ -104,7 +104,7 @@ func (s *Settings) resolveRoots() (*x509.CertPool, error) {
 // systemRoots hides this process's variables from crypto/x509, which would read
 // them. A client's entry would otherwise pass a test that only the shell passes.
 var systemRoots = sync.OnceValue(func() *x509.CertPool {
-	for _, variable := range RootVariables {
+	for _, variable := range rootVariables {
 		if value := os.Getenv(variable); value != "" {
 			os.Unsetenv(variable)
 			defer os.Setenv(variable, value)

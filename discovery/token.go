@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"clarkcant/internal/sys/files"
 	"clarkcant/internal/wire/problem"
 )
 
@@ -35,9 +36,9 @@ func missingToken(why string) *Token {
 	return &Token{Origin: "nowhere", read: func() (string, error) { return "", errors.New(why) }}
 }
 
-// fileToken reads the first of files that exists. A node's first boot may make one at any time.
-func fileToken(parse func(text string) (string, error), files ...string) *Token {
-	first := func() string { return files[max(slices.IndexFunc(files, exists), 0)] }
+// fileToken reads the first of paths that exists. A node's first boot may make one at any time.
+func fileToken(parse func(text string) (string, error), paths ...string) *Token {
+	first := func() string { return paths[max(slices.IndexFunc(paths, files.Exists), 0)] }
 	return &Token{Origin: first(), File: first(), read: func() (string, error) {
 		file := first()
 		text, err := readText(file)
@@ -59,14 +60,14 @@ func fileToken(parse func(text string) (string, error), files ...string) *Token 
 // IdentityToken returns the Token in the identity file of the first data folder that has one.
 // The caller must send it only to a local address.
 func IdentityToken(dataDirs ...string) *Token {
-	var files []string
+	var paths []string
 	for _, file := range dataDirs {
 		if filepath.Base(file) != "identity.json" {
 			file = filepath.Join(file, "identity.json")
 		}
-		files = append(files, file)
+		paths = append(paths, file)
 	}
-	token := fileToken(parseIdentity, files...)
+	token := fileToken(parseIdentity, paths...)
 	token.identity = true
 	return token
 }
@@ -90,6 +91,15 @@ func (t *Token) Get(refused string) (string, error) {
 	t.value = value
 	return value, nil
 }
+
+// Value returns the token, or "" if there is none.
+func (t *Token) Value() string {
+	token, _ := t.Get("")
+	return token
+}
+
+// dataDir returns the folder of an identity file.
+func (t *Token) dataDir() string { return filepath.Dir(t.File) }
 
 // ParsePastedToken reads a token, or a whole identity.json. Its errors never quote the text.
 func ParsePastedToken(text string) (string, error) {
@@ -175,6 +185,28 @@ func (s *Settings) resolveToken(from sources) (*Token, error) {
 		return IdentityToken(dataDir.Value(), from.env.GuidedDataDir()), nil
 	}
 	return IdentityToken(dataDir.Value()), nil
+}
+
+// withholdConfigToken keeps the token in config.toml's token file from a named node at another
+// address. Release 0.3.0 wrote entries with --node and that file, which follows config.toml's url.
+func (s *Settings) withholdConfigToken(config sources) {
+	if s.Node == "" || s.Get(KeyTokenFile).Source != Flag {
+		return
+	}
+	if files.Same(config.tokenFile(), s.Token.File) && !config.file.isFor(s.Address) {
+		s.Token = missingToken("the one in " + s.Token.File + " goes only to the url in " + config.path)
+	}
+}
+
+// ConfiguredTokenFile returns the token file that config.toml names, or "".
+func (e Environment) ConfiguredTokenFile() string {
+	config, _ := readSources(nil, e, new([]string))
+	return config.tokenFile()
+}
+
+func (s sources) tokenFile() string {
+	setting, _ := s.read(Setting{Name: KeyTokenFile, Kind: Path}, File)
+	return setting.Value()
 }
 
 // GuidedDataDir is where the node's guided setup keeps its data, if the checkout is in the home folder.

@@ -54,6 +54,15 @@ func (s *Settings) From(source Source) Values {
 // Get returns the named setting's first value, or "".
 func (v Values) Get(name string) string { return Setting{Values: v[name]}.Value() }
 
+// Set gives the named setting one value. An empty one unsets it.
+func (v Values) Set(name, value string) {
+	if value == "" {
+		delete(v, name)
+		return
+	}
+	v[name] = []string{value}
+}
+
 // Without returns a copy that lacks the settings for which drop is true.
 func (v Values) Without(drop func(name string) bool) Values {
 	rest := Values{}
@@ -78,14 +87,22 @@ func (v Values) Equal(other Values) bool {
 }
 
 // replaces names what each setting makes void in a lower layer, being another way to say the same.
-var replaces = map[string]string{KeyToken: KeyTokenFile, KeyTokenFile: KeyToken, KeyProxy: KeyProxyFile, KeyProxyFile: KeyProxy}
+var replaces = map[string][]string{
+	KeyToken:     {KeyTokenFile, KeyDataDir},
+	KeyTokenFile: {KeyToken, KeyDataDir},
+	KeyDataDir:   {KeyToken, KeyTokenFile},
+	KeyProxy:     {KeyProxyFile},
+	KeyProxyFile: {KeyProxy},
+}
 
 // With returns stored values with newer ones on top. Denials add up, as do headers of different names.
 func (v Values) With(top Values) Values {
 	all := Values{}
 	maps.Copy(all, v)
 	for name := range top {
-		delete(all, replaces[name])
+		for _, replaced := range replaces[name] {
+			delete(all, replaced)
+		}
 	}
 	maps.Copy(all, top)
 	if top[KeyDenyTool] != nil {
@@ -99,14 +116,6 @@ func (v Values) With(top Values) Values {
 	return all
 }
 
-// WithTyped is With for flags just typed, where a data folder also stands in for a stored token.
-func (v Values) WithTyped(top Values) Values {
-	if top[KeyDataDir] != nil {
-		v = v.Without(IsToken)
-	}
-	return v.With(top)
-}
-
 // IsToken reports whether the named setting gives the token itself.
 func IsToken(name string) bool { return name == KeyToken || name == KeyTokenFile }
 
@@ -115,20 +124,24 @@ func headerName(line string) string {
 	return http.CanonicalHeaderKey(strings.TrimSpace(name))
 }
 
-// WithFilesRead returns a copy in which each chosen token, header or proxy file is replaced by what it holds.
-func (v Values) WithFilesRead(chosen func(path string) bool) (Values, error) {
+// withFilesRead returns a copy in which each token, header or proxy file is replaced by what it holds.
+func (v Values) withFilesRead() (Values, error) {
 	all := maps.Clone(v)
-	for _, name := range []string{KeyToken, KeyHeader, KeyProxy} {
-		file := Setting{Name: name + "-file", Kind: Path, Values: v[name+"-file"], Origin: "--" + name + "-file"}
-		if file.Values == nil || !chosen(file.Value()) {
+	for _, name := range secretFiles {
+		if v[name] == nil {
 			continue
 		}
-		held, err := valuesOf(file)
+		held, err := valuesOf(fileSetting(name, v))
 		if err != nil {
 			return nil, err
 		}
-		delete(all, file.Name)
-		all = Values{name: held}.With(all)
+		delete(all, name)
+		all = Values{strings.TrimSuffix(name, "-file"): held}.With(all)
 	}
 	return all, nil
+}
+
+// fileSetting returns one of secretFiles as a flag gives it.
+func fileSetting(name string, flags Values) Setting {
+	return Setting{Name: name, Kind: Path, Values: flags[name], Origin: "--" + name}
 }

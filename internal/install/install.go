@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	"context"
 	"os"
 
@@ -15,7 +14,7 @@ import (
 
 // startInstall also finds the binary that entries start.
 func (r *Run) startInstall(ctx context.Context) error {
-	if err := r.start(ctx); err != nil {
+	if err := r.startWithHome(ctx); err != nil {
 		return err
 	}
 	executable, err := os.Executable()
@@ -28,13 +27,14 @@ func (r *Run) startInstall(ctx context.Context) error {
 		r.Note("%s", note)
 	}
 	r.Command = command
+	r.Agree = func(question string) bool { return r.Yes || r.confirm(ctx, question) == yes }
 	if inUse, _ := r.Env.NodeInUse(); inUse != "" && r.Shell.Get(discovery.KeyNode).Source == discovery.Default {
 		r.Note("this is for %s, not for %s, which `clarkcant node use` picked for the shell\nTo add that one, pass --node %[2]s", r.Shell.Address, inUse)
 	}
 	return err
 }
 
-// Install writes an entry for each named client, or with no names offers to for those found.
+// Install writes the entries of each named client, or with no names offers to for those found.
 func (r *Run) Install(ctx context.Context, names []string) error {
 	if err := r.startInstall(ctx); err != nil {
 		return err
@@ -43,44 +43,63 @@ func (r *Run) Install(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
+	if len(targets) == 0 {
+		return problem.Newf("found no MCP client").Fixf("%s", chooseAClient())
+	}
+	var tasks []setup.Task
+	for _, target := range targets {
+		tasks = append(tasks, r.Tasks(target)...)
+	}
 	if len(names) == 0 {
-		if len(targets) == 0 {
-			return problem.Newf("found no MCP client").Fixf("%s", chooseAClient())
-		}
-		if targets, err = r.offer(ctx, "Add Clark to these?", targets); err != nil {
+		if agreed, err := r.offerTasks(ctx, tasks); !agreed {
 			return err
 		}
 	}
-	r.changeEach(ctx, targets, r.Setup.Install)
-	if !r.DryRun {
-		r.checkConnections()
+	for _, task := range tasks {
+		r.change(ctx, task.Target, func() (*setup.Change, error) { return r.Setup.Install(task) })
 	}
+	r.reportConnections()
 	r.sayWhatNext()
 	return nil
 }
 
-// checkConnections tries each written entry as an app would start it.
-func (r *Run) checkConnections() {
+// offerTasks says of each entry whether it would be added or upgraded, and asks.
+func (r *Run) offerTasks(ctx context.Context, tasks []setup.Task) (bool, error) {
+	var rows [][]string
+	upgrades := 0
+	for _, task := range tasks {
+		action := "add "
+		if task.Exists {
+			action = "upgrade "
+			upgrades++
+		}
+		rows = append(rows, []string{"  " + task.Client.Name, action + task.Name, task.Path})
+	}
+	switch upgrades {
+	case 0:
+		return r.offer(ctx, "Add Clark to these?", rows)
+	case len(tasks):
+		return r.offer(ctx, "Upgrade these entries?", rows)
+	}
+	return r.offer(ctx, "Add and upgrade these entries?", rows)
+}
+
+// reportConnections says what came of trying each entry that was written.
+func (r *Run) reportConnections() {
+	if r.DryRun {
+		return
+	}
 	for i := range r.Results {
 		result := &r.Results[i]
-		if result.Error != "" {
-			continue
-		}
-		settings, err := result.Entry.Settings(r.Env)
-		if err == nil {
-			err = r.Probe(settings)
-		}
 		switch {
-		case err == nil:
+		case result.Action == setup.Failed:
+		case result.Off == nil:
 			result.Connection = "ok"
-			r.Note("connected to the node at %s", settings.Address)
-		case setup.NodeIsOff(err):
-			result.Connection = "off"
-			cause, _ := problem.Explain(err)
-			r.Note("%s\nThe entry is in place; once the node is up, `clarkcant doctor` tests it", cause)
+			r.Note("connected to the node at %s", result.Address)
 		default:
-			result.Connection, result.Error, r.Failure = "failed", err.Error(), cmp.Or(r.Failure, err)
-			r.Failf("the entry is in place but does not work yet: %v", err)
+			result.Connection = "off"
+			cause, _ := problem.Explain(result.Off)
+			r.Note("%s\nThe entry is in place; once the node is up, `clarkcant doctor` tests it", cause)
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package install
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -34,6 +35,9 @@ type Run struct {
 	Results []Result
 	// Failure is the first thing that went wrong with a file or its node. It has been reported.
 	Failure error
+
+	// answers reads Stdin, once a question has been asked.
+	answers *bufio.Reader
 }
 
 // errLeftAlone stands for any fault in a client's file, which is no mistake in this command's usage.
@@ -44,12 +48,19 @@ func ThisMachine(env discovery.Environment) clients.Machine {
 	return clients.Machine{OS: runtime.GOOS, Home: env.Home, Getenv: env.Getenv}
 }
 
-func (r *Run) start(ctx context.Context) (err error) {
+// startWithHome is start for a command that is about the clients' files.
+func (r *Run) startWithHome(ctx context.Context) error {
 	if r.Env.Home == "" {
 		return problem.Newf("the home folder is not set, so no client's file can be found").Fixf("Set HOME (USERPROFILE on Windows)")
 	}
-	r.Note, r.Failf = once(r.Note), once(r.Failf)
-	r.Machine, r.Interrupted = ThisMachine(r.Env), ctx.Done()
+	return r.start(ctx)
+}
+
+func (r *Run) start(ctx context.Context) (err error) {
+	r.Note = once(r.Note)
+	r.Failf = once(r.Failf)
+	r.Machine = ThisMachine(r.Env)
+	r.Interrupted = ctx.Done()
 	if user := cmp.Or(r.Env.Getenv("SUDO_USER"), r.Env.Getenv("DOAS_USER")); os.Geteuid() == 0 && user != "root" {
 		r.SudoUser = user
 	}
@@ -69,24 +80,25 @@ func once(say func(string, ...any)) func(string, ...any) {
 	}
 }
 
-// changeEach changes every target that it can: one client's broken file does not hold up the rest.
-func (r *Run) changeEach(ctx context.Context, targets []setup.Target, change func(setup.Target) (*setup.Change, error)) {
-	for _, target := range targets {
-		if ctx.Err() != nil {
-			return
-		}
-		result := Result{Client: target.Client.Name, Path: target.Path, target: target}
-		if changed, err := change(target); err != nil {
-			result.Action, result.Error = setup.Failed, err.Error()
-			r.Failf("%s was left alone: %v", target.Path, err)
-			if _, fromNode := errors.AsType[*rpc.Fault](err); !fromNode {
-				err = errLeftAlone
-			}
-			r.Failure = cmp.Or(r.Failure, err)
-		} else {
-			result.Change = *changed
-			r.show(result)
-		}
-		r.Results = append(r.Results, result)
+// change makes one change and reports it. One client's broken file does not hold up the rest.
+func (r *Run) change(ctx context.Context, target setup.Target, change func() (*setup.Change, error)) {
+	if ctx.Err() != nil {
+		return
 	}
+	result := Result{Client: target.Client.Name, Path: target.Path, target: target}
+	changed, err := change()
+	if err == nil {
+		result.Change = *changed
+		r.show(result)
+		r.Results = append(r.Results, result)
+		return
+	}
+	result.Action = setup.Failed
+	result.Error = err.Error()
+	r.Results = append(r.Results, result)
+	r.Failf("%s was left alone: %v", target.Path, err)
+	if _, fromNode := errors.AsType[*rpc.Fault](err); !fromNode {
+		err = errLeftAlone
+	}
+	r.Failure = cmp.Or(r.Failure, err)
 }

@@ -1,19 +1,13 @@
 package install
 
 import (
-	"bufio"
 	"cmp"
-	"context"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/setup"
 	"clarkcant/internal/shell/input"
-	"clarkcant/internal/shell/ui"
-	"clarkcant/internal/sys/stdio"
 	"clarkcant/internal/wire/problem"
 )
 
@@ -59,47 +53,4 @@ func (r *Run) targets(names []string) ([]setup.Target, error) {
 		}
 	}
 	return targets, err
-}
-
-// offer lists targets, and returns them if the user agrees.
-func (r *Run) offer(ctx context.Context, question string, targets []setup.Target) ([]setup.Target, error) {
-	if r.Yes || r.DryRun {
-		return targets, nil
-	}
-	var rows [][]string
-	for _, target := range targets {
-		rows = append(rows, []string{"  " + target.Client.Name, target.Path})
-	}
-	ui.PrintAligned(ui.NewScreen(r.Stderr, r.Env.Getenv), make([]ui.Column, 2), rows)
-	agreed, err := r.confirm(ctx, question)
-	if err == nil && !agreed {
-		r.Note("nothing was changed; name the clients that you want")
-		targets = nil
-	}
-	return targets, err
-}
-
-func (r *Run) confirm(ctx context.Context, question string) (bool, error) {
-	if in, ok := r.Stdin.(*os.File); ok {
-		stdio.DiscardTyped(in)
-	}
-	fmt.Fprintf(r.Stderr, "%s [y/N] ", ui.EscapeControls(question))
-	lines := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(r.Stdin).ReadString('\n')
-		lines <- line
-	}()
-	select {
-	case <-ctx.Done():
-		return false, context.Cause(ctx)
-	case line := <-lines:
-		if line == "" || !ui.IsTerminal(r.Stdin) {
-			fmt.Fprintln(r.Stderr)
-		}
-		if line == "" {
-			return false, input.Mistakef("there was no answer\nName the clients, or pass --yes")
-		}
-		line = strings.ToLower(strings.TrimSpace(line))
-		return line == "y" || line == "yes", nil
-	}
 }

@@ -9,7 +9,7 @@ import (
 
 // Uninstall removes the selected entries from each named client, or with no names offers to for those that have one.
 func (r *Run) Uninstall(ctx context.Context, names []string, selection setup.Selection) error {
-	if err := r.start(ctx); err != nil {
+	if err := r.startWithHome(ctx); err != nil {
 		return err
 	}
 	targets, err := r.targets(names)
@@ -23,11 +23,19 @@ func (r *Run) Uninstall(ctx context.Context, names []string, selection setup.Sel
 		})
 		if len(targets) == 0 {
 			r.Note("no client has a %s entry", setup.EntryNameOf(selection.Node))
-		} else if targets, err = r.offer(ctx, "Take Clark out of these?", targets); err != nil {
+			return nil
+		}
+		var rows [][]string
+		for _, target := range targets {
+			rows = append(rows, []string{"  " + target.Client.Name, target.Path})
+		}
+		if agreed, err := r.offer(ctx, "Take Clark out of these?", rows); !agreed {
 			return err
 		}
 	}
-	r.changeEach(ctx, targets, func(target setup.Target) (*setup.Change, error) { return r.Setup.Uninstall(target, selection) })
+	for _, target := range targets {
+		r.change(ctx, target, func() (*setup.Change, error) { return r.Setup.Uninstall(target, selection) })
+	}
 	r.sayWhatNext()
 	return nil
 }

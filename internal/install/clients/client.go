@@ -19,11 +19,16 @@ type Client struct {
 	RejectsMark bool
 	// Key is the top-level key that holds the servers.
 	Key string
+	// NewerKey, if set, is a key inside Key where newer versions keep their servers. An entry there wins.
+	NewerKey string
 	// FoldersKey, if set, holds each folder's own servers inside the user's file.
 	FoldersKey string
 	Shape      Shape
 	// Placeholders are the ways, besides "${", in which a value refers to something else.
 	Placeholders []string
+
+	// Lists are the client's settings that say which servers may start.
+	Lists []List
 
 	user place
 	// project is the file of a project, relative to its folder, if there is one.

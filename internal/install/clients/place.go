@@ -3,11 +3,14 @@ package clients
 import (
 	"bytes"
 	"cmp"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/sys/decode"
+	"clarkcant/internal/sys/files"
 )
 
 // Machine is what decides where clients keep their files.
@@ -39,6 +42,8 @@ type place struct {
 	marker string
 	// moves are tried in order.
 	moves []move
+	// pointer is a file in the home that, if it is there, names the folder of the user's file.
+	pointer string
 	// msix is how the name of the client's Windows package begins, and flatpak its Flatpak's id.
 	msix, flatpak string
 }
@@ -54,7 +59,7 @@ func (c Client) UserFile(m Machine) string {
 // FlatpakFile returns the user's file of the client's Flatpak, if that has been run on m.
 func (c Client) FlatpakFile(m Machine) (string, bool) {
 	app := filepath.Join(m.Home, ".var", "app", c.user.flatpak)
-	return filepath.Join(app, "config", c.user.file), c.user.flatpak != "" && exists(app)
+	return filepath.Join(app, "config", c.user.file), c.user.flatpak != "" && files.Exists(app)
 }
 
 // ProjectFile returns the file of the project in dir, if the client reads one.
@@ -66,9 +71,9 @@ func (c Client) ProjectFile(dir string) (string, bool) {
 func (c Client) Installed(m Machine) bool {
 	file := c.UserFile(m)
 	if c.user.marker != "" && c.user.moved(m) == "" {
-		return exists(file) || exists(filepath.Join(m.Home, c.user.marker))
+		return files.Exists(file) || files.Exists(filepath.Join(m.Home, c.user.marker))
 	}
-	return exists(filepath.Dir(file))
+	return files.Exists(filepath.Dir(file))
 }
 
 func (p place) moved(m Machine) string {
@@ -77,7 +82,23 @@ func (p place) moved(m Machine) string {
 			return filepath.Join(dir, move.file)
 		}
 	}
+	if dir := p.pointedAt(m); filepath.IsAbs(dir) {
+		return filepath.Join(dir, filepath.Base(p.file))
+	}
 	return ""
+}
+
+// pointedAt returns what the pointer file says, or "".
+func (p place) pointedAt(m Machine) string {
+	if p.pointer == "" {
+		return ""
+	}
+	file, err := configfile.Read(filepath.Join(m.Home, p.pointer))
+	if err != nil {
+		return ""
+	}
+	text, _ := io.ReadAll(decode.Text(bytes.NewReader(file.Data)))
+	return strings.TrimSpace(string(text))
 }
 
 func (p place) usual(m Machine) string {
@@ -94,7 +115,7 @@ func (p place) withEnding(file string) string {
 		return file
 	}
 	twin, err := configfile.Read(file + "c")
-	if err == nil && twin.Exists() && (!exists(file) || bytes.Contains(twin.Data, []byte(`"clarkcant`))) {
+	if err == nil && twin.Exists() && (!files.Exists(file) || bytes.Contains(twin.Data, []byte(`"clarkcant`))) {
 		return twin.Path
 	}
 	return file
@@ -110,7 +131,7 @@ func (p place) packagedFile(m Machine, file string) string {
 	packages, _ := os.ReadDir(root)
 	for _, pkg := range packages {
 		private := filepath.Join(root, pkg.Name(), "LocalCache", "Roaming", p.file)
-		if strings.HasPrefix(pkg.Name(), p.msix) && (exists(private) || !exists(file)) {
+		if strings.HasPrefix(pkg.Name(), p.msix) && (files.Exists(private) || !files.Exists(file)) {
 			return private
 		}
 	}
@@ -129,9 +150,4 @@ func (m Machine) dir(b base) string {
 		return m.Getenv("XDG_CONFIG_HOME")
 	}
 	return filepath.Join(m.Home, ".config")
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

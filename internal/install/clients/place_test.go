@@ -32,6 +32,8 @@ func TestUnusualPlaces(t *testing.T) {
 		{"copilot", "linux", "COPILOT_HOME", nil, "moved/mcp-config.json", false},
 		{"opencode", "darwin", "XDG_CONFIG_HOME", nil, "moved/opencode/opencode.json", false},
 		{"cline", "linux", "CLINE_DATA_DIR", nil, "moved/settings/cline_mcp_settings.json", false},
+		{"goose", "linux", "GOOSE_PATH_ROOT", nil, "moved/config/config.yaml", false},
+		{"antigravity", "linux", "", []string{".gemini/settings.json"}, ".gemini/config/mcp_config.json", false},
 		{"cline", "linux", "", []string{".cline/hooks"}, ".cline/data/settings/cline_mcp_settings.json", true},
 		{"claude-code", "linux", "", nil, ".claude.json", false},
 		{"claude-code", "linux", "", []string{".claude/settings.json"}, ".claude.json", true},
@@ -47,6 +49,20 @@ func TestUnusualPlaces(t *testing.T) {
 		client, _ := Find(tt.client)
 		if got := client.UserFile(m); got != filepath.Join(home, tt.want) || client.Installed(m) != tt.installed {
 			t.Errorf("%+v: got %s, installed %v", tt, got, client.Installed(m))
+		}
+	}
+}
+
+func TestLMStudioFollowsItsPointer(t *testing.T) {
+	home := t.TempDir()
+	moved := filepath.Join(home, "big disk", "lm")
+	client, _ := Find("lm-studio")
+	for text, want := range map[string]string{moved: moved, "\ufeff" + moved + "\r\n": moved, "": filepath.Join(home, ".lmstudio")} {
+		if err := os.WriteFile(filepath.Join(home, ".lmstudio-home-pointer"), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := client.UserFile(Machine{OS: "linux", Home: home, Getenv: func(string) string { return "" }}); got != filepath.Join(want, "mcp.json") {
+			t.Errorf("%q: got %s", text, got)
 		}
 	}
 }

@@ -29,6 +29,11 @@ var table = []Client{
 		// Its own limit is about 28 hours, so any value of ours would lower it.
 		Name: "claude-code", Title: "Claude Code",
 		Syntax: configfile.StrictJSON, Key: "mcpServers", FoldersKey: "projects", Shape: Shape{Type: "stdio"},
+		Lists: []List{
+			{Key: []string{"disabledMcpServers"}, PerFolder: true},
+			{Key: []string{"disabledMcpjsonServers"}, PerFolder: true, OnlyForProjectEntries: true},
+			{Key: []string{"disabledMcpjsonServers"}, OnlyForProjectEntries: true, files: []string{".claude/settings.json", ".claude/settings.local.json"}},
+		},
 		user:    place{file: ".claude.json", marker: ".claude", moves: []move{{"CLAUDE_CONFIG_DIR", ".claude.json"}}},
 		project: ".mcp.json",
 		Next:    "Start a new Claude Code session.",
@@ -79,9 +84,16 @@ var table = []Client{
 			Defaults: configfile.Object{{Name: "timeout", Value: hourInMilliseconds}},
 			Timeout:  Timeout{Key: "timeout", Unit: time.Millisecond, Usual: 10 * time.Minute},
 		},
+		Lists:   []List{{Key: []string{"mcp", "allowed"}, Allows: true}, {Key: []string{"mcp", "excluded"}}},
 		user:    place{file: ".gemini/settings.json", moves: []move{{"GEMINI_CLI_HOME", ".gemini/settings.json"}}},
 		project: ".gemini/settings.json",
 		Next:    "Start a new Gemini CLI session, in a folder that it trusts.",
+	},
+	{
+		Name: "antigravity", Title: "Antigravity",
+		Syntax: configfile.RelaxedJSON, Key: "mcpServers",
+		user: place{file: ".gemini/config/mcp_config.json"},
+		Next: "Restart Antigravity.",
 	},
 	{
 		Name: "copilot", Title: "Copilot CLI",
@@ -96,7 +108,7 @@ var table = []Client{
 	{
 		// Progress restarts its limit, so that needs no raising.
 		Name: "opencode", Title: "opencode",
-		Syntax: configfile.RelaxedJSON, Key: "mcp", Placeholders: []string{"{env:", "{file:"},
+		Syntax: configfile.RelaxedJSON, Key: "mcp", NewerKey: "servers", Placeholders: []string{"{env:", "{file:"},
 		Shape:   Shape{Type: "local", OneList: true, EnvKey: "environment"},
 		user:    place{file: ".config/opencode/opencode.json", jsonc: true, moves: []move{{"XDG_CONFIG_HOME", "opencode/opencode.json"}}},
 		project: "opencode.json",
@@ -120,7 +132,7 @@ var table = []Client{
 		Name: "lm-studio", Title: "LM Studio",
 		Syntax: configfile.RelaxedJSON, Key: "mcpServers",
 		Shape: Shape{Defaults: configfile.Object{{Name: "timeout", Value: hourInMilliseconds}}},
-		user:  place{file: ".lmstudio/mcp.json"},
+		user:  place{file: ".lmstudio/mcp.json", pointer: ".lmstudio-home-pointer"},
 		Next:  "Restart LM Studio, and switch the entry on among a chat's integrations.",
 	},
 	{
@@ -136,7 +148,10 @@ var table = []Client{
 		Shape: Shape{Type: "stdio", CommandKey: "cmd", EnvKey: "envs", Named: true, Defaults: configfile.Object{
 			{Name: "enabled", Value: configfile.Bool(true)}, {Name: "timeout", Value: hourInSeconds},
 		}},
-		user: place{base: dotConfig, file: "goose/config.yaml", windowsFile: "Block/goose/config/config.yaml"},
+		user: place{
+			base: dotConfig, file: "goose/config.yaml", windowsFile: "Block/goose/config/config.yaml",
+			moves: []move{{"GOOSE_PATH_ROOT", "config/config.yaml"}},
+		},
 		Next: "Restart Goose.",
 	},
 	{

@@ -28,19 +28,9 @@ type subject struct {
 // fixf is advice in which %s stands for the install command.
 func (s subject) fixf(format string) string { return cmp.Or(s.byHand, fmt.Sprintf(format, s.install)) }
 
-func subjectOf(t setup.Target) subject {
-	s := subject{name: t.Client.Name, install: "clarkcant install " + t.Client.Name}
-	if t.Project != "" {
-		s.name, s.install = s.name+" project", s.install+" --project"
-	} else if t.Flatpak {
-		s.name += " flatpak"
-	}
-	return s
-}
-
 // checkTarget checks our entries in one file. It never runs an entry's command.
 func (d *Doctor) checkTarget(ctx context.Context, t setup.Target) {
-	s := subjectOf(t)
+	s := subject{name: t.Label(), install: t.InstallCommand()}
 	contents, err := t.Read()
 	switch {
 	case err != nil:
@@ -59,44 +49,63 @@ func (d *Doctor) checkTarget(ctx context.Context, t setup.Target) {
 }
 
 func (s subject) forEntry(entry *setup.Entry) subject {
-	if node, named := strings.CutPrefix(entry.Name, setup.EntryName+"-"); named {
-		s.name, s.install = s.name+" "+node, s.install+" --node "+node
+	if entry.Name != setup.EntryName {
+		s.name += " " + strings.TrimPrefix(entry.Name, setup.EntryName+"-")
 	}
-	if entry.Folder != "" {
+	switch {
+	case entry.Folder != "":
 		s.name += " (in " + entry.Folder + ")"
 		s.byHand = "This entry wins in its folder, and install does not change it. " + entry.RemoveByHand()
-	} else if !entry.Managed() {
+	case entry.Name == setup.EntryName:
+	case entry.Node() != "":
+		s.install += " --node " + entry.Node()
+	default:
 		s.byHand = "Correct " + entry.Name + " in " + entry.Path + " by hand"
 	}
 	return s
 }
 
 func (d *Doctor) checkEntry(ctx context.Context, s subject, entry *setup.Entry) {
-	switch name := s.name + " entry"; {
-	case entry.Form == setup.Foreign:
+	name := s.name + " entry"
+	if entry.Form == setup.Foreign {
 		d.addf(Note, name, "the one in %s starts another program, so it is not checked", entry.Path)
 		return
-	case entry.Disabled:
-		d.note(name, "switched off in "+entry.Path, "Switch it on in "+entry.Client.Title)
-	case entry.Form != setup.Bridge:
+	}
+	starts := true
+	obstacles := entry.Obstacles(d.Machine, d.Dir)
+	for _, obstacle := range obstacles {
+		d.note(name, obstacle.Cause, obstacle.Fix)
+		if obstacle.Folder == "" || entry.Project != "" {
+			starts = false
+		}
+	}
+	if entry.Form != setup.Bridge {
 		d.note(name, "the one in "+entry.Path+" does not use this bridge", s.fixf("To upgrade it, run: %s"))
-	default:
+	} else if obstacles == nil {
 		d.addf(OK, name, "%s", entry.Path)
 	}
+
 	failures := d.report.failures()
 	if entry.Form != setup.Direct {
-		d.checkBinary(s, entry.Command)
+		d.checkBinary(s, entry)
 	}
-	if d.checkSettings(ctx, s, entry) && !entry.Disabled && d.report.failures() == failures {
+	connects := d.checkSettings(ctx, s, entry)
+	if starts && connects && d.report.failures() == failures {
 		d.working++
 	}
 }
 
-func (d *Doctor) checkBinary(s subject, command string) {
-	name := s.name + " binary"
+func (d *Doctor) checkBinary(s subject, entry *setup.Entry) {
+	name, command := s.name+" binary", entry.Command
 	_, err := exec.LookPath(command)
 	switch {
-	case err != nil && (strings.Contains(command, " -") || strings.Contains(command, "=")):
+	case entry.HasPortableCommand() && entry.Client.Expands(command):
+		d.addf(Skip, name, "its path is a placeholder for the client to fill in")
+	case entry.HasPortableCommand() && err != nil:
+		d.fail(name, fmt.Errorf("%q is missing or cannot be run", command), "Put the program there, or in a folder on your PATH if that is a bare name")
+	case entry.HasPortableCommand():
+		d.addf(OK, name, "%s", command)
+	case err != nil && entry.HasWordsInCommand():
 		// Not quoted: the options or variables in it may hold the token.
 		d.fail(name, errors.New("the command is missing, or has options or variables in it"), s.fixf("Move those to args or env, and run: %s"))
 	case err != nil:
@@ -113,6 +122,10 @@ func (d *Doctor) checkSettings(ctx context.Context, s subject, entry *setup.Entr
 	name := s.name + " settings"
 	if entry.Sandbox {
 		d.note(name, "they use a practice node", s.fixf("For your own node, run: %s"))
+		return false
+	}
+	if actions := entry.Unvouched(d.Env, d.shell); actions != nil && !d.TrustProject {
+		d.note(name, "not tried, because that would "+strings.Join(actions, "; "), "If you trust this project, run: clarkcant doctor --project --yes")
 		return false
 	}
 	settings, err := entry.Settings(d.Env)

@@ -22,12 +22,16 @@ type Doctor struct {
 	// Dir is the working folder. With Project set, its entries are checked too.
 	Dir     string
 	Project bool
-	Version string
-	Prober  *Prober
+	// TrustProject allows the addresses and files that only those entries name to be tried.
+	TrustProject bool
+	Version      string
+	Prober       *Prober
 	// Filter returns the tool filter, or refuses settings that the bridge would not start with.
 	Filter func(*discovery.Settings) (bridge.Filter, error)
 
 	report Report
+	// shell is nil if the shell's settings cannot be read.
+	shell *discovery.Settings
 	// shellNode is the named node that the shell uses, if any.
 	shellNode string
 	// shellReaches is the address that the shell's settings work for, if they do.
@@ -41,6 +45,7 @@ type Doctor struct {
 // Run checks the shell's settings, which failed to resolve if err is set, and then every client found.
 func (d *Doctor) Run(ctx context.Context, shell *discovery.Settings, err error) *Report {
 	d.addf(OK, "version", "%s on %s/%s", d.Version, runtime.GOOS, runtime.GOARCH)
+	d.shell = shell
 	d.checkShell(ctx, shell, err)
 
 	var targets []setup.Target

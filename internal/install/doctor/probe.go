@@ -25,7 +25,7 @@ const nodeName = "clarkcant"
 // Prober tries settings against the node that they name.
 type Prober struct {
 	Connect func(*discovery.Settings) *transport.Client
-	// silent holds the addresses that let a step time out, so that none is waited for twice.
+	// silent holds the addresses, each with its proxy, that let a step time out, so that none is waited for twice.
 	silent map[string]error
 }
 
@@ -127,8 +127,8 @@ func notANode(settings *discovery.Settings, why error) error {
 
 // exchange decodes what it can of the answer into result.
 func (p *Prober) exchange(ctx context.Context, settings *discovery.Settings, client *transport.Client, request transport.Request, result any) error {
-	address := settings.Address.String()
-	if err := p.silent[address]; err != nil {
+	way := fmt.Sprint(settings.Address, " ", settings.ProxyURL)
+	if err := p.silent[way]; err != nil {
 		return err
 	}
 	ctx, cancel := limit(ctx, settings)
@@ -139,7 +139,7 @@ func (p *Prober) exchange(ctx context.Context, settings *discovery.Settings, cli
 			if p.silent == nil {
 				p.silent = map[string]error{}
 			}
-			p.silent[address] = err
+			p.silent[way] = err
 		}
 		return err
 	}

@@ -86,8 +86,3 @@ func (s *Setup) forgetOriginal(path string) {
 	_ = os.Remove(s.record(path, originalRecord))
 	_ = os.Remove(s.record(path, createdRecord))
 }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

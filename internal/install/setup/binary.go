@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"clarkcant/internal/sys/files"
 	"clarkcant/internal/wire/problem"
 )
 
@@ -33,7 +34,7 @@ func (b Binary) StablePath(ctx context.Context) (path, note string, err error) {
 	shim := b.shim()
 	for _, path := range b.links() {
 		// A version manager also puts the version's own folder on PATH.
-		if sameFile(path, b.Executable) && (shim == "" || path != b.Executable) {
+		if files.Same(path, b.Executable) && (shim == "" || path != b.Executable) {
 			return path, "", nil
 		}
 	}
@@ -70,7 +71,7 @@ func (b Binary) links() []string {
 // keeps a folder named shims beside the one that holds the versions.
 func (b Binary) shim() string {
 	for _, dir := range parentsOf(b.Executable) {
-		if shim := filepath.Join(filepath.Dir(dir), "shims", filepath.Base(b.Executable)); slices.Contains([]string{"installs", "versions", "apps", "tools"}, filepath.Base(dir)) && exists(shim) {
+		if shim := filepath.Join(filepath.Dir(dir), "shims", filepath.Base(b.Executable)); slices.Contains([]string{"installs", "versions", "apps", "tools"}, filepath.Base(dir)) && files.Exists(shim) {
 			return shim
 		}
 	}
@@ -103,13 +104,7 @@ func parentsOf(path string) (parents []string) {
 // isThisBinary recognises the running binary under whatever name the user gave it.
 func isThisBinary(path string) bool {
 	executable, _ := os.Executable()
-	return sameFile(path, executable)
-}
-
-func sameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+	return files.Same(path, executable)
 }
 
 // temporary recognises go-build123/b001/exe/name, and the build cache's <hash>-d/name.

@@ -5,7 +5,6 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/configfile"
-	"clarkcant/internal/wire/rpc"
 )
 
 // AcceptedDataDir returns the folder of a checkout, here or in the home folder, whose token the
@@ -17,7 +16,10 @@ func (probe Probe) AcceptedDataDir(settings *discovery.Settings, env discovery.E
 	for _, dir := range []string{filepath.Join(workDir, ".data"), filepath.Join(workDir, "clarkcant", ".data"), env.GuidedDataDir()} {
 		trial := *settings
 		trial.Token = discovery.IdentityToken(dir)
-		if token := tokenOf(&trial); token != "" && token != tokenOf(settings) && rpc.IsFault(probe(settings), rpc.BadToken) && probe(&trial) == nil {
+		if token := trial.Token.Value(); token == "" || token == settings.Token.Value() {
+			continue
+		}
+		if isRefusedToken(probe(settings)) && probe(&trial) == nil {
 			return dir
 		}
 	}
@@ -28,32 +30,53 @@ func usesDefaultToken(settings *discovery.Settings) bool {
 	return settings.Token.FromIdentity() && settings.Get(discovery.KeyDataDir).Source == discovery.Default
 }
 
-// findDataDir gives the entry the data folder that the node accepts, if that is not the default one.
-func (s *Setup) findDataDir(p *plan) error {
-	dir := s.Probe.AcceptedDataDir(p.settings, s.Env, s.Dir)
+// planDataDir plans to save a data folder that was found in config.toml, so that the shell has it
+// too. It reports whether config.toml will then hold the entry's connection.
+func (s *search) planDataDir(p *plan) bool {
+	dir := p.connection.foundDataDir
 	if dir == "" {
-		return s.interruption()
+		return false
 	}
-	s.Note("the node accepts the token in %s", dir)
-	p.values[discovery.KeyDataDir] = []string{dir}
-	// The shell gets it too, unless it has the token of another node.
-	shell, err := discovery.Values{}.Resolve(s.Env.WithoutShell(map[string]string{"XDG_CONFIG_HOME": s.Env.ConfigHome}))
-	if err == nil && (tokenOf(shell) == "" || shell.Address.String() == p.settings.Address.String()) {
-		p.dataDir = dir
+	shellEnv := s.Env.WithoutShell(map[string]string{configVariable: s.Env.ConfigHome})
+	shell, err := discovery.Values{}.Resolve(shellEnv)
+	if err != nil {
+		return false
 	}
-	return s.resolve(p)
+	if hasOtherNodesToken := shell.Token.Value() != "" && shell.Address.String() != s.address; hasOtherNodesToken {
+		return false
+	}
+	if _, err := s.configWithDataDir(dir); err != nil {
+		s.Note("%s was left alone: %v\nFor the shell, set data-dir there by hand", s.Env.ConfigFile(), err)
+		return false
+	}
+	p.dataDir = dir
+
+	if s.env.ConfigFile() != s.Env.ConfigFile() || s.isForNamedNode() {
+		return false
+	}
+	then, err := discovery.Values{discovery.KeyDataDir: {dir}}.Resolve(s.env)
+	return err == nil && then.Holds(p.connection.Connection())
 }
 
-func (s *Setup) saveDataDir(dir string) error {
+// configWithDataDir returns config.toml with the folder set in it, ready to be written.
+func (s *Setup) configWithDataDir(dir string) (*document, error) {
 	config, err := open(s.Env.ConfigFile(), configfile.TOML)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	key := discovery.KeyDataDir
 	if empty, _ := config.Get("data_dir"); empty != nil {
 		key = "data_dir" // discovery takes either spelling, but not both
 	}
 	if _, err := config.Set(configfile.String(dir), key); err != nil {
+		return nil, err
+	}
+	return config, config.file.Writable()
+}
+
+func (s *Setup) saveDataDir(dir string) error {
+	config, err := s.configWithDataDir(dir)
+	if err != nil {
 		return err
 	}
 	_, err = s.replace(config.file, config.Bytes())

@@ -35,7 +35,7 @@ func (l Location) foreign() error {
 	return problem.Newf("its %q entry starts another program", l.Name).Fixf("Remove or rename that entry by hand")
 }
 
-// Entry is one of a client's servers that has our name.
+// Entry is one of a client's servers that has our name or starts this program.
 type Entry struct {
 	Location
 	Form     Form
@@ -46,6 +46,8 @@ type Entry struct {
 	// Timeout is how long the client waits for a tool call, or zero if that is not known.
 	Timeout time.Duration
 
+	// doc is the file that it was read from.
+	doc *document
 	// ownTimeout is set if the entry has a field for that.
 	ownTimeout bool
 	env        map[string]string
@@ -58,6 +60,8 @@ type Entry struct {
 	flags, given discovery.Values
 	// badArgs is set if the bridge would not start with its arguments.
 	badArgs bool
+	// connectionless is set if it has no connection to keep: it is a sandbox's, or is to move.
+	connectionless bool
 }
 
 // httpFields are all that the clients' HTTP forms have and a command has not.
@@ -111,7 +115,7 @@ func readEntry(doc *document, at Location) (*Entry, error) {
 		return nil, err
 	}
 	f := &fields{doc: doc, at: at}
-	e := &Entry{Location: at, kind: f.text("type")}
+	e := &Entry{Location: at, doc: doc, kind: f.text("type")}
 	enabled := field[*bool](f, "true or false", "enabled")
 	e.Disabled = field[bool](f, "true or false", "disabled") || (enabled != nil && !*enabled)
 	if at.Client.Shape.EnvFile {
@@ -152,7 +156,7 @@ func readEntry(doc *document, at Location) (*Entry, error) {
 
 // readArgs decides the form of an entry that has a command or arguments.
 func (e *Entry) readArgs(args []string) {
-	program := strings.ToLower(path.Base(strings.ReplaceAll(e.Command, `\`, "/")))
+	program := strings.ToLower(path.Base(slashed(e.Command)))
 	e.Form = Foreign
 	switch {
 	case slices.Contains([]string{"node", "npx", "tsx", "bun", "bunx", "pnpm"}, strings.TrimSuffix(program, path.Ext(program))):
@@ -175,7 +179,9 @@ func (e *Entry) readBridgeArgs(args []string) bool {
 	if flags.Parse(args) != nil || !slices.Equal(flags.Args(), []string{"mcp"}) {
 		return false
 	}
-	e.flags, e.Sandbox = discovery.FlagValues(flags), *sandbox
+	e.flags = discovery.FlagValues(flags)
+	e.Sandbox = *sandbox
+	e.connectionless = *sandbox
 	return true
 }
 
@@ -208,9 +214,42 @@ func givenByHTTP(f *fields, url string) discovery.Values {
 // Node returns the named node that the entry is for, or "".
 func (e *Entry) Node() string { return discovery.NodeName(e.given.Get(discovery.KeyNode)) }
 
-// Managed reports whether install and uninstall change an entry of this name and place.
+// Managed reports whether install could have written an entry of this name and place, so that uninstall removes it.
 func (e *Entry) Managed() bool {
-	return e.Folder == "" && (e.Name == EntryName || e.Name == EntryNameOf(e.Node()) || e.badArgs)
+	if e.Folder != "" {
+		return false
+	}
+	if e.hasNodeInName() {
+		return e.Node() != "" || e.badArgs
+	}
+	return e.Name == EntryName
+}
+
+// HasWordsInCommand reports whether options or variables, which may hold a token, were written into the command.
+func (e *Entry) HasWordsInCommand() bool {
+	return strings.Contains(e.Command, " -") || strings.Contains(e.Command, "=")
+}
+
+func slashed(path string) string { return strings.ReplaceAll(path, `\`, "/") }
+
+// withoutConnection returns a copy that has only the bridge's own settings and other programs' variables.
+func (e *Entry) withoutConnection() *Entry {
+	rest := *e
+	rest.connectionless = true
+	rest.flags = e.flags.Without(discovery.OfNode)
+	rest.given = e.given.Without(discovery.OfNode)
+	rest.env = e.otherVariables()
+	return &rest
+}
+
+// address returns the entry's address in env, even if its other settings cannot work.
+func (e *Entry) address(env discovery.Environment) (string, error) {
+	choice := e.given.Only(func(name string) bool { return name == discovery.KeyURL || name == discovery.KeyNode })
+	if err := checkLiteral(choice, e.Client); err != nil {
+		return "", err
+	}
+	address, err := e.flags.ResolveAddress(env)
+	return address, plainly(err)
 }
 
 // Settings resolves the entry as the bridge would when an app starts it, without the shell's variables.
@@ -224,9 +263,9 @@ func (e *Entry) Settings(env discovery.Environment) (*discovery.Settings, error)
 	if e.Form == Direct && e.given[discovery.KeyToken] == nil {
 		return nil, errors.New("it has no Authorization header")
 	}
-	variables, err := e.withEnvFile(e.env, env.Home)
+	own, err := e.environment(env)
 	if err != nil {
 		return nil, err
 	}
-	return resolve(e.flags, env.WithoutShell(variables))
+	return resolve(e.flags, own)
 }

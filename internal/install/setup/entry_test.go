@@ -42,7 +42,7 @@ func TestAnEntryWithoutACommandKeepsItsArguments(t *testing.T) {
 	u := newUser(t)
 	target := u.target("codex")
 	u.write(target.Path, "[mcp_servers.clarkcant]\nargs = ['mcp', '--url', 'localhost:9', '--read-only']")
-	u.wantArgs(u.install(target), "mcp --url http://localhost:9 --read-only")
+	u.wantArgs(u.install(target), "mcp --node localhost-9 --read-only")
 }
 
 func TestSavedDataFolderLeavesAnEntryWithATokenAlone(t *testing.T) {

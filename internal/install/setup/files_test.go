@@ -13,6 +13,7 @@ import (
 
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/sys/files"
 	"clarkcant/internal/sys/private"
 )
 
@@ -49,7 +50,7 @@ var everywhere = map[string]string{
 	"cursor": ".cursor/mcp.json", "claude-code": ".claude.json", "windsurf": ".codeium/windsurf/mcp_config.json",
 	"codex": ".codex/config.toml", "gemini": ".gemini/settings.json", "copilot": ".copilot/mcp-config.json",
 	"opencode": ".config/opencode/opencode.json", "cline": ".cline/data/settings/cline_mcp_settings.json",
-	"lm-studio": ".lmstudio/mcp.json", "kiro": ".kiro/settings/mcp.json",
+	"antigravity": ".gemini/config/mcp_config.json", "lm-studio": ".lmstudio/mcp.json", "kiro": ".kiro/settings/mcp.json",
 }
 
 // expandHome writes the user's home, as this system spells it, into each quoted path that begins with HOME.
@@ -171,12 +172,12 @@ func TestLeftAlone(t *testing.T) {
 		u := newUser(t)
 		target := u.target(tt.client)
 		u.write(target.Path, tt.text)
-		_, err := u.setup().Install(target)
+		_, err := u.setup().installAll(target)
 		if err == nil || !strings.Contains(err.Error(), tt.want) || strings.Contains(err.Error(), "old-secret") {
 			t.Errorf("%.60q: got %v, want %q", tt.text, err, tt.want)
 		}
 		u.want(target.Path, tt.text)
-		if exists(u.setup().backupsDir()) || u.setup().Env.NodeNames() != nil {
+		if files.Exists(u.setup().backupsDir()) || u.setup().Env.NodeNames() != nil {
 			t.Errorf("%.60q: something was written", tt.text)
 		}
 	}
@@ -201,7 +202,7 @@ func TestCreatedFileGoesAgain(t *testing.T) {
 	u := newUser(t)
 	target := u.target("codex")
 	u.install(target)
-	if u.uninstall(target); exists(target.Path) {
+	if u.uninstall(target); files.Exists(target.Path) {
 		t.Error("the file is still there")
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install/configfile"
 
+	"clarkcant/internal/sys/files"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -48,7 +49,7 @@ func TestAFileThatItsClientSavesMeanwhile(t *testing.T) {
 	u := newUser(t)
 	target, s := u.target("cursor"), u.setup()
 	s.Check = func(*discovery.Settings) error { u.write(target.Path, "{}"); return nil }
-	if _, err := s.Install(target); !errors.Is(err, configfile.ErrChanged) {
+	if _, err := s.installAll(target); !errors.Is(err, configfile.ErrChanged) {
 		t.Fatalf("got %v", err)
 	}
 	u.want(target.Path, "{}")
@@ -62,7 +63,7 @@ func TestInstallsAtOnceLoseNothing(t *testing.T) {
 		s := u.setup(args...)
 		s.Note = t.Logf
 		runs.Go(func() {
-			if _, err := s.Install(target); err != nil {
+			if _, err := s.installAll(target); err != nil {
 				t.Error(err)
 			}
 		})
@@ -74,14 +75,15 @@ func TestInstallsAtOnceLoseNothing(t *testing.T) {
 func TestLeftoversOfAKilledRun(t *testing.T) {
 	u := newUser(t)
 	target := u.target("claude-code")
-	leftovers := []string{filepath.Join(u.home, ".clarkcant-1234567890"), u.setup().record(target.Path, ".clarkcant-0000012345")}
+	leftovers := []string{filepath.Join(u.home, ".clarkcant-1234567890"), u.setup().record("another client's file", ".clarkcant-0000012345")}
+	leftovers = append(leftovers, filepath.Join(u.setup().Env.NodesFolder(), ".clarkcant-0000012345"))
 	own := []string{filepath.Join(u.home, ".clarkcant-notes"), filepath.Join(u.home, ".clarkcant-2026")}
 	for _, path := range append(own, leftovers...) {
 		u.write(path, "text")
 	}
 	u.uninstall(target)
 	for _, path := range leftovers {
-		if exists(path) {
+		if files.Exists(path) {
 			t.Errorf("%s is left", path)
 		}
 	}
@@ -125,7 +127,7 @@ func TestFlatpak(t *testing.T) {
 
 	s.Command = filepath.Join(u.home, ".local", "bin", "clarkcant")
 	u.write(s.Command, "")
-	change, err := s.Install(found[0])
+	change, err := s.installAll(found[0])
 	if u.must(err); change.Entry.env["XDG_CONFIG_HOME"] != s.Env.ConfigHome || change.Entry.env["XDG_STATE_HOME"] != s.Env.StateHome {
 		t.Errorf("its variables are %v", change.Entry.env)
 	}
@@ -143,11 +145,11 @@ func TestSudoWritesNothingForAnotherUser(t *testing.T) {
 	_ = os.Chown(u.home, 1000, 1000) // only root's home would be root's
 	s := u.setup("--token", "one")
 	s.SudoUser = "kim"
-	_, installErr := s.Install(target)
+	_, installErr := s.installAll(target)
 	_, printErr := s.Print(target.Client)
 	_, uninstallErr := s.Uninstall(target, Selection{})
 	for _, err := range []error{installErr, printErr, uninstallErr} {
-		if err == nil || !strings.Contains(err.Error(), "without sudo") || exists(s.Env.StateHome) {
+		if err == nil || !strings.Contains(err.Error(), "without sudo") || files.Exists(s.Env.StateHome) {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -158,7 +160,7 @@ func TestOpencodeFileWithComments(t *testing.T) {
 	plain := u.target("opencode").Path
 	u.write(plain+"c", "{} // Mine.")
 	u.install(u.target("opencode"))
-	if exists(plain) {
+	if files.Exists(plain) {
 		t.Error("a second file was made")
 	}
 	u.write(plain, "{}")

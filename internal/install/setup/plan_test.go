@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/sys/files"
 )
 
 func TestSettingsOfAnEntry(t *testing.T) {
@@ -14,7 +15,9 @@ func TestSettingsOfAnEntry(t *testing.T) {
 	u.wantArgs(u.install(target), "mcp")
 	u.wantArgs(u.install(target, "--token", "one"), "mcp --node 127-0-0-1-8765")
 	u.wantArgs(u.install(target, "--data-dir", "~/d", "--deny-tool", "a", "--deny-tool", "b", "--read-only"),
-		"mcp --node 127-0-0-1-8765 --data-dir HOME/d --read-only --deny-tool a --deny-tool b")
+		"mcp --node 127-0-0-1-8765-2 --read-only --deny-tool a --deny-tool b")
+	u.write(filepath.Join(u.home, "d", "identity.json"), `{"localToken": "of-d"}`)
+	u.wantGets("cursor", "http://127.0.0.1:8765 of-d []")
 
 	// The shell's node neither moves the entry nor lends it a token.
 	u.variables = map[string]string{"CLARKCANT_URL": "https://other.example.com", "CLARKCANT_TOKEN": "two"}
@@ -26,7 +29,8 @@ func TestSettingsOfAnEntry(t *testing.T) {
 	// --url moves it, and leaves the old node's credentials behind.
 	u.variables = nil
 	u.wantArgs(u.install(u.target("zed"), "--url", "https://other.example.com/mcp"), "mcp --node other-example-com")
-	u.wantArgs(u.install(u.target("zed"), "--url", "localhost:9/mcp"), "mcp --url http://localhost:9")
+	u.wantArgs(u.install(u.target("zed"), "--url", "localhost:9/mcp"), "mcp --node localhost-9")
+	u.wantGets("zed", "http://localhost:9  []")
 }
 
 func TestAnEntryKeepsWhatConfigFileSaysToo(t *testing.T) {
@@ -54,15 +58,19 @@ func TestConfigFileTokenStaysWithItsNode(t *testing.T) {
 	u := newUser(t)
 	u.write(u.setup().Env.ConfigFile(), "url = 'localhost:9'\ntoken = 'one'\nheader = ['A: b']\n")
 	u.wantArgs(u.install(u.target("zed")), "mcp")
-	u.wantArgs(u.install(u.target("cursor"), "--url", "localhost:10"), "mcp --url http://localhost:10")
+	u.wantArgs(u.install(u.target("cursor"), "--url", "localhost:10"), "mcp --node localhost-10")
+	u.wantGets("cursor", "http://localhost:10  []")
+	if header := u.settingsOf("cursor").Header; len(header) > 0 {
+		t.Errorf("it gets %v", header)
+	}
 }
 
-func TestPathThatAClientWouldExpand(t *testing.T) {
+func TestTextThatAClientWouldExpand(t *testing.T) {
 	u := newUser(t)
-	u.refused(u.target("gemini"), "as a variable", "--data-dir", "~/a$b")
-	u.refused(u.target("opencode"), "as a variable", "--data-dir", "~/{env:A}")
+	u.refused(u.target("gemini"), "as a variable", "--allow-tool", "a$b")
+	u.refused(u.target("opencode"), "as a variable", "--allow-tool", "{env:A}")
 	u.refused(u.target("cursor"), "not valid UTF-8", "--deny-tool", "\xff")
-	u.wantArgs(u.install(u.target("codex"), "--data-dir", "~/a$b\"\\\n\x7fc"), filepath.ToSlash("mcp --data-dir HOME/a$b\"\\\n\x7fc"))
+	u.wantArgs(u.install(u.target("codex"), "--allow-tool", "a$b\"\\\n\x7fc"), filepath.ToSlash("mcp --allow-tool a$b\"\\\n\x7fc"))
 }
 
 func TestDataDirSearch(t *testing.T) {
@@ -86,7 +94,7 @@ func TestDataDirSearch(t *testing.T) {
 			if tt.url == "node.example.com" {
 				u.refused(u.target("zed"), "there is no token")
 			} else {
-				u.install(u.target("zed"))
+				u.wantArgs(u.install(u.target("zed")), "mcp")
 				u.wantGets("zed", "http://localhost:9 "+tt.right+" []")
 			}
 			if tt.saved != "" {
@@ -119,7 +127,7 @@ func TestAnInterruptedProbeWritesNothing(t *testing.T) {
 	u := newUser(t)
 	s, interrupt := u.setup("--token", "one"), make(chan struct{})
 	s.Interrupted, s.Probe = interrupt, func(*discovery.Settings) error { close(interrupt); return nodeOff(nil) }
-	if _, err := s.Install(u.target("zed")); err == nil || exists(u.target("zed").Path) || s.Env.NodeNames() != nil {
+	if _, err := s.installAll(u.target("zed")); err == nil || files.Exists(u.target("zed").Path) || s.Env.NodeNames() != nil {
 		t.Errorf("it went on: %v", err)
 	}
 }

@@ -16,8 +16,14 @@ func (s *Setup) Print(client clients.Client) ([]byte, error) {
 	if err := s.refuseSudo(nil); err != nil {
 		return nil, err
 	}
+	unlock, err := s.Lock()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+
 	at := Target{Client: client}.at(s.Shell.Node)
-	p, err := s.plan(at.Target, nil)
+	p, err := s.plan(at, nil, s.request())
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +34,7 @@ func (s *Setup) Print(client clients.Client) ([]byte, error) {
 	if len(wrote) > 0 && !s.DryRun {
 		s.Note("wrote %s", strings.Join(wrote, " and "))
 	}
-	return snippet(at, withVariables(s.fields(at, p), client.Shape.Env(), p.variables))
+	return snippet(at, withVariables(p.fields(at), client.Shape.Env(), p.variables))
 }
 
 // PrintHTTP is Print for a client that calls the node itself. Secrets are placeholders.

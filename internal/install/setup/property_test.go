@@ -91,7 +91,7 @@ func TestInstallThenUninstallGivesTheSameBytes(t *testing.T) {
 		before := (&scribe{Rand: rand.New(rand.NewPCG(seed, 4)), client: client}).file()
 		target := u.target(client.Name)
 		u.write(target.Path, before)
-		if _, err := u.setup().Install(target); err != nil {
+		if _, err := u.setup().installAll(target); err != nil {
 			t.Fatalf("seed %d: %q: %v", seed, before, err)
 		}
 		if client.RejectsMark {

@@ -1,10 +1,10 @@
 package setup
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,24 +14,26 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/sys/files"
 )
 
 var releasedClients = []string{"cursor", "codex", "windsurf", "zed", "gemini", "vscode"}
 
 // forEachRelease gives test the files that a release wrote, moved to a home of its own.
 func forEachRelease(t *testing.T, test func(u *user, release string)) {
-	for _, release := range []string{"57282ab", "a16be1d"} {
+	for _, release := range []string{"57282ab", "a16be1d", "63781da"} {
 		t.Run(release, func(t *testing.T) {
 			u := newUser(t)
 			archive, err := txtar.ParseFile(filepath.Join("testdata", "released-"+release+".txtar"))
 			u.must(err)
-			// A folder of backups ends in a hash of its file's path.
+			// A folder of backups ends in a hash of its file's path. The first two releases also wrote that path down.
 			var renames []string
 			for _, file := range archive.Files {
+				written, oldHash := "/home/user/"+file.Name, hashOf("/home/user/"+file.Name)
 				if folder, isPath := strings.CutSuffix(file.Name, "/path!"); isPath {
-					sum := sha256.Sum256([]byte(u.moved(strings.TrimSpace(string(file.Data)))))
-					renames = append(renames, path.Base(folder), fmt.Sprintf("%s%x", path.Base(folder[:len(folder)-12]), sum[:6]))
+					written, oldHash = strings.TrimSpace(string(file.Data)), folder[len(folder)-len(oldHash):]
 				}
+				renames = append(renames, oldHash, hashOf(u.moved(written)))
 			}
 			for _, file := range archive.Files {
 				name := strings.TrimSuffix(strings.NewReplacer(renames...).Replace(file.Name), "!")
@@ -43,6 +45,11 @@ func forEachRelease(t *testing.T, test func(u *user, release string)) {
 	}
 }
 
+func hashOf(path string) string {
+	sum := sha256.Sum256([]byte(path))
+	return fmt.Sprintf("%x", sum[:6])
+}
+
 func (u *user) moved(path string) string {
 	return filepath.Join(u.home, strings.TrimPrefix(strings.TrimPrefix(path, "/home/user/"), ".local/"))
 }
@@ -50,7 +57,7 @@ func (u *user) moved(path string) string {
 // summary says what settings would start the bridge with.
 func summary(s *discovery.Settings) string {
 	denied := slices.Sorted(slices.Values(s.Get(discovery.KeyDenyTool).Values))
-	return fmt.Sprintf("%s %s %v deny%v allow%v %v %v proxy:%v own-roots:%v", s.Address, tokenOf(s), s.Header["X-Key"], denied,
+	return fmt.Sprintf("%s %s %v deny%v allow%v %v %v proxy:%v own-roots:%v", s.Address, s.Token.Value(), s.Header["X-Key"], denied,
 		s.Get(discovery.KeyAllowTool).Values, s.AnswerWithin, s.Get(discovery.KeyReadOnly).On(), s.ProxyURL, s.TLS.RootCAs != nil)
 }
 
@@ -63,13 +70,19 @@ func TestReleasedEntriesWorkBeforeAndAfterAnUpgrade(t *testing.T) {
 			"windsurf": "http://127.0.0.1:9100 other-token [own-header] deny[stop_all_work] allow[] 30s false" + direct,
 			"zed":      "http://127.0.0.1:9100 other-token [] deny[read_inbox stop_all_work] allow[] 30s false" + direct,
 			"gemini":   "http://127.0.0.1:9200 folder-token [] deny[stop_all_work] allow[ask_clark] 30s false" + direct,
-			"vscode": map[string]string{
-				"57282ab": "https://127.0.0.1:9443 far-token [] deny[stop_all_work] allow[] 30s false proxy:<nil> own-roots:true",
-				"a16be1d": "https://node.example.com far-token [] deny[stop_all_work] allow[] 30s false proxy:http://me:proxy-secret@127.0.0.1:3128 own-roots:true",
-			}[release],
+			"vscode":   "https://node.example.com far-token [] deny[stop_all_work] allow[] 30s false proxy:http://me:proxy-secret@127.0.0.1:3128 own-roots:true",
+		}
+		if release == "57282ab" {
+			want["vscode"] = "https://127.0.0.1:9443 far-token [] deny[stop_all_work] allow[] 30s false proxy:<nil> own-roots:true"
+		}
+		// The third release gave these a limit to fit their clients' time-outs. An upgrade leaves the shorter one in config.toml.
+		ownLimits := map[string]string{}
+		if release == "63781da" {
+			ownLimits = map[string]string{"zed": "9m30s", "gemini": "59m30s"}
 		}
 		check := func(when string) {
 			for client, settings := range want {
+				settings = strings.Replace(settings, "30s", cmp.Or(ownLimits[client], "30s"), 1)
 				if got := summary(u.settingsOf(client)); got != settings {
 					u.Errorf("%s, %s gets\n%s, want\n%s", when, client, got, settings)
 				}
@@ -78,9 +91,21 @@ func TestReleasedEntriesWorkBeforeAndAfterAnUpgrade(t *testing.T) {
 		check("before")
 		for _, client := range releasedClients {
 			u.install(u.target(client))
+			delete(ownLimits, client)
 			check("after upgrading " + client)
 		}
-		u.wantNote("no longer reads")
+		if release != "63781da" {
+			u.wantNote("no longer reads")
+		}
+		for _, client := range releasedClients {
+			contents, err := u.target(client).Read()
+			u.must(err)
+			for _, entry := range contents.Entries {
+				if parts := entry.given.Only(discovery.OfNode); len(parts) > len(parts[discovery.KeyNode]) {
+					u.Errorf("%s of %s still holds %v", entry.Name, client, parts)
+				}
+			}
+		}
 		u.must(os.RemoveAll(u.setup().oldSecretsDir()))
 		check("without the old secret files")
 
@@ -124,7 +149,7 @@ func TestReleasedRecordsUndoTheInstall(t *testing.T) {
 				u.install(u.target(client))
 			}
 			for _, client := range releasedClients {
-				if u.uninstall(u.target(client)); client != "cursor" && exists(u.target(client).Path) {
+				if u.uninstall(u.target(client)); client != "cursor" && files.Exists(u.target(client).Path) {
 					u.Errorf("the file that install made for %s is left", client)
 				}
 			}

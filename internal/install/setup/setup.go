@@ -37,6 +37,8 @@ type Setup struct {
 	// Check refuses settings that the bridge would not start with.
 	Check func(*discovery.Settings) error
 	Probe Probe
+	// Agree asks the person a question. No answer is a no.
+	Agree func(question string) bool
 }
 
 func (s *Setup) interruption() error {
@@ -80,6 +82,9 @@ type Change struct {
 	Wrote []string `json:"wrote,omitempty"`
 	// Entry is the entry after an install.
 	Entry *Entry `json:"-"`
+	// Address is its node's, and Off why that node could not be asked, or nil if it accepted the entry.
+	Address string `json:"-"`
+	Off     error  `json:"-"`
 }
 
 // document is a file with its parsed content.

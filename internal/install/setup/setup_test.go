@@ -21,19 +21,29 @@ type user struct {
 	home, os  string
 	variables map[string]string
 	notes     []string
-	// node answers each probe. At first it accepts everything.
+	// questions are those that were asked, and agrees is the answer to each.
+	questions []string
+	agrees    bool
+	// node answers each probe. At first it accepts any token.
 	node Probe
 }
 
 func newUser(t *testing.T) *user {
-	return &user{T: t, home: t.TempDir(), os: "linux", variables: map[string]string{}, node: func(*discovery.Settings) error { return nil }}
+	return &user{T: t, home: t.TempDir(), os: "linux", variables: map[string]string{}, node: nodeAcceptingAnyToken}
+}
+
+func nodeAcceptingAnyToken(settings *discovery.Settings) error {
+	if settings.Token.Value() == "" && !settings.Token.FromIdentity() {
+		return &rpc.Fault{Code: rpc.BadToken, Cause: "no token"}
+	}
+	return nil
 }
 
 func nodeOff(*discovery.Settings) error { return &rpc.Fault{Code: rpc.NotSent, Cause: "it is off"} }
 
 func nodeAccepting(token string) Probe {
 	return func(settings *discovery.Settings) error {
-		if tokenOf(settings) != token {
+		if settings.Token.Value() != token {
 			return &rpc.Fault{Code: rpc.BadToken, Cause: "refused the token from " + settings.Token.Origin}
 		}
 		return nil
@@ -51,6 +61,7 @@ func (u *user) setup(args ...string) *Setup {
 	return &Setup{
 		Env: env, Machine: clients.Machine{OS: u.os, Home: u.home, Getenv: getenv}, Dir: filepath.Join(u.home, "work"),
 		Command: testCommand, Shell: shell, Probe: u.node,
+		Agree: func(question string) bool { u.questions = append(u.questions, question); return u.agrees },
 		Check: func(*discovery.Settings) error { return nil },
 		Note:  func(format string, args ...any) { u.notes = append(u.notes, fmt.Sprintf(format, args...)) },
 	}
@@ -61,9 +72,19 @@ func (u *user) target(name string) Target {
 	return UserTargets(client, u.setup().Machine)[0]
 }
 
+// installAll does every task for the target, and returns the last change or the first error.
+func (s *Setup) installAll(t Target) (change *Change, err error) {
+	for _, task := range s.Tasks(t) {
+		if change, err = s.Install(task); err != nil {
+			return nil, err
+		}
+	}
+	return change, nil
+}
+
 func (u *user) install(t Target, args ...string) *Change {
 	u.Helper()
-	change, err := u.setup(args...).Install(t)
+	change, err := u.setup(args...).installAll(t)
 	u.must(err)
 	return change
 }
@@ -71,7 +92,7 @@ func (u *user) install(t Target, args ...string) *Change {
 // refused wants install to fail with an error that holds part.
 func (u *user) refused(t Target, part string, args ...string) {
 	u.Helper()
-	if _, err := u.setup(args...).Install(t); err == nil || !strings.Contains(err.Error(), part) {
+	if _, err := u.setup(args...).installAll(t); err == nil || !strings.Contains(err.Error(), part) {
 		u.Errorf("install %q: got %v, want %q", args, err, part)
 	}
 }
@@ -90,7 +111,7 @@ func (u *user) wantArgs(change *Change, want string) {
 func (u *user) wantGets(client, want string) {
 	u.Helper()
 	s := u.settingsOf(client)
-	if got := fmt.Sprint(s.Address, " ", tokenOf(s), " ", s.Header["X-Key"]); got != want {
+	if got := fmt.Sprint(s.Address, " ", s.Token.Value(), " ", s.Header["X-Key"]); got != want {
 		u.Errorf("%s gets %q, want %q", client, got, want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"clarkcant/internal/install/clients"
+	"clarkcant/internal/sys/files"
 	"clarkcant/internal/wire/rawjson"
 )
 
@@ -17,6 +18,25 @@ type Target struct {
 	// Project is the project's folder, or "" for the user's own file.
 	Project string
 	Flatpak bool
+}
+
+// Label names the target for people, as "cursor" or "cursor project".
+func (t Target) Label() string {
+	switch {
+	case t.Project != "":
+		return t.Client.Name + " project"
+	case t.Flatpak:
+		return t.Client.Name + " flatpak"
+	}
+	return t.Client.Name
+}
+
+// InstallCommand returns the command that upgrades the target's entries.
+func (t Target) InstallCommand() string {
+	if t.Project != "" {
+		return "clarkcant install " + t.Client.Name + " --project"
+	}
+	return "clarkcant install " + t.Client.Name
 }
 
 // UserTargets returns the client's file for every project: its Flatpak's, its usual one, or both.
@@ -44,7 +64,7 @@ func ProjectTarget(client clients.Client, dir string) (Target, bool) {
 func Found(m clients.Machine, dir string, project bool) []Target {
 	var found []Target
 	for _, client := range clients.Editable() {
-		if target, ok := ProjectTarget(client, dir); project && ok && (installed(client, m) || exists(target.Path)) {
+		if target, ok := ProjectTarget(client, dir); project && ok && (installed(client, m) || files.Exists(target.Path)) {
 			found = append(found, target)
 		} else if !project && installed(client, m) {
 			found = append(found, UserTargets(client, m)...)
@@ -64,19 +84,15 @@ type Location struct {
 	Name string
 	// Folder is set for an entry that the user's file holds for one folder alone.
 	Folder string
+	// InNewerList is set for an entry under the client's NewerKey.
+	InNewerList bool
 }
+
+// hasNodeInName reports whether the name has the form clarkcant-NODE.
+func (l Location) hasNodeInName() bool { return strings.HasPrefix(l.Name, EntryName+"-") }
 
 // at returns the place of the entry for a node.
 func (t Target) at(node string) Location { return Location{Target: t, Name: EntryNameOf(node)} }
-
-// placeFor returns where a node's entry is or will go. The plain entry uses a named node too, if install stored secrets for it.
-func (t Target) placeFor(doc *document, node string) Location {
-	own, _ := doc.Get(t.at(node).path()...)
-	if plain, _ := readEntry(doc, t.at("")); own == nil && plain != nil && plain.Node() == node {
-		return plain.Location
-	}
-	return t.at(node)
-}
 
 // EntryNameOf returns the name of the entry for a named node, or with "" for the unnamed one.
 func EntryNameOf(node string) string {
@@ -88,11 +104,18 @@ func EntryNameOf(node string) string {
 
 // path returns the keys that lead to the entry, or to one of its fields.
 func (l Location) path(field ...string) []string {
-	var folder []string
-	if l.Folder != "" {
-		folder = []string{l.Client.FoldersKey, l.Folder}
+	return slices.Concat(l.listPath(), []string{l.Name}, field)
+}
+
+// listPath returns the keys that lead to the list of servers that holds the entry.
+func (l Location) listPath() []string {
+	switch {
+	case l.Folder != "":
+		return []string{l.Client.FoldersKey, l.Folder, l.Client.Key}
+	case l.InNewerList:
+		return []string{l.Client.Key, l.Client.NewerKey}
 	}
-	return slices.Concat(folder, []string{l.Client.Key, l.Name}, field)
+	return []string{l.Client.Key}
 }
 
 // Contents is what a target holds of ours.
@@ -102,7 +125,7 @@ type Contents struct {
 	Unreadable string
 }
 
-// Read returns the target's entries named clarkcant or clarkcant-NAME, those for one folder included.
+// Read returns the target's entries, those for one folder included.
 func (t Target) Read() (Contents, error) {
 	doc, err := open(t.Path, t.Client.Syntax)
 	if err != nil {
@@ -118,45 +141,85 @@ func (t Target) Read() (Contents, error) {
 	return Contents{entries, t.unreadable(doc)}, err
 }
 
-// entries returns the entries that apply to every folder, the unnamed node's first.
-func (t Target) entries(doc *document) (entries []*Entry, err error) {
-	first, err := readEntry(doc, t.at(""))
+func (t Target) readEntries() ([]*Entry, error) {
+	doc, err := open(t.Path, t.Client.Syntax)
 	if err != nil {
 		return nil, err
-	} else if first != nil {
+	}
+	return t.entries(doc)
+}
+
+func (t Target) hasEntry(name string) bool {
+	entries, _ := t.readEntries()
+	return slices.ContainsFunc(entries, func(e *Entry) bool { return e.Name == name })
+}
+
+// entries returns the entries that apply to every folder.
+func (t Target) entries(doc *document) ([]*Entry, error) {
+	entries, err := entriesBeside(doc, t.at(""))
+	if err != nil || t.Client.NewerKey == "" {
+		return entries, err
+	}
+	newer, err := entriesBeside(doc, Location{Target: t, Name: EntryName, InNewerList: true})
+	return append(newer, entries...), err
+}
+
+// entriesBeside returns the plain entry, and then the others in its list that start this program.
+func entriesBeside(doc *document, plain Location) ([]*Entry, error) {
+	var entries []*Entry
+	first, err := readEntry(doc, plain)
+	if err != nil {
+		return nil, err
+	}
+	if first != nil {
 		entries = append(entries, first)
 	}
-	for _, server := range doc.Members(t.Client.Key) {
-		if strings.HasPrefix(server.Key, EntryName+"-") {
-			// Such a name may be another server's, whose faults are not ours to report.
-			if entry, err := readEntry(doc, Location{Target: t, Name: server.Key}); err == nil && entry.Form == Bridge {
-				entries = append(entries, entry)
-			}
+	for _, server := range doc.Members(plain.listPath()...) {
+		at := plain
+		at.Name = server.Key
+		if at.Name == EntryName || !bytes.Contains(server.Value, []byte(`"mcp"`)) {
+			continue
+		}
+		// It may be another server, whose faults are not ours to report.
+		if entry, err := readEntry(doc, at); err == nil && entry.startsThisProgram() {
+			entries = append(entries, entry)
 		}
 	}
 	return entries, nil
 }
 
+func (e *Entry) startsThisProgram() bool {
+	return e.Form == Bridge && (e.Command != "" || e.hasNodeInName())
+}
+
 func (t Target) folderEntries(doc *document) (places []Location) {
-	if t.Client.FoldersKey == "" {
-		return nil
-	}
-	for _, folder := range doc.Members(t.Client.FoldersKey) {
-		if !bytes.Contains(folder.Value, []byte(`"`+EntryName)) {
-			continue // there may be thousands of folders
-		}
+	for _, folder := range foldersThatNameUs(doc, t.Client, EntryName) {
 		for _, server := range rawjson.ObjectOf(rawjson.ObjectOf(folder.Value).Get(t.Client.Key)) {
-			if server.Key == EntryName || strings.HasPrefix(server.Key, EntryName+"-") {
-				places = append(places, Location{t, server.Key, folder.Key})
+			at := Location{Target: t, Name: server.Key, Folder: folder.Key}
+			if at.Name == EntryName || at.hasNodeInName() {
+				places = append(places, at)
 			}
 		}
 	}
 	return places
 }
 
-// isFolder reports whether l is for dir. Claude Code writes a Windows folder with
-// forward slashes, and its drive letter in either case.
-func (l Location) isFolder(dir string) bool {
-	relative, err := filepath.Rel(l.Folder, dir)
+// foldersThatNameUs returns the folders' settings in which some text begins with name. There may be thousands of others.
+func foldersThatNameUs(doc *document, client clients.Client, name string) rawjson.Object {
+	if client.FoldersKey == "" {
+		return nil
+	}
+	var folders rawjson.Object
+	for _, folder := range doc.Members(client.FoldersKey) {
+		if bytes.Contains(folder.Value, []byte(`"`+name)) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+// isSameFolder allows for Claude Code, which writes a Windows folder with forward slashes, and its drive letter in either case.
+func isSameFolder(a, b string) bool {
+	relative, err := filepath.Rel(a, b)
 	return err == nil && relative == "."
 }

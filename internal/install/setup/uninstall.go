@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"clarkcant/internal/install/configfile"
+	"clarkcant/internal/sys/files"
 )
 
 // Selection says which of a target's entries to remove.
@@ -17,9 +18,17 @@ type Selection struct {
 
 // Of returns the selected ones among entries.
 func (sel Selection) Of(entries []*Entry) []*Entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
-		return !e.Managed() || sel.One && e.Name != EntryNameOf(sel.Node) && (sel.Node == "" || e.Node() != sel.Node)
-	})
+	return slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return !sel.includes(e) })
+}
+
+func (sel Selection) includes(e *Entry) bool {
+	if !e.Managed() {
+		return false
+	}
+	if !sel.One || e.Name == EntryNameOf(sel.Node) {
+		return true
+	}
+	return sel.Node != "" && e.Node() == sel.Node
 }
 
 // Uninstall takes entries out of the target. Their nodes stay stored, since other entries may use them.
@@ -27,7 +36,7 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 	if err := s.refuseSudo(&t); err != nil {
 		return nil, err
 	}
-	unlock, err := s.lock(t.Path)
+	unlock, err := s.lockFile(t.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +98,7 @@ func (s *Setup) saveWithoutLast(t Target, doc *document) (backup string, err err
 	switch {
 	case !untouched:
 		err = doc.file.Replace(doc.Bytes())
-	case !exists(s.record(t.Path, createdRecord)):
+	case !files.Exists(s.record(t.Path, createdRecord)):
 		err = doc.file.Replace(original.Data)
 	case doc.file.Delete() != nil: // it has since been linked, mounted or opened
 		err = doc.file.Replace(doc.Bytes())

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -12,8 +13,6 @@ import (
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/wire/problem"
 )
-
-func hasNodeSettings(values discovery.Values) bool { return len(values.Only(discovery.OfNode)) > 0 }
 
 // resolve drops the origin from an error: an entry's settings are all taken as flags, wherever in it they stood.
 func resolve(values discovery.Values, env discovery.Environment) (*discovery.Settings, error) {
@@ -32,6 +31,15 @@ func plainly(err error) error {
 type UnknownValueError struct{ Cause, Fix string }
 
 func (e *UnknownValueError) Error() string { return e.Cause + "\n" + e.Fix }
+
+// stillThere returns the old values that now has too.
+func stillThere(old, now discovery.Values) discovery.Values {
+	kept := discovery.Values{}
+	for name, values := range old {
+		kept[name] = slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !slices.Contains(now[name], value) })
+	}
+	return kept
+}
 
 // checkLiteral refuses values whose meaning depends on the client.
 func checkLiteral(values discovery.Values, client clients.Client) error {

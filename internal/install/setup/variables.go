@@ -13,6 +13,12 @@ import (
 	"clarkcant/internal/wire/problem"
 )
 
+// The variables that move config.toml and the state folder.
+const (
+	configVariable = "XDG_CONFIG_HOME"
+	stateVariable  = "XDG_STATE_HOME"
+)
+
 // ourVariables returns the settings in the entry's env, which install turns into arguments.
 func (e *Entry) ourVariables() discovery.Values {
 	return discovery.VariableValues(func(name string) string { return e.env[name] })
@@ -27,13 +33,18 @@ func (e *Entry) otherVariables() map[string]string {
 	return others
 }
 
-// counted is given without the variables that the bridge ignores, such as another node's token.
-// As arguments they would count. settings are the entry's own.
-func (e *Entry) counted(settings *discovery.Settings) discovery.Values {
-	ignored := func(name string) bool {
-		return discovery.OfNode(name) && settings.Get(name).From(discovery.Variable) == nil
+// lastingVariables returns the variables that the entry will still have after an install. e may be nil.
+func (e *Entry) lastingVariables(home string) (map[string]string, error) {
+	if e == nil {
+		return map[string]string{}, nil
 	}
-	return e.ourVariables().Without(ignored).WithNarrowing(e.flags)
+	return e.withEnvFile(e.otherVariables(), home)
+}
+
+// environment returns what the entry runs in when an app starts it.
+func (e *Entry) environment(shell discovery.Environment) (discovery.Environment, error) {
+	variables, err := e.withEnvFile(e.env, shell.Home)
+	return shell.WithoutShell(variables), err
 }
 
 // withEnvFile returns what the entry's envFile sets, with env on top.

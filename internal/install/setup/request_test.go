@@ -8,6 +8,7 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/sandbox"
+	"clarkcant/internal/sys/files"
 	"clarkcant/internal/sys/private"
 )
 
@@ -34,7 +35,8 @@ func TestVariablesMoveNoEntry(t *testing.T) {
 	}
 	u.wantNote("To move it, run install with --url http://localhost:9")
 	u.refused(target, "may be meant for either", "--token", "three")
-	u.wantArgs(u.install(target, "--url", "localhost:10"), "mcp --url http://localhost:10")
+	u.wantArgs(u.install(target, "--url", "localhost:10"), "mcp --node localhost-10")
+	u.wantGets("cursor", "http://localhost:10  []")
 	u.wantArgs(u.install(target, "--url", "localhost:9"), "mcp --node localhost-9")
 }
 
@@ -93,44 +95,58 @@ func TestNamedNodesHaveEntriesOfTheirOwn(t *testing.T) {
 		u.variables = map[string]string{"CLARKCANT_URL": "localhost:9", "CLARKCANT_TOKEN": "of-the-shell"}
 		vps := u.install(target, "--node", "vps", "--read-only")
 		u.wantArgs(vps, "mcp --node vps --read-only")
-		if settings, err := vps.Entry.Settings(u.setup().Env); err != nil || vps.Entry.Name != "clarkcant-vps" || tokenOf(settings) != "of-vps" {
+		if settings, err := vps.Entry.Settings(u.setup().Env); err != nil || vps.Entry.Name != "clarkcant-vps" || settings.Token.Value() != "of-vps" {
 			t.Errorf("%s: %+v, %v", vps.Entry.Name, settings, err)
 		}
 		u.node = nodeAccepting("of-vps")
-		u.refused(target, "keeps its own token", "--node", "vps", "--token", "other")
+		u.refused(target, "refused the token", "--node", "vps", "--token", "other")
 
 		_, err := u.setup().Uninstall(target, Selection{One: true, Node: "vps"})
 		u.must(err)
 		u.want(target.Path, first)
 
 		u.install(target, "--node", "vps")
-		if change := u.uninstall(target); len(change.Names) != 2 || exists(target.Path) {
+		if change := u.uninstall(target); len(change.Names) != 2 || files.Exists(target.Path) {
 			t.Errorf("%+v", change)
 		}
 	}
 }
 
-func TestAnEntryGetsTheShellsProxyAndAuthorities(t *testing.T) {
+// nodeBehindProxy is off for all that does not come through a proxy.
+func nodeBehindProxy(settings *discovery.Settings) error {
+	if settings.ProxyURL == nil {
+		return nodeOff(settings)
+	}
+	return nil
+}
+
+func TestANewConnectionGetsTheShellsProxyAndAuthorities(t *testing.T) {
 	u := newUser(t)
 	u.write(filepath.Join(u.home, "token"), "one")
 	remote := []string{"--url", "https://node.example.com", "--token-file", "~/token"}
-	const base = "mcp --url https://node.example.com --token-file HOME/token"
 	u.variables = map[string]string{"HTTPS_PROXY": "proxy.example.com:3128", "SSL_CERT_FILE": filepath.Join(u.home, "ca.pem"), "SSL_CERT_DIR": u.home}
 	change := u.install(u.target("cursor"), remote...)
-	u.wantArgs(change, base+" --proxy proxy.example.com:3128")
-	if env := change.Entry.env; len(env) != 2 || env["SSL_CERT_FILE"] != u.variables["SSL_CERT_FILE"] || env["SSL_CERT_DIR"] != u.home {
-		t.Errorf("its variables are %v", env)
+	u.wantArgs(change, "mcp --node node-example-com")
+	got := u.settingsOf("cursor")
+	if got.ProxyURL.Host != "proxy.example.com:3128" || got.Get("ssl-cert-file").Value() != u.variables["SSL_CERT_FILE"] || got.Get("ssl-cert-dir").Value() != u.home {
+		t.Errorf("it gets %+v", got.All)
+	}
+	if len(change.Entry.env) > 0 {
+		t.Errorf("its variables are %v", change.Entry.env)
 	}
 	u.wantArgs(u.install(u.target("kiro")), "mcp")
 
 	u.variables = map[string]string{"https_proxy": "proxy.example.com:3128", "NO_PROXY": ".example.com"}
-	u.wantArgs(u.install(u.target("gemini"), remote...), base)
+	if u.install(u.target("gemini"), remote...); u.settingsOf("gemini").ProxyURL != nil {
+		t.Error("NO_PROXY was not followed")
+	}
 
 	target := u.target("zed")
+	u.node = nodeBehindProxy
 	u.variables = map[string]string{"HTTPS_PROXY": "http://me:p%40ss@proxy.example.com:3128"}
 	change = u.install(target, remote...)
-	if u.wantArgs(change, "mcp --node node-example-com --token-file HOME/token"); u.settingsOf("zed").ProxyURL.String() != u.variables["HTTPS_PROXY"] {
-		t.Errorf("its proxy is %v", u.settingsOf("zed").ProxyURL)
+	if proxy := u.settingsOf("zed").ProxyURL; proxy.String() != u.variables["HTTPS_PROXY"] {
+		t.Errorf("its proxy is %v", proxy)
 	}
 	open, _ := private.ReadableByOthers(change.Wrote[0])
 	if shown := u.read(target.Path) + strings.Join(change.Edits, "") + strings.Join(u.notes, ""); open || strings.Contains(shown, "p%40ss") {
@@ -140,8 +156,33 @@ func TestAnEntryGetsTheShellsProxyAndAuthorities(t *testing.T) {
 	u.write(filepath.Join(u.home, "token"), "rotated")
 	u.wantGets("zed", "https://node.example.com rotated []")
 
+	u.node = nodeAccepting("rotated")
 	u.install(target, "--proxy", "none")
-	u.wantArgs(u.install(target), "mcp --node node-example-com --token-file HOME/token --proxy none")
+	if u.install(target); u.settingsOf("zed").ProxyURL != nil {
+		t.Error("it has a proxy again")
+	}
+}
+
+func TestTheShellsProxyChangesNoStoredNode(t *testing.T) {
+	u := newUser(t)
+	u.addNode("vps", "vps.example.com", "of-vps")
+	file := filepath.Join(u.setup().Env.NodesFolder(), "vps.toml")
+	stored := u.read(file)
+	u.variables["HTTPS_PROXY"] = "me:secret@proxy.example.com"
+	u.wantArgs(u.install(u.target("codex"), "--node", "vps"), "mcp --node vps")
+
+	// Only an entry that cannot do without the proxy gets it, in a node of its own.
+	u.node = nodeBehindProxy
+	change := u.install(u.target("cursor"), "--node", "vps")
+	u.wantArgs(change, "mcp --node vps-example-com")
+	u.wantNote("is stored as the node vps-example-com")
+	u.want(file, stored)
+
+	u.variables = nil
+	u.wantArgs(u.install(u.target("cursor"), "--node", "vps", "--read-only"), "mcp --node vps-example-com --read-only")
+	if removed, err := u.setup().Uninstall(u.target("cursor"), Selection{One: true, Node: "vps"}); err != nil || removed.Action != Removed {
+		t.Errorf("%+v, %v", removed, err)
+	}
 }
 
 func TestEnvFile(t *testing.T) {
@@ -152,7 +193,8 @@ func TestEnvFile(t *testing.T) {
 	u.write(target.Path, entry)
 	u.wantGets("vscode", "http://localhost:9 from-file []")
 	u.wantArgs(u.install(target), "mcp --deny-tool b")
-	u.refused(target, "would follow the entry", "--url", "localhost:10")
+	u.install(target, "--url", "localhost:10")
+	u.wantGets("vscode", "http://localhost:10  []")
 
 	u.write(filepath.Join(u.home, "node.env"), "the-secret alone\n")
 	if _, err := u.entry(target).Settings(u.setup().Env); err == nil || strings.Contains(err.Error(), "the-secret") {

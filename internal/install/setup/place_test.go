@@ -7,6 +7,7 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
+	"clarkcant/internal/sys/files"
 	"clarkcant/internal/sys/private"
 )
 
@@ -18,7 +19,7 @@ func TestATokenThatWorksIsReplacedOnlyByOneThatIsSeenTo(t *testing.T) {
 
 	for _, u.node = range []Probe{nodeAccepting("right"), nodeOff} {
 		for _, client := range []string{"codex", "cursor"} {
-			if _, err := u.setup(at("--token", "typo")...).Install(u.target(client)); err == nil {
+			if _, err := u.setup(at("--token", "typo")...).installAll(u.target(client)); err == nil {
 				t.Errorf("%s took it", client)
 			}
 		}
@@ -30,7 +31,7 @@ func TestATokenThatWorksIsReplacedOnlyByOneThatIsSeenTo(t *testing.T) {
 	// A wrong header or proxy can make a node that is up seem off.
 	u.refused(u.target("cursor"), "replaced only by settings that it accepts", "--header", "X-Key: typo")
 	u.wantGets("cursor", "http://localhost:9 right [right]")
-	if exists(u.target("codex").Path) {
+	if files.Exists(u.target("codex").Path) {
 		t.Error("a refused entry was written")
 	}
 
@@ -72,8 +73,8 @@ func TestALocalEntryKeepsReadingTheIdentityFile(t *testing.T) {
 	u.write(identity, `{"localToken": "first"}`)
 	u.variables["CLARKCANT_TOKEN"] = "first"
 	u.wantArgs(u.install(u.target("cursor")), "mcp")
-	u.wantArgs(u.install(u.target("zed"), "--header", "X-Key: k"), "mcp --node 127-0-0-1-8765 --data-dir HOME/.clarkcant")
-	u.wantArgs(u.install(u.target("zed")), "mcp --node 127-0-0-1-8765 --data-dir HOME/.clarkcant")
+	u.wantArgs(u.install(u.target("zed"), "--header", "X-Key: k"), "mcp --node 127-0-0-1-8765")
+	u.wantArgs(u.install(u.target("zed")), "mcp --node 127-0-0-1-8765")
 	u.install(u.target("codex"), "--token", "another")
 	u.write(identity, `{"localToken": "second"}`)
 	u.wantGets("cursor", "http://127.0.0.1:8765 second []")
@@ -160,16 +161,19 @@ func TestAnInstallChangesNoOtherClientsConnection(t *testing.T) {
 func TestANamedNodeKeepsWhatWorks(t *testing.T) {
 	u := newUser(t)
 	u.addNode("vps", "vps.example.com", "mine")
-	u.refused(u.target("cursor"), "keeps its own token and headers", "--node", "vps", "--header", "X-Key: k")
-	u.refused(u.target("cursor"), "keeps its own token and headers", "--node", "vps", "--token", "also-accepted")
-	u.wantArgs(u.install(u.target("cursor"), "--node", "vps", "--token", "mine", "--proxy", "none"), "mcp --node vps --proxy none")
+	u.wantArgs(u.install(u.target("cursor"), "--node", "vps", "--token", "mine"), "mcp --node vps")
+	u.install(u.target("kiro"), "--node", "vps", "--header", "X-Key: k")
+	u.install(u.target("codex"), "--node", "vps", "--token", "also-accepted")
+	u.wantGets("kiro", "https://vps.example.com mine [k]")
+	u.wantGets("codex", "https://vps.example.com also-accepted []")
+	u.wantGets("cursor", "https://vps.example.com mine []")
+
+	u.node = nodeOff
+	u.refused(u.target("zed"), "replaced only by", "--node", "vps", "--token", "unseen")
 
 	u.node = nodeAccepting("renewed")
 	u.install(u.target("zed"), "--node", "vps", "--token", "renewed")
 	u.wantGets("cursor", "https://vps.example.com renewed []")
-
-	u.wantArgs(u.install(u.target("zed"), "--node", "vps", "--proxy", "me:secret@proxy.example.com"), "mcp --node vps")
-	u.wantNote("the node vps gets that proxy")
 }
 
 func TestASandboxOnANodesPortReplacesNoToken(t *testing.T) {
