@@ -137,3 +137,12 @@ func TestAClientCertificateIsNotLostToAnUnseenOne(t *testing.T) {
 		t.Errorf("once accepted, its certificate is %s", got)
 	}
 }
+
+func TestAnEntryWhoseSecretFilesWereDeletedCanBeSetUpAgain(t *testing.T) {
+	u := newUser(t)
+	target := u.target("cursor")
+	u.write(target.Path, `{"mcpServers": {"clarkcant": {"command": "clarkcant", "args": ["mcp", "--url", "a.example", "--header-file", "~/gone", "--read-only"]}}}`)
+	u.refused(target, "header-file")
+	u.wantArgs(u.install(target, "--url", "a.example", "--token", "one", "--header", "X-Key: k"), "mcp --node a-example --read-only")
+	u.wantGets("cursor", "https://a.example one [k]")
+}

@@ -50,6 +50,7 @@ func (s *Setup) newSearch(at Location, old *Entry, r request, env discovery.Envi
 			return nil, err
 		}
 	}
+	search.dropBrokenPresent()
 	search.places = placesAt(search.address, search.nodesToConsider(old), env)
 	return search, nil
 }
@@ -72,6 +73,17 @@ func (s *search) startFrom(old *Entry) error {
 		s.before, _ = old.Settings(s.Env)
 	}
 	return nil
+}
+
+// dropBrokenPresent lets a run that names the node start afresh if the entry's own settings cannot
+// be read, as when a file that they name has gone.
+func (s *search) dropBrokenPresent() {
+	if s.present == nil || !s.request.typesNode() {
+		return
+	}
+	if _, err := s.resolve(s.present.with(s.given)); err != nil {
+		s.present = nil
+	}
 }
 
 // takeGiven joins the flags and, if they are meant for this address, the variables.
