@@ -91,7 +91,7 @@ func hasFiles(words string, sources []Source) bool {
 // keepingIndent trims words, as the node will. Several lines of which the first is indented go in a fence, which keeps that indent.
 func keepingIndent(words string) string {
 	trimmed := tools.Trim(words)
-	before := words[:strings.Index(words, trimmed)]
+	before, _, _ := strings.Cut(words, trimmed)
 	indent := before[strings.LastIndexByte(before, '\n')+1:]
 	if indent != "" && strings.Contains(trimmed, "\n") {
 		return fenced(indent + trimmed)
