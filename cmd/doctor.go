@@ -18,9 +18,9 @@ func (a *app) doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Find out why a client or the shell does not reach the node",
-		Long: `Check the settings, the token, the node, a handshake through the bridge, and each
-client's entry, with a fix for each failure. It changes nothing, runs no entry's
-command and prints no secret, so its output can go into a bug report.`,
+		Long: `Check the settings, the token, the node, a handshake through the bridge, and
+each client's entry, with a fix for each failure. It changes nothing, runs no
+entry's command and prints no secret, so its output can go into a bug report.`,
 		Example: `  clarkcant doctor
   clarkcant doctor --project --json`,
 		Args: func(_ *cobra.Command, args []string) error {

@@ -26,9 +26,9 @@ func (a *app) mcpCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "mcp",
 		Short: "Join an MCP client on stdio to the node",
-		Long: `Read JSON-RPC messages on stdin, post each to the node's /mcp, and write the answers
-on stdout. Every request gets exactly one answer unless the client cancels it, and
-nothing that changes the node is sent twice.`,
+		Long: `Read JSON-RPC messages on stdin, post each to the node's /mcp, and write the
+answers on stdout. Every request gets exactly one answer unless the client
+cancels it, and nothing that changes the node is sent twice.`,
 		Example: `  echo '{"jsonrpc":"2.0","id":1,"method":"tools/list"}' | clarkcant mcp
   clarkcant mcp --sandbox < examples/session.jsonl`,
 		// The argument is not echoed: it could be the rest of an unquoted token or header.

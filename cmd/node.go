@@ -16,9 +16,10 @@ func (a *app) nodeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "node",
 		Short: "Keep several nodes by name",
-		Long: `Keep several nodes by name, each with its own address, token and headers.
-Pick one with --node NAME or CLARKCANT_NODE, or for every shell command with 'node use'.
-"default" is the node that config.toml and the CLARKCANT_ variables describe.`,
+		Long: `Keep several nodes by name, each with its own address, token and headers. Pick
+one with --node NAME or CLARKCANT_NODE, or for every shell command with 'node
+use'. "default" is the node that config.toml and the CLARKCANT_ variables
+describe.`,
 		Example: `  clarkcant node add vps https://clark.example.com
   clarkcant ask --node vps "what is running?"
   clarkcant install claude-desktop --node vps`,

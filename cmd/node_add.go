@@ -21,11 +21,13 @@ func (a *app) nodeAddCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "add NAME URL",
 		Short: "Check a node's token, and store the node under a name",
-		Long: `Check a node's token, and store the node under a name, in a file that only you can read.
+		Long: `Check a node's token, and store the node under a name, in a file that only you
+can read.
 
-The token comes from a hidden prompt, or from stdin, which may hold the node's whole
-identity.json. For a node on this machine, pass --data-dir instead. Flags such as --header,
---ca-file, --proxy and --allow-http are stored too. Run it again to change any of them.`,
+The token comes from a hidden prompt, or from stdin, which may hold the node's
+whole identity.json. For a node on this machine, pass --data-dir instead. Flags
+such as --header, --ca-file, --proxy and --allow-http are stored too. Run it
+again to change any of them.`,
 		Example: `  clarkcant node add vps https://clark.example.com
   clarkcant node add vps https://clark.example.com < identity.json
   clarkcant node add laptop localhost:8765 --data-dir ~/clarkcant/.data`,

@@ -16,9 +16,9 @@ func (a *app) uninstallCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "uninstall [client...]",
 		Short: "Take Clark out of an MCP client",
-		Long: `Remove the entries that install wrote from each client's file, or with --node only
-that node's. With no client, ask about those that have one. Stored nodes keep their
-tokens until 'clarkcant node remove'.`,
+		Long: `Remove the entries that install wrote from each client's file, or with --node
+only that node's. With no client, ask about those that have one. Stored nodes
+keep their tokens until 'clarkcant node remove'.`,
 		Example: `  clarkcant uninstall claude-desktop
   clarkcant uninstall cursor --node vps
   clarkcant uninstall --project --yes`,
