@@ -35,7 +35,7 @@ text, as the question needs. Approvals cannot be answered from here.`,
 }
 
 func (a *app) answer(cmd *cobra.Command, node rest.Node, args []string) error {
-	session := a.session(cmd, node)
+	shell := a.shell(cmd, node)
 	ctx := cmd.Context()
 	name, words, _ := takeConversation(cmd, args)
 	if len(words) == 0 {
@@ -54,12 +54,12 @@ func (a *app) answer(cmd *cobra.Command, node rest.Node, args []string) error {
 	}
 	namedByID := name == question.QuestionID || cmd.Flag("question").Changed
 	if !namedByID {
-		if err := session.CheckShown(id, question); err != nil {
+		if err := shell.CheckShown(id, question); err != nil {
 			return err
 		}
 	}
 	wait, _ := cmd.Flags().GetBool("wait")
-	return session.Answer(ctx, id, question, words, wait)
+	return shell.Answer(ctx, id, question, words, wait)
 }
 
 // questionMeant finds the open question, and its conversation, from a name and --question.

@@ -37,14 +37,14 @@ Ctrl-C stops the reply. The exit status is 1 if Clark gives no whole reply.`,
 }
 
 func (a *app) ask(cmd *cobra.Command, node rest.Node, args []string) error {
-	session := a.session(cmd, node)
+	shell := a.shell(cmd, node)
 	name, named := conversationFlag(cmd)
 	noOtherMessage := len(args) == 0 && !a.stdinIsRedirected()
 	if named && isWords(name, noOtherMessage) {
 		meant := suggest(cmd, "ask", "--continue", strings.Join(append([]string{name}, args...), " "))
 		return usagef("-c takes a conversation, and %.80q is not one\nTo continue your last conversation: %s", name, meant)
 	}
-	id, err := a.conversationToContinue(cmd, session, name, named)
+	id, err := a.conversationToContinue(cmd, shell, name, named)
 	if err != nil {
 		return err
 	}
@@ -52,12 +52,12 @@ func (a *app) ask(cmd *cobra.Command, node rest.Node, args []string) error {
 	if err != nil {
 		return err
 	}
-	scriptGaveID := id == name && !session.Notes.Terminal // so it knows where it writes
+	scriptGaveID := id == name && !shell.Notes.Terminal // so it knows where it writes
 	if id != "" && !a.quiet && !scriptGaveID {
-		session.NoteContinuing(cmd.Context(), id)
+		shell.NoteContinuing(cmd.Context(), id)
 	}
 	wait, _ := cmd.Flags().GetBool("wait")
-	return session.Ask(cmd.Context(), id, message, wait)
+	return shell.Ask(cmd.Context(), id, message, wait)
 }
 
 // composeMessage puts together the words, stdin and the files.

@@ -72,7 +72,7 @@ func (a *app) call(cmd *cobra.Command, node rest.Node, args []string) (err error
 		}
 		fields = fields.With("conversationId", rawjson.Quote(id))
 	}
-	return a.session(cmd, node).Call(ctx, client, name, fields)
+	return a.shell(cmd, node).Call(ctx, client, name, fields)
 }
 
 // standsForJSON reports whether word is a JSON object, or the dash that reads one.

@@ -37,7 +37,7 @@ with /answer is an answer.
 }
 
 func (a *app) chat(cmd *cobra.Command, node rest.Node, args []string) error {
-	session := a.session(cmd, node)
+	shell := a.shell(cmd, node)
 	name, others, named := takeConversation(cmd, args)
 	switch {
 	case a.json:
@@ -45,7 +45,7 @@ func (a *app) chat(cmd *cobra.Command, node rest.Node, args []string) error {
 	case len(others) > 0 || (named && isWords(name, false)):
 		return usagef("chat takes a conversation, not a message\nType the message at its prompt, or use \"clarkcant ask\"")
 	}
-	id, err := a.conversationToContinue(cmd, session, name, named)
+	id, err := a.conversationToContinue(cmd, shell, name, named)
 	if err != nil {
 		return err
 	}
@@ -57,11 +57,11 @@ func (a *app) chat(cmd *cobra.Command, node rest.Node, args []string) error {
 		}
 		return err
 	}
-	if !how.Person || !session.Out.Redraws() {
+	if !how.Person || !shell.Out.Redraws() {
 		how.Prompt = prompt.NewPlain(a.stdin)
-		return session.Chat(cmd.Context(), id, how)
+		return shell.Chat(cmd.Context(), id, how)
 	}
-	editor, err := prompt.Open(a.stdin.(*os.File), a.stdout.(*os.File), session.Out, talk.CompleteChat)
+	editor, err := prompt.Open(a.stdin.(*os.File), a.stdout.(*os.File), shell.Out, talk.CompleteChat)
 	if err != nil {
 		return fmt.Errorf("cannot take over the terminal: %w\nWith TERM=dumb, chat reads plain lines", err)
 	}
@@ -71,7 +71,7 @@ func (a *app) chat(cmd *cobra.Command, node rest.Node, args []string) error {
 		editor.Close()
 	}()
 	how.Prompt = editor
-	return a.session(cmd, node).Chat(cmd.Context(), id, how) // its screens now lead to the editor
+	return a.shell(cmd, node).Chat(cmd.Context(), id, how) // its screens now lead to the editor
 }
 
 // runInChat runs inbox, search or work on the chat's node. Its arguments are never read as flags.

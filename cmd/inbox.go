@@ -44,7 +44,7 @@ func (a *app) inbox(cmd *cobra.Command, node rest.Node, args []string) error {
 	case watch && len(args) > 0:
 		return usagef("--watch takes no action or notice\nRun the two as separate commands")
 	case watch:
-		return a.untilReaderLeaves(cmd.Context(), a.session(cmd, node).WatchInbox)
+		return a.untilReaderLeaves(cmd.Context(), a.shell(cmd, node).WatchInbox)
 	case len(args) > 0:
 		return a.actOnNotices(cmd, node, args[0], args[1:])
 	}
@@ -52,7 +52,7 @@ func (a *app) inbox(cmd *cobra.Command, node rest.Node, args []string) error {
 	if err != nil {
 		return err
 	}
-	a.session(cmd, node).MarkListed(inbox.Value.Waiting...)
+	a.shell(cmd, node).MarkListed(inbox.Value.Waiting...)
 	return a.showReply(inbox.Body, func(out ui.Screen) {
 		if inbox.Value.Empty() {
 			a.notef("the inbox is empty")

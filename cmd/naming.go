@@ -77,12 +77,12 @@ func (a *app) addStartFlags(command *cobra.Command) {
 }
 
 // conversationToContinue returns the id that a name or --continue stands for, or "" for a new conversation.
-func (a *app) conversationToContinue(cmd *cobra.Command, session *talk.Session, name string, named bool) (string, error) {
+func (a *app) conversationToContinue(cmd *cobra.Command, shell *talk.Shell, name string, named bool) (string, error) {
 	last, _ := cmd.Flags().GetBool("continue")
 	switch {
 	case last && named:
 		return "", usagef("--continue and a named conversation exclude each other\nLeave out one of the two")
-	case (last || named) && session.Temporary:
+	case (last || named) && shell.Temporary:
 		return "", usagef("--sandbox starts with no conversations\nUse \"clarkcant chat --sandbox\", or keep one running with \"clarkcant sandbox\"")
 	case last:
 		name = lastConversation
@@ -92,7 +92,7 @@ func (a *app) conversationToContinue(cmd *cobra.Command, session *talk.Session, 
 	if err := rest.CheckIDs(name); err != nil {
 		return "", err
 	}
-	return a.resolveConversation(session.Node, name)
+	return a.resolveConversation(shell.Node, name)
 }
 
 // isWords reports whether a conversation's name is in fact a message, as -c means "continue" in other programs.

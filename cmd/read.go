@@ -55,7 +55,7 @@ func (a *app) read(cmd *cobra.Command, node rest.Node, args []string) error {
 	if err != nil {
 		return err
 	}
-	return a.untilReaderLeaves(cmd.Context(), func(ctx context.Context) error { return a.session(cmd, node).Read(ctx, id, reading) })
+	return a.untilReaderLeaves(cmd.Context(), func(ctx context.Context) error { return a.shell(cmd, node).Read(ctx, id, reading) })
 }
 
 func (a *app) readReply(cmd *cobra.Command, node rest.Node, name string) error {
@@ -68,5 +68,5 @@ func (a *app) readReply(cmd *cobra.Command, node rest.Node, name string) error {
 	if err != nil {
 		return err
 	}
-	return a.session(cmd, node).PrintReply(cmd.Context(), id)
+	return a.shell(cmd, node).PrintReply(cmd.Context(), id)
 }

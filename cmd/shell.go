@@ -79,19 +79,19 @@ func atMost(count int) cobra.PositionalArgs {
 	}
 }
 
-// session is what a command needs to take part in a conversation.
-func (a *app) session(cmd *cobra.Command, node rest.Node) *talk.Session {
+// shell is what a command needs to take part in a conversation.
+func (a *app) shell(cmd *cobra.Command, node rest.Node) *talk.Shell {
 	notes := a.stderr
 	personInChat := cmd.Name() == "chat" && ui.IsTerminal(a.stdin) // who reads its errors among the notes
 	if a.quiet && !personInChat {
 		notes = io.Discard
 	}
-	session := &talk.Session{
+	shell := &talk.Shell{
 		Node: node, Out: a.screen(a.stdout), Notes: a.screen(notes),
 		JSON: a.json, Suggest: suggester(cmd), Temporary: a.sandboxed,
 	}
 	if !a.sandboxed {
-		session.Recent = a.recent(node)
+		shell.Recent = a.recent(node)
 	}
-	return session
+	return shell
 }

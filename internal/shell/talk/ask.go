@@ -15,7 +15,7 @@ import (
 
 // Ask sends a message to a conversation, or to a new one if id is "", and prints the reply.
 // With wait it stays until deferred work has its result.
-func (s *Session) Ask(ctx context.Context, id string, message compose.Message, wait bool) error {
+func (s *Shell) Ask(ctx context.Context, id string, message compose.Message, wait bool) error {
 	to, words, err := s.prepare(ctx, id, message)
 	if err != nil {
 		return err
@@ -27,12 +27,12 @@ func (s *Session) Ask(ctx context.Context, id string, message compose.Message, w
 }
 
 // NoteContinuing names the conversation that a message is about to go to.
-func (s *Session) NoteContinuing(ctx context.Context, id string) {
+func (s *Shell) NoteContinuing(ctx context.Context, id string) {
 	s.notef("continuing %s", s.title(ctx, id))
 }
 
 // Answer answers a question with words, and prints the follow-up.
-func (s *Session) Answer(ctx context.Context, id string, question timeline.Block, words []string, wait bool) error {
+func (s *Shell) Answer(ctx context.Context, id string, question timeline.Block, words []string, wait bool) error {
 	answer, err := input.AnswerTo(question, words)
 	if err != nil {
 		return input.Mistakef("%v\nClark asks: %s", err, ui.OneLine(question.Prompt))
@@ -41,7 +41,7 @@ func (s *Session) Answer(ctx context.Context, id string, question timeline.Block
 	return s.exchange(ctx, id, rest.AnswerTo(question.QuestionID, answer), wait, compose.Message{})
 }
 
-func (s *Session) exchange(ctx context.Context, id string, message conversation.Message, wait bool, composed compose.Message) error {
+func (s *Shell) exchange(ctx context.Context, id string, message conversation.Message, wait bool, composed compose.Message) error {
 	end, err := s.send(ctx, id, message, wait)
 	if err != nil {
 		return err

@@ -94,7 +94,7 @@ func TestTheEndOfTheContext(t *testing.T) {
 func TestWaitPrintsOurResult(t *testing.T) {
 	for _, request := range []string{"background 5m ours", "dispatch 5m ours", "/background slow 5m ours", "steer 5m ours"} {
 		withRig(t, request, sandbox.Options{}, func(t *testing.T, r *rig) {
-			other := &Session{Node: r.Node, Out: r.Notes, Notes: r.Notes, Suggest: r.Suggest}
+			other := &Shell{Node: r.Node, Out: r.Notes, Notes: r.Notes, Suggest: r.Suggest}
 			if !strings.HasPrefix(request, "steer") {
 				for i, theirs := range []string{"background 1m theirs", "dispatch 2m theirs", "background 5m theirs"} {
 					time.AfterFunc(time.Duration(i+1)*time.Millisecond, func() { _ = other.Ask(t.Context(), r.id, compose.Message{Text: theirs}, false) })

@@ -21,7 +21,7 @@ import (
 )
 
 // Call calls a tool and prints its result. One that starts a turn ends in the same ways as Ask.
-func (s *Session) Call(ctx context.Context, client *mcpclient.Client, tool string, arguments rawjson.Object) error {
+func (s *Shell) Call(ctx context.Context, client *mcpclient.Client, tool string, arguments rawjson.Object) error {
 	if startsTurn(tool, arguments) {
 		tried, err := s.callTurn(ctx, client.Turns, tool, arguments)
 		// A server that will not create or show the conversation still gets the call, and answers for itself.
@@ -51,7 +51,7 @@ func startsTurn(tool string, arguments rawjson.Object) bool {
 }
 
 // callTurn reports whether it got as far as the call.
-func (s *Session) callTurn(ctx context.Context, node *mcptools.Node, tool string, arguments rawjson.Object) (tried bool, err error) {
+func (s *Shell) callTurn(ctx context.Context, node *mcptools.Node, tool string, arguments rawjson.Object) (tried bool, err error) {
 	message, title := mcptools.Message(rpc.ToolParams(tool, arguments.JSON()))
 	id := rawjson.String(arguments.Get("conversationId"))
 	// ask_clark would name a new conversation only at its end, too late to stop the reply.
@@ -97,7 +97,7 @@ func resultFromLog(end result) jsontext.Value {
 }
 
 // printResult fails for a result marked isError.
-func (s *Session) printResult(result mcptools.Result, arguments rawjson.Object) (err error) {
+func (s *Shell) printResult(result mcptools.Result, arguments rawjson.Object) (err error) {
 	text, otherTypes := result.Content()
 	if s.JSON {
 		err = s.Out.PrintJSON(json.RawMessage(result.Raw))

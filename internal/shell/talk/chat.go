@@ -38,7 +38,7 @@ type Chatting struct {
 
 // chat is a conversation with a person at a prompt. Only one goroutine at a time uses it.
 type chat struct {
-	*Session
+	*Shell
 	Chatting
 	current
 	stopKey string // tells the person how to stop a reply
@@ -67,9 +67,9 @@ type current struct {
 }
 
 // Chat converses until the input ends, in a conversation or in a new one if id is "".
-func (s *Session) Chat(ctx context.Context, id string, how Chatting) error {
+func (s *Shell) Chat(ctx context.Context, id string, how Chatting) error {
 	s.chatting = true
-	c := &chat{Session: s, Chatting: how, stopKey: "Ctrl-C stops a reply"}
+	c := &chat{Shell: s, Chatting: how, stopKey: "Ctrl-C stops a reply"}
 	if _, plain := how.Prompt.(*prompt.Plain); !plain {
 		s.recall = "\nThe Up key brings your words back"
 		c.stopKey = "Esc stops a reply"

@@ -48,6 +48,6 @@ func followUntil(ctx context.Context, c *conversation.Conversation, notef func(s
 }
 
 // follow calls show with what is stored after a position. It ends only with a failure, or the cause of ctx's end.
-func (s *Session) follow(ctx context.Context, id string, after int, notef func(string, ...any), show func(conversation.Stored)) error {
+func (s *Shell) follow(ctx context.Context, id string, after int, notef func(string, ...any), show func(conversation.Stored)) error {
 	return followUntil(ctx, conversation.OpenAfter(s.turns(), id, after, show), notef, func() (bool, error) { return false, nil })
 }

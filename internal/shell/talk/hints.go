@@ -9,7 +9,7 @@ import (
 )
 
 // noteNext says what the user can do after a turn of ask or answer.
-func (s *Session) noteNext(r result) {
+func (s *Shell) noteNext(r result) {
 	questions := r.cards(timeline.QuestionCard)
 	s.markShown(r.id, questions)
 	for _, question := range questions {
@@ -37,7 +37,7 @@ func (s *Session) noteNext(r result) {
 }
 
 // notePersonsPart says where to deal with the cards that the shell cannot.
-func (s *Session) notePersonsPart(messages []timeline.Message) {
+func (s *Shell) notePersonsPart(messages []timeline.Message) {
 	for _, message := range messages {
 		for _, block := range message.Blocks {
 			switch block.Type {
@@ -53,7 +53,7 @@ func (s *Session) notePersonsPart(messages []timeline.Message) {
 }
 
 // answerCommand names the question itself, so that it answers no other when it is run late or again.
-func (s *Session) answerCommand(question timeline.Block) string {
+func (s *Shell) answerCommand(question timeline.Block) string {
 	return s.Suggest("answer", question.QuestionID) + " " + cmp.Or(howToAnswer[question.QuestionType].placeholder, "<text>")
 }
 

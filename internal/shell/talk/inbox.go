@@ -10,7 +10,7 @@ import (
 
 // WatchInbox prints what waits and is unread, and then what arrives, until ctx ends.
 // It waits for a node that is not up yet, or restarts.
-func (s *Session) WatchInbox(ctx context.Context) error {
+func (s *Shell) WatchInbox(ctx context.Context) error {
 	begun := false
 	down := outage{notef: s.notef}
 	for arrivals, err := range s.Node.WatchInbox(ctx) {
@@ -35,7 +35,7 @@ func (s *Session) WatchInbox(ctx context.Context) error {
 }
 
 // MarkListed records that the inbox's questions were printed, so that a later command may answer them.
-func (s *Session) MarkListed(waiting ...rest.Waiting) {
+func (s *Shell) MarkListed(waiting ...rest.Waiting) {
 	for _, item := range waiting {
 		if item.QuestionID != "" {
 			_ = s.Recent.MarkShown(item.ConversationID, item.QuestionID) // the question can still be answered by its id

@@ -14,7 +14,7 @@ import (
 )
 
 // PrintReply prints the text of a conversation's last reply, as Clark wrote it.
-func (s *Session) PrintReply(ctx context.Context, id string) error {
+func (s *Shell) PrintReply(ctx context.Context, id string) error {
 	text, err := s.lastReply(ctx, id)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (c *chat) copyReply(ctx context.Context) error {
 }
 
 // lastReply looks no further back than the last message, since an earlier reply would pass for the answer to that.
-func (s *Session) lastReply(ctx context.Context, id string) (string, error) {
+func (s *Shell) lastReply(ctx context.Context, id string) (string, error) {
 	messages, _, err := conversation.Recent(ctx, s.turns(), id)
 	if err != nil {
 		return "", err

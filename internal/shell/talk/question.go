@@ -41,7 +41,7 @@ func OpenQuestion(ctx context.Context, node rest.Node, id, question string) (tim
 }
 
 // CheckShown refuses a question that is meant only by its conversation, if it has come without the person seeing it.
-func (s *Session) CheckShown(id string, question timeline.Block) error {
+func (s *Shell) CheckShown(id string, question timeline.Block) error {
 	if !s.Recent.Missed(id, question.QuestionID) {
 		return nil
 	}

@@ -23,11 +23,11 @@ type Reading struct {
 }
 
 // Read prints a conversation a page at a time, and with Follow what is stored after that, until ctx ends.
-func (s *Session) Read(ctx context.Context, id string, reading Reading) error {
+func (s *Shell) Read(ctx context.Context, id string, reading Reading) error {
 	if s.JSON && !reading.Follow {
 		return rest.WriteJoined(s.Out, s.Node.Pages(ctx, id, max(reading.Last, 0)))
 	}
-	p := printer{Session: s, id: id, transcript: ui.Transcript{Markdown: reading.Markdown, Suggest: s.Suggest}}
+	p := printer{Shell: s, id: id, transcript: ui.Transcript{Markdown: reading.Markdown, Suggest: s.Suggest}}
 	if reading.Markdown {
 		p.title = "# Conversation `" + id + "`\n\n"
 	}
@@ -51,7 +51,7 @@ func (s *Session) Read(ctx context.Context, id string, reading Reading) error {
 
 // printer prints stored messages. It keeps no output back, so that a reader that has gone ends the paging.
 type printer struct {
-	*Session
+	*Shell
 	id         string
 	transcript ui.Transcript
 	title      string             // printed before the first messages

@@ -67,7 +67,7 @@ func (r result) cause() string {
 }
 
 // failure says why the turn gave no whole reply, and is nil if it did or one comes later.
-func (s *Session) failure(r result) error {
+func (s *Shell) failure(r result) error {
 	readLater := "To see what is stored: " + s.Suggest("read", r.id, "--last", "2")
 	if s.chatting {
 		readLater = "If Clark does reply, that will appear here" + s.recall

@@ -38,9 +38,9 @@ func (o *output) String() string {
 	return o.text.String()
 }
 
-// rig is a session with a sandbox that has one empty conversation, on the fake clock.
+// rig is a shell with a sandbox that has one empty conversation, on the fake clock.
 type rig struct {
-	*Session
+	*Shell
 	t          *testing.T
 	node       *sandbox.Node
 	network    *h.Node
@@ -78,7 +78,7 @@ func withRig(t *testing.T, name string, options sandbox.Options, test func(*test
 			}
 		})
 		r.id = r.node.Seed("", 0)
-		r.Session = &Session{
+		r.Shell = &Shell{
 			Node: rest.Node{Client: r.network.Client()}, Out: ui.Screen{Out: &r.out}, Notes: ui.Screen{Out: &r.notes},
 			Suggest: func(words ...string) string { return strings.Join(words, " ") },
 		}

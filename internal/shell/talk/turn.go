@@ -18,7 +18,7 @@ const stopWithin = 3 * time.Second
 
 // turn is one message on its way, and the view of its reply.
 type turn struct {
-	*Session
+	*Shell
 	id string
 	// quiet says that the caller prints the reply, in a form of its own.
 	quiet bool
@@ -35,14 +35,14 @@ type turn struct {
 
 // send takes a message to Clark and shows the reply. When ctx ends it stops that reply, if it is ours.
 // The error is a failure to print.
-func (s *Session) send(ctx context.Context, id string, message conversation.Message, patient bool) (result, error) {
+func (s *Shell) send(ctx context.Context, id string, message conversation.Message, patient bool) (result, error) {
 	t := s.newTurn(id)
 	t.patient = patient
 	return t.run(ctx, rest.Turns{Node: s.Node, OnAnswer: t.keepBody}, message)
 }
 
-func (s *Session) newTurn(id string) *turn {
-	return &turn{Session: s, id: id, quiet: s.JSON, view: ui.Reply{Out: s.Out, Notes: s.Notes, Numbered: s.chatting, Suggest: s.Suggest}}
+func (s *Shell) newTurn(id string) *turn {
+	return &turn{Shell: s, id: id, quiet: s.JSON, view: ui.Reply{Out: s.Out, Notes: s.Notes, Numbered: s.chatting, Suggest: s.Suggest}}
 }
 
 // run is send by any way to the node.

@@ -24,7 +24,7 @@ const (
 
 // prepare uploads a message's attachments, to a new conversation if id is "". It returns
 // the conversation, even if an upload failed, and what is left to send there.
-func (s *Session) prepare(ctx context.Context, id string, message compose.Message) (_ string, _ conversation.Message, err error) {
+func (s *Shell) prepare(ctx context.Context, id string, message compose.Message) (_ string, _ conversation.Message, err error) {
 	if id == "" {
 		id, err = s.turns().Create(ctx, message.Title)
 	} else {
@@ -38,7 +38,7 @@ func (s *Session) prepare(ctx context.Context, id string, message compose.Messag
 }
 
 // checkReach refuses files that Clark would never find, in a conversation that exists.
-func (s *Session) checkReach(ctx context.Context, id string, message compose.Message) error {
+func (s *Shell) checkReach(ctx context.Context, id string, message compose.Message) error {
 	if len(message.Attachments) == 0 {
 		return nil
 	}
@@ -55,7 +55,7 @@ func (s *Session) checkReach(ctx context.Context, id string, message compose.Mes
 }
 
 // upload stores a message's attachments, and returns their ids.
-func (s *Session) upload(ctx context.Context, id string, message compose.Message) (ids []string, _ error) {
+func (s *Shell) upload(ctx context.Context, id string, message compose.Message) (ids []string, _ error) {
 	for i, file := range message.Attachments {
 		var sent atomic.Int64
 		size := int64(base64.StdEncoding.EncodedLen(len(file.Data)))
@@ -77,7 +77,7 @@ func (s *Session) upload(ctx context.Context, id string, message compose.Message
 	return ids, nil
 }
 
-func (s *Session) showProgress(progress func() string) (stop func()) {
+func (s *Shell) showProgress(progress func() string) (stop func()) {
 	if s.Notes.Redraws() {
 		spinner := &ui.Spinner{On: s.Notes, Label: progress}
 		spinner.Start()

@@ -16,14 +16,14 @@ const carryOnGrace = 2 * time.Second
 
 // wait is ask --wait: it stays until a turn has its real end, and prints what comes on the way.
 type wait struct {
-	*Session
+	*Shell
 	*result
 	view ui.Reply
 }
 
 // awaitResult stays through deferred work and approvals, and leaves the last result in r.
-func (s *Session) awaitResult(ctx context.Context, r *result) (err error) {
-	w := wait{Session: s, result: r}
+func (s *Shell) awaitResult(ctx context.Context, r *result) (err error) {
+	w := wait{Shell: s, result: r}
 	if r.AwaitsReply() {
 		err = w.stage(ctx, func() error { return w.awaitSharedReply(ctx) })
 	}

@@ -43,7 +43,7 @@ func TestWaitPassesATasksNotes(t *testing.T) {
 func TestWaitFollowsATaskThatItsMessageJoined(t *testing.T) {
 	withRig(t, "", sandbox.Options{SteerWaiting: true}, func(t *testing.T, r *rig) {
 		r.node.PersonSays(r.id, "slow 10s mine")
-		other := &Session{Node: r.Node, Out: r.Notes, Notes: r.Notes, Suggest: r.Suggest}
+		other := &Shell{Node: r.Node, Out: r.Notes, Notes: r.Notes, Suggest: r.Suggest}
 		go func() { _ = other.Ask(t.Context(), r.id, compose.Message{Text: "dispatch 1m build"}, false) }()
 		time.Sleep(time.Second)
 		h.Equal(t, "error", r.ask("and test it", true), nil)

@@ -14,8 +14,8 @@ import (
 	"clarkcant/internal/shell/ui"
 )
 
-// Session is one command's node and streams.
-type Session struct {
+// Shell is one command's node and streams.
+type Shell struct {
 	Node rest.Node
 	// Out gets what Clark says, and Notes all else.
 	Out, Notes ui.Screen
@@ -31,9 +31,9 @@ type Session struct {
 	recall string
 }
 
-func (s *Session) turns() rest.Turns { return rest.Turns{Node: s.Node} }
+func (s *Shell) turns() rest.Turns { return rest.Turns{Node: s.Node} }
 
-func (s *Session) notef(format string, args ...any) {
+func (s *Shell) notef(format string, args ...any) {
 	if s.chatting {
 		s.Notes.Notef(ui.Yellow, format, args...)
 		return
@@ -41,7 +41,7 @@ func (s *Session) notef(format string, args ...any) {
 	s.Notes.Notef(ui.Plain, "clarkcant: "+format, args...)
 }
 
-func (s *Session) remember(id string) {
+func (s *Shell) remember(id string) {
 	if err := s.Recent.Set(id); err != nil {
 		s.notef("%v", err)
 		s.Recent = recent.Store{} // once is enough
@@ -49,7 +49,7 @@ func (s *Session) remember(id string) {
 }
 
 // markShown records that a conversation's cards were printed, so that a later command may answer the questions among them.
-func (s *Session) markShown(id string, cards []timeline.Block) {
+func (s *Shell) markShown(id string, cards []timeline.Block) {
 	for _, card := range cards {
 		if card.Type == timeline.QuestionCard {
 			_ = s.Recent.MarkShown(id, card.QuestionID) // the question can still be answered by its id
@@ -58,7 +58,7 @@ func (s *Session) markShown(id string, cards []timeline.Block) {
 }
 
 // title names a conversation for a person: by its title in quotes, or by its id if the node gives none in time.
-func (s *Session) title(ctx context.Context, id string) string {
+func (s *Shell) title(ctx context.Context, id string) string {
 	title := s.Node.Titles(ctx, id)[id]
 	if title == "" {
 		return id
@@ -67,4 +67,4 @@ func (s *Session) title(ctx context.Context, id string) string {
 }
 
 // now is the node's time, by which its questions and approvals expire.
-func (s *Session) now() time.Time { return s.turns().Now() }
+func (s *Shell) now() time.Time { return s.turns().Now() }
