@@ -7,6 +7,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"net"
@@ -67,10 +68,12 @@ type Request struct {
 	Public bool
 	// Reads promises that the request changes nothing, although its method could.
 	Reads bool
+	// MaySend, if set, withdraws the request when it ends, unless the node may have it. Its cause is then the error.
+	MaySend context.Context
 }
 
 // Do makes one exchange. The caller closes the response's body, which streams.
-// Any status is a response; an error is a *rpc.Fault or ctx's cause.
+// Any status is a response; an error is a *rpc.Fault, or the cause of ctx or MaySend.
 func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 	header := r.Header.Clone()
 	if header == nil {
@@ -81,7 +84,7 @@ func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 	}
 	x := &exchange{
 		method: r.Method, target: c.target(r.Path), header: &headerSet{own: header}, body: r.Body,
-		public: r.Public, reads: r.Reads || methodReads(r.Method), maySend: ctx,
+		public: r.Public, reads: r.Reads || methodReads(r.Method), maySend: cmp.Or(r.MaySend, ctx),
 	}
 	response, err := c.roundTrip(ctx, x)
 	if err == nil && x.reads {

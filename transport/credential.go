@@ -97,6 +97,9 @@ func (c *Client) RedactData(data []byte) []byte {
 	return c.scrub(data, func(s secret) bool { return s.hiddenInData && len(s.text) >= shortestInData })
 }
 
+// RedactText is RedactData for a string.
+func (c *Client) RedactText(text string) string { return string(c.RedactData([]byte(text))) }
+
 // quote makes another program's words fit inside one of our errors.
 func (c *Client) quote(words string) string {
 	const most = 300

@@ -34,14 +34,15 @@ type Options struct {
 
 // Assist serves one session of a bridge.
 type Assist struct {
-	options Options
-	bridge  *bridge.Bridge
-	link    *transport.Client
-	node    *node
-	rest    rest.Node
-	session *session.Session
-	schemas schemas
-	forms   forms
+	options  Options
+	bridge   *bridge.Bridge
+	link     *transport.Client
+	node     *node
+	rest     rest.Node
+	session  *session.Session
+	activity activitySource
+	schemas  schemas
+	forms    forms
 
 	// limit is how soon a tool call must be answered, as a time.Duration; zero is no limit.
 	limit atomic.Int64
@@ -68,8 +69,9 @@ func Attach(b *bridge.Bridge, link *transport.Client, options Options) *Assist {
 	a := &Assist{options: options, bridge: b, link: link, node: newNode(b.Handler, link)}
 	a.rest = rest.Node{Client: link, Address: link.Address(), Surface: mcptools.Origin}
 	turns := rest.Turns{Node: a.rest}
+	a.activity = activitySource{turns, a.node}
 	a.session = session.New(session.Options{
-		Node: a.node, Stream: turns, Work: workSource{turns, a.node}, OwnOnly: !b.Filter.Allows(tools.ReadConversation),
+		Node: a.node, Stream: turns, Work: a.activity, OwnOnly: !b.Filter.Allows(tools.ReadConversation),
 		Limited: func() bool { return a.limit.Load() > 0 && !a.link.InputEnded() },
 	})
 	a.recognise(nil)

@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -12,6 +15,7 @@ import (
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/sandbox"
+	"clarkcant/internal/wire/rpc"
 	"clarkcant/transport"
 )
 
@@ -174,4 +178,86 @@ func TestAClientThatIsClosingLeavesClarkWorking(t *testing.T) {
 			h.Equal(t, "stops", len(r.node.Posts("stop_reply")), 0)
 		})
 	}
+}
+
+// escAfter presses Esc in the latest call after a while, and waits until all is over.
+func (r *rig) escAfter(wait time.Duration) {
+	r.cancelAfter(wait, "user cancelled")
+	time.Sleep(10 * time.Minute)
+}
+
+func TestEscSparesAMessageThatWaitsBehindOurs(t *testing.T) {
+	withQueue(t, "sent by the stream", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.practice.PersonHangsUp(c, "left over")
+		r.begin("ask_clark", "text", "slow 30s ours", "conversationId", c)
+		time.AfterFunc(time.Second, func() { r.practice.PersonSays(c, "slow 20s behind") })
+		r.escAfter(3 * time.Second)
+		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
+	})
+	withQueue(t, "and no advice hides that stop_reply would drop it", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.begin("ask_clark", "text", "slow 30s ours", "conversationId", c)
+		time.AfterFunc(time.Second, func() { r.practice.PersonSays(c, "slow 20s behind") })
+		r.cancelAfter(3*time.Second, "user cancelled")
+		r.ask(c, "I meant this").is("", true, "not sent", "drops every message that waits", "only if the person wants")
+	})
+}
+
+func TestEscHoldsWhateverHappensInBetween(t *testing.T) {
+	withQueue(t, "the person's follow-up joins their own earlier turn", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.practice.PersonSays(c, "slow 20s first")
+		r.begin("ask_clark", "text", "slow 5m ours", "conversationId", c)
+		time.AfterFunc(time.Second, func() { r.practice.PersonSays(c, "and this") })
+		r.escAfter(3 * time.Second)
+		h.Equal(t, "replies", r.replies(c), "1 whole, 1 cut off")
+		h.Equal(t, "the last is cut off", r.last(c).Stopped(), true)
+	})
+	withQueue(t, "the request breaks while the message is queued", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.practice.PersonSays(c, "slow 20s first")
+		r.begin("ask_clark", "text", "slow 5m ours", "conversationId", c)
+		time.AfterFunc(10*time.Second, r.node.Cut)
+		r.escAfter(3 * time.Second)
+		h.Equal(t, "replies", r.replies(c), "1 whole, 1 cut off")
+		h.Equal(t, "the last is cut off", r.last(c).Stopped(), true)
+	})
+	for _, tool := range []string{"read_conversation", "stop_reply"} {
+		onBoth(t, tool+" fails for a minute", func(t *testing.T, r *rig) {
+			c := r.practice.Seed("", 0)
+			r.begin("ask_clark", "text", "slow 5m ours", "conversationId", c)
+			time.Sleep(time.Second)
+			r.on(tool, func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) { w.WriteHeader(http.StatusBadGateway) })
+			time.AfterFunc(time.Minute, func() { r.intercept.Store(nil) })
+			r.escAfter(2 * time.Second)
+			h.Equal(t, "replies", r.replies(c), "0 whole, 1 cut off")
+		})
+	}
+	withQueue(t, "a later message of ours has joined the turn", func(t *testing.T, r *rig) {
+		time.AfterFunc(time.Second, r.node.Cut)
+		c := r.ask("", "slow 5m ours").conversation()
+		r.ask(c, "and this").is("steered", false)
+		r.begin("wait_for_reply", "conversationId", c)
+		r.escAfter(3 * time.Second)
+		h.Equal(t, "replies", r.replies(c), "0 whole, 1 cut off")
+	})
+	withQueue(t, "a rate limit has turned the stream back", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.practice.PersonHangsUp(c, "left over")
+		var limited atomic.Bool
+		limitOnce := func(w http.ResponseWriter, request *http.Request, _ rpc.Message) bool {
+			if !strings.HasSuffix(request.URL.Path, "/stream") || limited.Swap(true) {
+				return false
+			}
+			w.Header().Set("Retry-After", "10")
+			w.WriteHeader(http.StatusTooManyRequests)
+			return true
+		}
+		r.intercept.Store(&limitOnce)
+		r.begin("ask_clark", "text", "pay", "conversationId", c)
+		r.escAfter(2 * time.Second)
+		h.Equal(t, "turned back", limited.Load(), true)
+		h.Equal(t, "said", r.said(c), "left over")
+	})
 }

@@ -39,7 +39,7 @@ func (c *toolCall) stepsFor(cards []timeline.Block) (steps []string) {
 		case card.Type == timeline.FormCard:
 			steps = append(steps, "The form is meant for the person. They can fill it in in the ClarkCant app, or give you the values to send as an ordinary message")
 		case card.Type == timeline.ApprovalCard:
-			steps = append(steps, fmt.Sprintf("Only the person can give approval %s, in the ClarkCant app. Tell them, then %s to get what follows", card.ApprovalID, collect))
+			steps = append(steps, approvalStep(card.ApprovalID, ""))
 		case c.bridge.Filter.Allows(tools.AnswerQuestion):
 			steps = append(steps, fmt.Sprintf("Question %s is meant for the person. Ask them, then call answer_question with this conversationId, that questionId and %s", card.QuestionID, answerArgument(card)))
 		default:
@@ -47,6 +47,29 @@ func (c *toolCall) stepsFor(cards []timeline.Block) (steps []string) {
 		}
 	}
 	return steps
+}
+
+// approvalSteps tells of the approvals that wait and have no card among those shown, such as a task's.
+func (c *toolCall) approvalSteps(report *session.Report, shown []timeline.Block) (steps []string) {
+	approvals := report.NewApprovals
+	if report.Turn == nil && report.Expected == session.Approval {
+		approvals = report.Activity.Approvals
+	}
+	for _, approval := range approvals {
+		if slices.ContainsFunc(shown, func(card timeline.Block) bool { return card.ApprovalID == approval.ID }) {
+			continue
+		}
+		what := ""
+		if c.bridge.Filter.Allows(tools.ReadInbox) {
+			what = fmt.Sprintf(", for %q", approval.What())
+		}
+		steps = append(steps, approvalStep(approval.ID, what))
+	}
+	return steps
+}
+
+func approvalStep(id, what string) string {
+	return fmt.Sprintf("Only the person can give approval %s%s, in the ClarkCant app. Tell them, then %s to get what follows", word(id), what, collect)
 }
 
 func answerArgument(question timeline.Block) string {

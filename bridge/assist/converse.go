@@ -25,7 +25,7 @@ func (c *toolCall) converse(ctx context.Context) (rpc.Answer, error) {
 	if report.Turn != nil && report.Turn.State == conversation.Running && c.cancelledByPerson(ctx) {
 		c.delivery.takeBack() // the stop may take seconds, in which another call can give the same news
 		if err := c.session.StopOwn(report.Conversation); err != nil {
-			c.bridge.Log(fmt.Sprintf("did not stop the cancelled reply in %s: %v", report.Conversation, err))
+			c.bridge.Log(fmt.Sprintf("the cancelled reply in %s goes on until it can be stopped: %v", report.Conversation, err))
 		}
 	}
 

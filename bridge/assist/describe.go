@@ -3,6 +3,7 @@ package assist
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -28,6 +29,9 @@ const (
 	collect      = "call wait_for_reply with this conversationId"
 	keepWaiting  = "Do not send the message again; " + collect + ", as many times as it takes"
 	afterFailure = "Tell the person the cause; sending the message again helps only once that is fixed"
+	// aboutStop is the only way in which our advice names stop_reply.
+	aboutStop = "stop_reply shows whether anything is really running, but it ends that and drops every message that waits, " +
+		"even someone else's, so call it only if the person wants that"
 )
 
 // describe words a report for the model. rounds are the questions that the person answered on the way to it.
@@ -54,19 +58,28 @@ func (c *toolCall) describe(report *session.Report, rounds []round) *result {
 	for _, caveat := range report.Caveats {
 		r.note("The node says this about an earlier reply: %q.", caveat)
 	}
-	r.addStored(report)
+	r.addStored(report, !c.session.OwnOnly)
+	cards := cardsIn(report)
 	if r.cause != "" || r.resolution == stillWorking {
-		return r
+		cards = nil
 	}
-	steps := c.stepsFor(cardsIn(report))
+	steps := append(c.stepsFor(cards), c.approvalSteps(report, cards)...)
 	switch {
 	case r.next != "":
 		steps = append(steps, r.next)
-	case report.Expected == session.CarryingOn, report.Expected == session.DeferredResult, report.Expected == session.BackgroundResult:
+	case moreIsToCome(report.Expected):
 		steps = append(steps, "More is to come: "+collect)
 	}
 	r.next = strings.Join(steps, ". ")
 	return r
+}
+
+func moreIsToCome(expected session.Expected) bool {
+	switch expected {
+	case session.CarryingOn, session.SharedReply, session.WorkResult, session.UnconfirmedResult:
+		return true
+	}
+	return false
 }
 
 func (r *result) addReply(turn *session.Turn) {
@@ -103,7 +116,7 @@ func (r *result) describeTurn(turn *session.Turn, unreadable error) string {
 		r.note("That this reply answers that message is inferred from their order.")
 	}
 	if turn.MayHaveRestarted {
-		r.note("A connection was refused meanwhile, so the node may have restarted, or a tunnel to it dropped; stop_reply ends the reply, and shows whether it was still running.")
+		r.note("A connection was refused meanwhile, so the node may have restarted, or a tunnel to it dropped. %s.", aboutStop)
 	}
 	switch turn.State {
 	case conversation.Running:
@@ -160,12 +173,17 @@ func afterLoss(evidence error) string {
 
 // describeWork says that something is under way, and for how long.
 func (r *result) describeWork(what string, since time.Time, unreadable error) string {
-	age := max(time.Since(since), 0).Round(time.Second)
-	r.note("%s, after %v.", what, age)
-	r.add("elapsedSeconds", rawjson.Int(int(age.Seconds())))
+	var age time.Duration
+	if since.IsZero() {
+		r.note("%s.", what)
+	} else {
+		age = max(time.Since(since), 0).Round(time.Second)
+		r.note("%s, after %v.", what, age)
+		r.add("elapsedSeconds", rawjson.Int(int(age.Seconds())))
+	}
 	r.next = keepWaiting
 	if age >= conversation.LongWait {
-		r.next += ". This is taking long, so tell the person; stop_reply ends every turn in the conversation, and shows whether anything was still running"
+		r.next += ". This is taking long, so tell the person. " + aboutStop
 	}
 	if fault, failed := errors.AsType[*rpc.Fault](unreadable); failed {
 		r.note("The conversation cannot be read just now: %s.", fault.Cause)
@@ -176,10 +194,20 @@ func (r *result) describeWork(what string, since time.Time, unreadable error) st
 	return stillWorking
 }
 
+func whatRuns(running []conversation.Work) string {
+	switch {
+	case len(running) > 1:
+		return fmt.Sprintf("Clark is still working: %d pieces of work are running or queued here", len(running))
+	case running[0].IsCommand:
+		return "Clark is still working: a command is running"
+	}
+	return "Clark is still working, and no result is stored yet"
+}
+
 // describeWait serves a wait in which no turn of ours ended, and returns the resolution.
 func (r *result) describeWait(report *session.Report) string {
 	switch {
-	case len(report.Stored) > 0 || len(report.Unanswered) > 0:
+	case report.HasNews():
 		return newMessages
 	case errors.Is(report.Err, session.ErrNoTurn):
 		r.cause, r.next = report.Err.Error(), "Give the conversationId from the result that said Clark is still working"
@@ -193,18 +221,26 @@ func (r *result) describeWait(report *session.Report) string {
 		return r.describeWork("Clark is still working on the reply", report.Since, nil)
 	case session.CarryingOn:
 		return r.describeWork("Clark is still carrying on", report.Since, nil)
-	case session.DeferredResult, session.BackgroundResult:
-		if !report.WorkHidden {
-			return r.describeWork("Clark is still working, and no result is stored yet", report.Since, nil)
-		}
+	case session.SharedReply:
+		return r.describeWork("Clark is still working on the reply that the message joined", report.Since, nil)
+	case session.WorkResult:
+		return r.describeWork(whatRuns(report.Activity.Running()), report.Since, nil)
+	case session.NextStep:
+		return r.describeWork("An approval or some work has just ended, and Clark may be about to carry on", report.Since, nil)
+	case session.UnconfirmedResult:
 		resolution := r.describeWork("The node does not show whether the work is running, and no result is stored yet", report.Since, nil)
 		r.next = "If the node refused the work or has restarted since, no result will come: tell the person. If not, " + collect + " again, and do not resend the message"
 		return resolution
 	case session.Approval:
 		r.note("The person has not decided on the approval yet.")
-		r.next = "Tell the person that it waits in the ClarkCant app; once they have decided, " + collect
 	case session.OtherMessage:
 		r.note("Clark may be replying to someone else.")
+	}
+	switch {
+	case len(report.Activity.Decided) > 0:
+		r.note("The approval no longer waits, and nothing is running or stored for it, so the node may have refused the command or restarted.")
+	case len(report.Ended) > 0:
+		r.note("The work has ended, and stored nothing more.")
 	}
 	r.note("There is no new reply.")
 	if report.Delivered != nil {

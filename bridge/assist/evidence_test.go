@@ -6,7 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -54,11 +54,13 @@ func TestNothingIsConcludedTooSoon(t *testing.T) {
 		r.begin("ask_clark", "text", "slow 3s pay", "conversationId", c)
 		time.Sleep(time.Second)
 		// The first read after the cut sees no reply, and takes until the node has stored one and gone down.
-		var first sync.Once
+		var later atomic.Bool
 		r.on("read_conversation", func(w http.ResponseWriter, request *http.Request, _ rpc.Message) {
 			page := httptest.NewRecorder()
 			r.practice.ServeHTTP(page, request)
-			first.Do(func() { h.Pause(request, 8*time.Second) })
+			if !later.Swap(true) {
+				h.Pause(request, 8*time.Second)
+			}
 			h.Answer(w, page.Body.Bytes())
 		})
 		r.node.Cut()

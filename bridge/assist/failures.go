@@ -36,15 +36,17 @@ func (r *result) fail(err error) {
 
 // notSent makes r report a message that did not run.
 func (r *result) notSent(err error) {
+	const unqueued = "If that message is yours, " + collect + ". Otherwise send this one later. " + aboutStop
 	for _, held := range []struct {
 		why  error
 		next string
 	}{
-		{session.ErrOwnTurnRunning, "First " + collect + ", or call stop_reply to end that reply"},
+		{session.ErrOwnTurnRunning, "First " + collect + ". " + aboutStop},
 		{session.ErrOwnTurnQueued, "First " + collect + ". stop_reply would end that other turn too"},
-		{session.ErrCannotQueue, "If that message is yours, " + collect + ". Otherwise send this one later. If nothing is really running, or the person wants that reply ended, call stop_reply first"},
-		{session.ErrAlreadySent, "To get its reply, " + collect + ". If nothing is really running, stop_reply shows that"},
-		{session.ErrTooManyTurns, "Wait for some of those replies, or call stop_all_work"},
+		{session.ErrCannotQueue, unqueued},
+		{session.ErrNoQueue, unqueued},
+		{session.ErrAlreadySent, "To get its reply, " + collect + ". " + aboutStop},
+		{session.ErrTooManyTurns, "Wait for some of those replies"},
 	} {
 		if errors.Is(err, held.why) {
 			r.cause, r.next = "not sent: "+held.why.Error(), held.next

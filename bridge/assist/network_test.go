@@ -43,7 +43,7 @@ func TestALostRequestChangesNothing(t *testing.T) {
 			r.ask(c, "slow 55s pay").is("model", false, "You said", "only once")
 			h.Equal(t, "said", r.said(c), "slow 55s pay")
 		})
-		onBoth(t, name+": another message cuts nothing off", func(t *testing.T, r *rig) {
+		withQueue(t, name+": another message cuts nothing off", func(t *testing.T, r *rig) {
 			cut(r)
 			c := r.ask("", "slow 100s pay").conversation()
 			// A request that has only gone silent is still open, as far as anyone can tell.

@@ -3,6 +3,7 @@ package assist
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -51,15 +52,18 @@ func (n *node) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 	return answer, err
 }
 
-// workSource reads the notices through /mcp, which works behind a gateway that passes on nothing else.
-type workSource struct {
+// activitySource reads the inbox through /mcp, which works behind a gateway that passes on nothing else.
+type activitySource struct {
 	rest.Turns
 	node *node
 }
 
-func (w workSource) Notices(ctx context.Context) ([]conversation.Notice, error) {
-	result, err := w.node.Call(ctx, tools.ReadInbox, nil)
+func (s activitySource) Inbox(ctx context.Context, id string) (conversation.Inbox, error) {
+	result, err := s.node.Call(ctx, tools.ReadInbox, nil)
+	if _, refused := errors.AsType[*mcptools.Refusal](err); refused {
+		return conversation.Inbox{}, nil // an older node has no inbox
+	}
 	var box rest.Inbox
-	_ = json.Unmarshal(result.Structured.JSON(), &box) // an inbox of another shape has no notices for us
-	return box.WorkNotices(), err
+	_ = json.Unmarshal(result.Structured.JSON(), &box) // an inbox of another shape has nothing for us
+	return box.About(id), err
 }

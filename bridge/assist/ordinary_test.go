@@ -42,7 +42,7 @@ func TestAMessageThatNeverGetsAReplyHoldsNothingUp(t *testing.T) {
 		},
 		"left by a voice session": func(r *rig, c string) { r.practice.PersonHangsUp(c, "and then") },
 	} {
-		onBoth(t, name, func(t *testing.T, r *rig) {
+		withQueue(t, name, func(t *testing.T, r *rig) {
 			c := r.practice.Seed("", 2)
 			leave(r, c)
 			time.Sleep(time.Minute)
@@ -57,7 +57,7 @@ func TestAMessageThatNeverGetsAReplyHoldsNothingUp(t *testing.T) {
 
 func TestOursQueuesBehindATurnOfAnyAge(t *testing.T) {
 	for _, age := range []time.Duration{time.Minute, 31 * time.Minute, 9 * time.Hour} {
-		onBoth(t, age.String(), func(t *testing.T, r *rig) {
+		withQueue(t, age.String(), func(t *testing.T, r *rig) {
 			c := r.practice.Seed("", 2)
 			r.practice.PersonSays(c, fmt.Sprint("slow ", age+time.Minute, " theirs"))
 			time.Sleep(age)
@@ -103,7 +103,7 @@ func TestATunnelThatDropsIsNotANodeThatDied(t *testing.T) {
 }
 
 func TestACrashBehindAGatewayHoldsNothingUp(t *testing.T) {
-	onBoth(t, "other words are answered, and the first is reported lost", func(t *testing.T, r *rig) {
+	withQueue(t, "other words are answered, and the first is reported lost", func(t *testing.T, r *rig) {
 		time.AfterFunc(5*time.Second, r.practice.Restart) // no connection is ever refused
 		c := r.ask("", "slow 100s pay").is(working, false).conversation()
 		got := r.ask(c, "other words").is("model", false, `You said: "other words"`)
@@ -226,7 +226,7 @@ func TestLargeAnswersThatAreNotResultsHoldNothingUp(t *testing.T) {
 }
 
 func TestARepeatJoins(t *testing.T) {
-	onBoth(t, "at once after it was steered", func(t *testing.T, r *rig) {
+	withQueue(t, "at once after it was steered", func(t *testing.T, r *rig) {
 		c := r.ask("", "slow 100s theirs").conversation()
 		r.connect("claude-ai")
 		r.ask(c, "pay").is("steered", false)
@@ -234,7 +234,7 @@ func TestARepeatJoins(t *testing.T) {
 		h.Equal(t, "said", r.said(c), "slow 100s theirs|pay")
 	})
 	for _, named := range []bool{true, false} {
-		onBoth(t, fmt.Sprint("although someone wrote while its turn ran, named=", named), func(t *testing.T, r *rig) {
+		withQueue(t, fmt.Sprint("although someone wrote while its turn ran, named=", named), func(t *testing.T, r *rig) {
 			time.AfterFunc(time.Second, func() { r.practice.PersonSays(r.practice.ConversationIDs()[0], "mine") })
 			c := r.ask("", "slow 50s pay").is(working, false).conversation()
 			time.Sleep(time.Minute)
@@ -269,7 +269,7 @@ func TestARepeatJoins(t *testing.T) {
 }
 
 func TestASteeredMessageOnASilentConnectionGetsTheSharedReply(t *testing.T) {
-	onBoth(t, "from the log", func(t *testing.T, r *rig) {
+	withQueue(t, "from the log", func(t *testing.T, r *rig) {
 		c := r.ask("", "slow 60s theirs").conversation()
 		r.connect("claude-ai")
 		silence := func(_ http.ResponseWriter, request *http.Request, _ rpc.Message) bool {
@@ -319,14 +319,14 @@ func TestAMessageThatWasCancelledInTheQueue(t *testing.T) {
 		time.Sleep(3 * time.Second)
 		return c
 	}
-	onBoth(t, "takes no correction with it when it is stopped", func(t *testing.T, r *rig) {
+	withQueue(t, "takes no correction with it when it is stopped", func(t *testing.T, r *rig) {
 		c := cancelled(r)
 		r.ask(c, "I meant this").is("", true, "not sent", "queued", "would end that other turn")
 		r.collect(c)
 		r.ask(c, "I meant this").is("model", false, `You said: "I meant this"`)
 		h.Equal(t, "replies", r.replies(c), "2 whole, 1 cut off")
 	})
-	onBoth(t, "runs after all if it is asked again", func(t *testing.T, r *rig) {
+	withQueue(t, "runs after all if it is asked again", func(t *testing.T, r *rig) {
 		c := cancelled(r)
 		r.ask(c, "drip 10s ours").is("model", false, "only once")
 		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
@@ -334,7 +334,7 @@ func TestAMessageThatWasCancelledInTheQueue(t *testing.T) {
 }
 
 func TestWordsThatWereSteeredInAndAnsweredAreNewAfterARestart(t *testing.T) {
-	onBoth(t, "", func(t *testing.T, r *rig) {
+	withQueue(t, "", func(t *testing.T, r *rig) {
 		c := r.ask("", "slow 60s theirs").conversation()
 		r.connect("claude-ai")
 		r.ask(c, "any news?").is("steered", false)
@@ -369,5 +369,81 @@ func TestBackgroundWorkIsWaitedForOnce(t *testing.T) {
 		got := r.ask(c, "hi").is("model", false)
 		h.Contains(t, got.also(), `You said: "background 30s report"`)
 		got.lacks("More is to come")
+	})
+}
+
+func TestACrashIsNoticedWhileNoCallIsOpen(t *testing.T) {
+	for _, away := range []time.Duration{100 * time.Millisecond, 3 * time.Second, 20 * time.Second} {
+		onBoth(t, away.String(), func(_ *testing.T, r *rig) {
+			c := r.ask("", "slow 1h pay").is(working, false).conversation()
+			time.Sleep(2 * time.Second)
+			r.node.Down()
+			r.practice.Restart()
+			time.Sleep(away)
+			r.node.Up()
+			time.Sleep(time.Minute)
+			r.wait(c).is("lost", true, "went down")
+		})
+	}
+}
+
+func TestAnOpenMessageFromBeforeARestartIsNotSentAgain(t *testing.T) {
+	withQueue(t, "after other words", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 5m pay").conversation()
+		r.connect("claude-ai")
+		r.ask(c, "are you there?").is("steered", false)
+		r.ask(c, "slow 5m pay").is("", true, "this very message")
+		h.Equal(t, "replies given", strings.Count(r.collect(c), `You said: "slow 5m pay"`), 1)
+		h.Equal(t, "said", r.said(c), "slow 5m pay|are you there?")
+	})
+	withQueue(t, "but other words are, although it holds [redacted]", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 5m mail [redacted] now").conversation()
+		r.connect("claude-ai")
+		r.ask(c, "slow 5m mail nobody").is("steered", false)
+	})
+}
+
+func TestAMessageThatHoldsOurTokenIsFoundInTheLog(t *testing.T) {
+	onBoth(t, "", func(_ *testing.T, r *rig) {
+		time.AfterFunc(time.Second, r.node.Cut)
+		r.ask("", "slow 20s is "+h.Token+" mine?").is("model", false, "[redacted]")
+	})
+}
+
+func TestALaterReplyDoesNotEndATurnThatMovedToAFallbackModel(t *testing.T) {
+	for name, cutAt := range map[string]time.Duration{"its request is open": time.Hour, "its request breaks afterwards": 50 * time.Second} {
+		withQueue(t, name, func(t *testing.T, r *rig) {
+			c := r.practice.Seed("", 0)
+			time.AfterFunc(time.Second, func() { r.practice.PersonSays(c, "mine") })
+			defer time.AfterFunc(cutAt, r.node.Cut).Stop()
+			r.ask(c, "slow 5s fallback 70s").is(working, false)
+			h.Equal(t, "replies so far", r.replies(c), "1 whole, 0 cut off")
+			r.wait(c).is("model", false, "You said")
+		})
+	}
+}
+
+func TestANodeTooOldToQueueGetsNoSecondMessage(t *testing.T) {
+	h.Fake(t, "", func(t *testing.T) {
+		r := newRig(t, sandbox.Options{NoQueue: true})
+		r.connect("claude-ai")
+		c := r.practice.Seed("", 0)
+		r.practice.PersonSays(c, "slow 1m theirs")
+		r.ask(c, "ours").is("", true, "not sent", "too old", "wait_for_reply", "stop_reply")
+		time.Sleep(2 * time.Minute)
+		r.ask(c, "ours").is("model", false, `You said: "ours"`)
+		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
+	})
+}
+
+func TestARateLimitIsNotAClosedRoute(t *testing.T) {
+	withQueue(t, "for a message", func(_ *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.practice.PersonHangsUp(c, "left over")
+		r.onREST(func(w http.ResponseWriter, _ *http.Request) bool {
+			w.WriteHeader(http.StatusTooManyRequests)
+			return true
+		})
+		r.ask(c, "ours").is("", true, "429").lacks("does not pass")
 	})
 }

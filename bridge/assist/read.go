@@ -40,7 +40,7 @@ func (c *toolCall) readConversation(ctx context.Context) (string, error) {
 				return "", err
 			}
 			if want.fromOldest() || page.End >= before-1 && len(page.Raw) > 0 {
-				return c.showPage(page, want)
+				return c.showPage(ctx, page, want)
 			}
 			break // the conversation ends sooner, so its newest messages are the ones wanted
 		}
@@ -51,12 +51,12 @@ func (c *toolCall) readConversation(ctx context.Context) (string, error) {
 		}
 		// An older node does not say whether a full page is its last.
 		page.Last = page.Last || page.Cursor == nil
-		return c.showPage(page, want)
+		return c.showPage(ctx, page, want)
 	}
 	return "", conversation.ErrNoLog
 }
 
-func (c *toolCall) showPage(page conversation.Page, want wanted) (string, error) {
+func (c *toolCall) showPage(ctx context.Context, page conversation.Page, want wanted) (string, error) {
 	messages, err := page.Messages()
 	if err != nil {
 		return "", err
@@ -70,6 +70,7 @@ func (c *toolCall) showPage(page conversation.Page, want wanted) (string, error)
 	t := newTranscript(c.Conversation, messages, page.Start, !page.Last, want)
 
 	open := slices.DeleteFunc(timeline.OpenCards(t.messages, now), func(card timeline.Block) bool { return !stillOpen.Holds(card) })
+	open = conversation.StillWaiting(ctx, c.activity, c.Conversation, open)
 	if len(t.messages) > 0 {
 		open = append(open, personsCards(t.messages[len(t.messages)-1])...)
 	}

@@ -27,7 +27,7 @@ func TestTurnsWithoutAReply(t *testing.T) {
 	}
 	onBoth(t, "steered", func(t *testing.T, r *rig) {
 		c := r.ask(r.practice.Seed("", 2), "steer 60s work").is("steered", false, "comes later", "wait_for_reply").conversation()
-		r.wait(c).is(working, false, "no result is stored yet")
+		r.wait(c).is(working, false, "the reply that the message joined")
 		got := r.wait(c).is("model", false)
 		h.Equal(t, "reply", got.field("reply"), r.last(c).FullText())
 		r.wait(c).is("no-reply", false)
@@ -57,7 +57,7 @@ func TestTurnsWithoutAReply(t *testing.T) {
 }
 
 func TestWhatTheNodeSaysIsSaidTruly(t *testing.T) {
-	onBoth(t, "a short sentence that the host takes", func(_ *testing.T, r *rig) {
+	withQueue(t, "a short sentence that the host takes", func(_ *testing.T, r *rig) {
 		c := r.ask("", "start the dev server").is("accepted", false, "nothing was done", "nine words").conversation()
 		r.practice.PersonHangsUp(c, "so the next goes by the route that tells more")
 		r.ask(c, "start the dev server").is("accepted", true, "did not understand", "nine words")
@@ -72,7 +72,7 @@ func TestWhatTheNodeSaysIsSaidTruly(t *testing.T) {
 	onBoth(t, "text that looks like a credential", func(_ *testing.T, r *rig) {
 		r.ask("", `password = "hunter2"`).is("model-failed", true, "test fixtures")
 	})
-	onBoth(t, "a fallback model, which only the log shows", func(t *testing.T, r *rig) {
+	withQueue(t, "a fallback model, which only the log shows", func(t *testing.T, r *rig) {
 		c := r.ask("", "fallback").conversation()
 		blocks := r.last(c).Blocks
 		detail := blocks[len(blocks)-1].Detail

@@ -44,11 +44,16 @@ func assisted(b *bridge.Bridge, client *transport.Client) func() {
 func onBoth(t *testing.T, name string, test func(t *testing.T, r *rig)) {
 	for _, older := range []bool{false, true} {
 		h.Fake(t, fmt.Sprintf("%s/older=%v", name, older), func(t *testing.T) {
-			r := newRig(t, sandbox.Options{Older: older, English: older})
+			r := newRig(t, sandbox.Options{NoQueue: older, English: older})
 			r.connect("claude-ai")
 			test(t, r)
 		})
 	}
+}
+
+// withQueue runs a test, as Claude Desktop, against a node that queues messages, which an older one does not.
+func withQueue(t *testing.T, name string, test func(t *testing.T, r *rig)) {
+	as(t, name, "claude-ai", nil, test)
 }
 
 // as runs a test as the named client, once setUp, which may be nil, has had the rig.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	h "clarkcant/internal/dev/harness"
-	"clarkcant/internal/sandbox"
 	"clarkcant/internal/wire/rpc"
 )
 
@@ -114,7 +113,7 @@ func TestWhatIsToldAgain(t *testing.T) {
 		r.respond(r.Next(), `"result":{"action":"accept","content":{"answer":"yes"}}`)
 		r.result().is("model", false, "earlier reply")
 	})
-	onBoth(t, "not the warning of a reply that came by the stream", func(t *testing.T, r *rig) {
+	withQueue(t, "not the warning of a reply that came by the stream", func(t *testing.T, r *rig) {
 		c := r.practice.Seed("", 0)
 		r.practice.PersonHangsUp(c, "left over")
 		r.on("read_conversation", func(w http.ResponseWriter, request *http.Request, _ rpc.Message) {
@@ -175,10 +174,11 @@ func TestWhenAWaitEnds(t *testing.T) {
 		defer soon(t, time.Now())
 		r.wait(c).is("no-reply", false, "someone else")
 	})
-	as(t, "not at another's message, while our background work runs", "claude-code", nil, func(t *testing.T, r *rig) {
+	as(t, "at any message from the host, which may be a result", "claude-code", nil, func(t *testing.T, r *rig) {
 		c := r.ask("", "background 5m ours").conversation()
 		time.AfterFunc(time.Second, func() { r.practice.HostSays(c, "backup finished") })
-		h.Contains(t, r.wait(c).text, "backup finished", `You said: "background 5m ours"`)
+		h.Contains(t, r.wait(c).text, "backup finished", "More is to come")
+		h.Contains(t, r.wait(c).text, `You said: "background 5m ours"`)
 	})
 	as(t, "not at a leftover message, while work from before a restart runs", "claude-code", nil, func(t *testing.T, r *rig) {
 		c := r.ask("", "background 5m ours").conversation()
@@ -219,36 +219,18 @@ func TestNothingIsReadOnceATurnHasEnded(t *testing.T) {
 }
 
 func TestOtherWordsWhileOursRuns(t *testing.T) {
-	onBoth(t, "are not said to be queued because someone waits behind it", func(_ *testing.T, r *rig) {
+	withQueue(t, "are not said to be queued because someone waits behind it", func(_ *testing.T, r *rig) {
 		c := r.ask("", "slow 1h ours").conversation()
 		r.practice.PersonSays(c, "mine")
 		r.ask(c, "other words").is("", true, "still working on the previous").lacks("queued")
 	})
-	onBoth(t, "are, if it waits behind someone, although the log cannot be read", func(_ *testing.T, r *rig) {
+	withQueue(t, "are, if it waits behind someone, although the log cannot be read", func(_ *testing.T, r *rig) {
 		c := r.practice.Seed("", 0)
 		r.practice.PersonSays(c, "slow 1h mine")
 		time.AfterFunc(time.Second, func() { r.refuse("read_conversation", "FORBIDDEN: no") })
 		r.ask(c, "ours").is(working, false)
 		r.ask(c, "other words").is("", true, "queued")
 	})
-}
-
-func TestEscSparesAMessageThatWaitsBehindOurs(t *testing.T) {
-	for name, ahead := range map[string]func(*sandbox.Node, string){
-		"ours is queued": func(n *sandbox.Node, c string) { n.PersonSays(c, "slow 20s first") },
-		"ours runs":      func(n *sandbox.Node, c string) { n.PersonHangsUp(c, "left over") },
-	} {
-		as(t, name, "claude-ai", nil, func(t *testing.T, r *rig) {
-			c := r.practice.Seed("", 0)
-			ahead(r.practice, c)
-			r.begin("ask_clark", "text", "slow 30s ours", "conversationId", c)
-			time.Sleep(time.Second)
-			r.practice.PersonSays(c, "slow 20s behind")
-			r.cancelAfter(2*time.Second, "user cancelled")
-			time.Sleep(5 * time.Minute)
-			h.Contains(t, r.replies(c), " 0 cut off")
-		})
-	}
 }
 
 func TestEscOnAWait(t *testing.T) {

@@ -20,8 +20,8 @@ type storedMessage struct {
 	Cause      string `json:"cause,omitempty"`
 }
 
-// addStored adds what else was stored for us, each labelled and apart from the reply.
-func (r *result) addStored(report *session.Report) {
+// addStored adds what else was stored for us, each labelled and apart from the reply. A work's title is the start of a message.
+func (r *result) addStored(report *session.Report, withTitles bool) {
 	var all []storedMessage
 	var words []string
 	for _, earlier := range report.Unanswered {
@@ -41,6 +41,16 @@ func (r *result) addStored(report *session.Report) {
 			stored.Kind, label = "earlier-reply", "Clark's reply to an earlier message"
 		}
 		all, words = append(all, stored), append(words, label+":\n"+stored.Text)
+	}
+	for _, work := range report.FailedWork() {
+		failed := storedMessage{Kind: "failed-work", Cause: work.Cause}
+		name := word(work.ID)
+		if withTitles && work.Title != "" {
+			failed.InReplyTo = work.Title
+			name += fmt.Sprintf(" %q", work.Title)
+		}
+		all = append(all, failed)
+		words = append(words, fmt.Sprintf("The work %s did not succeed: %q. Tell the person.", name, work.Cause))
 	}
 	if len(all) > 0 {
 		var value bytes.Buffer

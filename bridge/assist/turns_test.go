@@ -206,7 +206,10 @@ func TestRepeats(t *testing.T) {
 			r.wait(c)
 			r.Send(h.Cancel(r.lastID, "Request timed out"))
 		}, true},
-		"is new after a stop": {func(r *rig, c string) { r.call("stop_reply", "conversationId", c) }, false},
+		"is new after a stop": {func(r *rig, c string) {
+			r.call("stop_reply", "conversationId", c)
+			time.Sleep(time.Second)
+		}, false},
 	} {
 		for _, named := range []bool{true, false} {
 			onBoth(t, fmt.Sprint(name, " named=", named), func(t *testing.T, r *rig) {

@@ -12,7 +12,7 @@ import (
 )
 
 func TestOtherWriters(t *testing.T) {
-	onBoth(t, "ours queues behind the person's running turn", func(t *testing.T, r *rig) {
+	withQueue(t, "ours queues behind the person's running turn", func(t *testing.T, r *rig) {
 		c := r.ask("", "hi").conversation()
 		r.practice.PersonSays(c, "slow 20s theirs")
 		got := r.ask(c, "ours").is("model", false, `"ours"`, "queued")
@@ -28,7 +28,7 @@ func TestOtherWriters(t *testing.T) {
 		r.ask(c, "ours").is(working, false)
 		h.Equal(t, "running", r.practice.Running(c), "slow 20m theirs")
 	})
-	onBoth(t, "a queued message that the person cancels is stopped when it begins", func(t *testing.T, r *rig) {
+	withQueue(t, "a queued message that the person cancels is stopped when it begins", func(t *testing.T, r *rig) {
 		c := r.practice.Seed("", 2)
 		r.practice.PersonSays(c, "slow 20s theirs")
 		id := r.begin("ask_clark", "text", "slow 1h ours", "conversationId", c)

@@ -103,6 +103,9 @@ func newClient(w *world, name string, own, network dice) *client {
 	return c
 }
 
+// cannotQueue reports whether the bridge has no route that is known to queue a message.
+func (c *client) cannotQueue() bool { return c.link.onlyMCP || c.world.options.Older }
+
 func (c *client) start() {
 	c.world.note("", "%s starts as %s, tunnel=%t onlyMCP=%t", c.name, c.kind, c.link.Tunnel, c.link.onlyMCP)
 	c.session = h.Start(c.world.t, bridge.Bridge{Filter: c.filter}, c.link.Client(), assisted)
@@ -274,7 +277,7 @@ func (c *client) finish() {
 		for range 2 {
 			c.await(call{tool: waitTool, conversation: id}, time.Minute, timedOut)
 		}
-		if c.link.onlyMCP || c.link.hangs(id) {
+		if c.cannotQueue() || c.link.hangs(id) {
 			// Only a stop that finds nothing running can then show that a message with no reply is over.
 			c.await(call{tool: stopTool, conversation: id}, time.Minute, timedOut)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -110,10 +111,18 @@ func (j *judge) judgeHandedOver() {
 		j.seen[s] = true
 	}
 	for _, s := range j.quoted(c.result.text()) {
-		if len(j.client.filter.Deny) > 0 && len(j.answeredBy(s)) == 0 && s.kind != carriedOn {
+		foreign := len(j.answeredBy(s)) == 0 && s.kind != carriedOn
+		if len(j.client.filter.Deny) > 0 && foreign && !j.mayBeOwnResult(s) {
 			j.report(notOurs, "%v", s)
 		}
 	}
+}
+
+// mayBeOwnResult reports whether the host stored a message while an approval of this client's may have been waiting.
+func (j *judge) mayBeOwnResult(s *stored) bool {
+	return s.answers == nil && slices.ContainsFunc(j.intents, func(i *intent) bool {
+		return i.in(s.conversation) && strings.HasPrefix(i.first.text, "approval") && i.first.began < s.at
+	})
 }
 
 // judgeFate checks what became of a message against what its call was told.

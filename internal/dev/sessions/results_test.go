@@ -115,7 +115,7 @@ func (j *judge) mayRefuse() bool {
 		return i.first != j.call && i.in(j.conversation) && i.posts[0].closed >= j.call.began
 	})
 	return ownRequestOpen || j.repeatsEarlierProcess() ||
-		j.client.link.onlyMCP && (j.unanswered() || j.hasBacklog(j.call.end) || slices.ContainsFunc(j.intents, j.neverAnswered))
+		j.client.cannotQueue() && (j.unanswered() || j.hasBacklog(j.call.end) || slices.ContainsFunc(j.intents, j.neverAnswered))
 }
 
 // unanswered reports whether the log showed an open message during the call: one with no reply, nor a model's to a later one.

@@ -15,6 +15,9 @@ import (
 // above the time for which the transport waits for a node that is down.
 const firstReadLimit = 20 * time.Second
 
+// BriefLimit bounds a read that the caller can do without.
+const BriefLimit = time.Second
+
 var errSilent = &rpc.Fault{Code: rpc.OutcomeUnknown, Cause: "the node did not answer a read of the conversation", Next: "Try again"}
 
 // Conversation keeps a Log up to date from the node. It is safe for concurrent use.
@@ -28,6 +31,7 @@ type Conversation struct {
 	mu       sync.Mutex
 	log      Log
 	begun    bool      // the log's End is a position to read on from
+	oldPages bool      // its pages have no cursor
 	grewAt   time.Time // when the log last gained a message
 	reads    int       // how many have begun
 	evidence evidence
@@ -58,6 +62,14 @@ func (c *Conversation) Log() Log {
 	return c.log
 }
 
+// NodeQueues reports whether the node makes a streamed message wait for a running turn. An older
+// one may end both. Nothing marks that, but the queue is older than the cursor on a page.
+func (c *Conversation) NodeQueues() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return !c.oldPages
+}
+
 // Forget lets go of the entries up to a position.
 func (c *Conversation) Forget(position int) {
 	c.mu.Lock()
@@ -80,7 +92,7 @@ func (c *Conversation) Refresh(ctx context.Context) error {
 
 // RefreshBriefly is for a caller that has something to hand over, and can do without the read.
 func (c *Conversation) RefreshBriefly(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	ctx, cancel := context.WithTimeout(ctx, BriefLimit)
 	defer cancel()
 	_ = c.refreshOnce(ctx)
 }
@@ -153,6 +165,9 @@ func (c *Conversation) add(page Page) error {
 	}
 	now := c.node.Now()
 	c.mu.Lock()
+	if len(messages) > 0 {
+		c.oldPages = page.Cursor == nil
+	}
 	added := c.log.Add(messages, page.Start, now)
 	c.begun = true
 	if len(added) > 0 {

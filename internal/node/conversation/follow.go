@@ -30,11 +30,16 @@ type Backoff struct {
 // Reset makes the next pause the shortest.
 func (b *Backoff) Reset() { b.pause = 0 }
 
+// next returns how long the next pause is.
+func (b *Backoff) next() time.Duration {
+	b.pause = min(max(firstPause, b.pause*5/4), cmp.Or(b.Longest, SlowPoll))
+	return b.pause
+}
+
 // Wait pauses, and returns false if ctx ended first.
 func (b *Backoff) Wait(ctx context.Context) bool {
-	b.pause = min(max(firstPause, b.pause*5/4), cmp.Or(b.Longest, SlowPoll))
 	select {
-	case <-time.After(b.pause):
+	case <-time.After(b.next()):
 		return true
 	case <-ctx.Done():
 		return false

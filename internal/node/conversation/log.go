@@ -49,7 +49,7 @@ func (l *Log) Add(messages []timeline.Message, start int, now time.Time) (added 
 		case entry.Kind == Said || entry.Kind == Continuation:
 			l.open = append(l.open[max(0, len(l.open)-maxOpen+1):], entry)
 		case entry.EndsTurn:
-			l.Settle(entry.Answers) // turns end in order, so an earlier message will get no reply now
+			l.Settle(entry.Answers) // only a turn that moved to a fallback model ends after a later one
 		case entry.Kind != FromHost:
 			// A task's acknowledgement needs no model, so it may come while an earlier turn runs.
 			l.closeWhere(func(prompt Entry) bool { return prompt.Position == entry.Answers })
@@ -81,19 +81,47 @@ func (l Log) After(position int) []Entry {
 // Open returns the user messages whose turns may be running, oldest first.
 func (l Log) Open() []Entry { return l.open }
 
-// MayBeBusy reports whether a turn may be running: a message is open, or one that was skipped may be.
-func (l Log) MayBeBusy() bool { return len(l.open) > 0 || l.skipped > l.settled }
-
-// SharedReply returns the reply of a turn into which the node would have steered this message.
-// That is the next one to end, if it has the same origin. A turn that was stopped may have been so before it took anything in.
-func (l Log) SharedReply(message Entry) (_ Entry, found bool) {
-	next, _ := l.first(message.Position, func(e Entry) bool { return e.EndsTurn })
-	return next, next.Answers < message.Position && next.Origin != "" && next.Origin == message.Origin && !next.outcome.stopped
+// CarryingOn returns the open messages that the host wrote to make Clark carry on.
+func (l Log) CarryingOn() []Entry {
+	return slices.DeleteFunc(slices.Clone(l.open), func(e Entry) bool { return e.Kind != Continuation })
 }
 
-// onlyOpen reports whether no turn can be running but that of the message at a position.
-func (l Log) onlyOpen(position int) bool {
-	return len(l.open) == 1 && l.open[0].Position == position && l.skipped <= l.settled
+// LatestTime returns the latest of the node's times in the log, or zero.
+func (l Log) LatestTime() (latest time.Time) {
+	for _, entry := range l.Entries {
+		if entry.At.After(latest) {
+			latest = entry.At
+		}
+	}
+	return latest
+}
+
+// Unanswered is Open without the messages that the node has steered into a turn which has ended.
+func (l Log) Unanswered() []Entry {
+	return slices.DeleteFunc(slices.Clone(l.open), func(message Entry) bool {
+		_, steered := l.SharedReply(message)
+		return steered
+	})
+}
+
+// MayBeBusy reports whether a turn may be running.
+func (l Log) MayBeBusy() bool { return len(l.open) > 0 || l.hasUnreadTurns() }
+
+// hasUnreadTurns reports whether a message that was skipped may be open.
+func (l Log) hasUnreadTurns() bool { return l.skipped > l.settled }
+
+// SharedReply returns the reply of a turn into which the node would have steered this message.
+// That is the next one to end, if it began earlier and has the same origin.
+func (l Log) SharedReply(message Entry) (_ Entry, found bool) {
+	next, found := l.first(message.Position, func(e Entry) bool { return e.EndsTurn })
+	if !found || message.alwaysWaits {
+		return Entry{}, false
+	}
+	if next.outcome.stopped {
+		return Entry{}, false // it may have been stopped before it took anything in
+	}
+	sameOrigin := next.Origin != "" && next.Origin == message.Origin
+	return next, sameOrigin && next.Answers < message.Position
 }
 
 // first returns the first entry after a position that matches.

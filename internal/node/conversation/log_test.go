@@ -33,6 +33,11 @@ func stretch(text string) []timeline.Message {
 			m.Role, m.Origin, m.Blocks[0].Content = timeline.User, "mcp", "hi"
 		case "redacted":
 			m.Role, m.Origin, m.Blocks[0].Content = timeline.User, "mcp", "h[redacted]"
+		case "voice":
+			m.Role, m.Origin, m.Surface = timeline.User, "person", timeline.Voice
+		case "files":
+			m.Role, m.Origin = timeline.User, "person"
+			m.Blocks = append(m.Blocks, timeline.Block{Type: timeline.Attachment})
 		case "continue":
 			m.Role, m.HostWritten = timeline.User, []byte(`{"kind":"host-continuation","version":1}`)
 		case "reply":
@@ -140,11 +145,23 @@ func TestAnOpenMessageOutlastsForgetting(t *testing.T) {
 	h.Equal(t, "answers", log.Add(stretch("reply@1"), log.End, time.Time{})[0].Answers, 1)
 }
 
-func TestOnlyOpen(t *testing.T) {
-	for text, want := range map[string]bool{"ours@1": true, "ours@1 user@2": false, "ours@1 reply@1": false, "ours@1 reply@1 user@2": false} {
-		h.Equal(t, text, logOf(text, 0).onlyOpen(1), want)
+func TestUnanswered(t *testing.T) {
+	for text, want := range map[string]string{
+		"ours@1 user@2":                      "[1 2]",
+		"ours@1 reply@1":                     "[]",
+		"user@1 ours@2 user@3 reply@1":       "[2]", // the person's second message joined their first
+		"user@1 ours@2 user@3 stopped@1":     "[2 3]",
+		"user@1 ours@2 voice@3 reply@1":      "[2 3]",
+		"user@1 ours@2 files@3 reply@1":      "[2 3]",
+		"user@1 record@2 user@2 reply@1":     "[3]",
+		"mcp@1 user@2 ours@3 user@4 reply@1": "[2 4]",
+	} {
+		positions := []int{}
+		for _, entry := range logOf(text, 0).Unanswered() {
+			positions = append(positions, entry.Position)
+		}
+		h.Equal(t, text, fmt.Sprint(positions), want)
 	}
-	h.Equal(t, "after a stretch that was skipped", logOf("ours@1", 500).onlyOpen(501), false)
 }
 
 func TestTheHostsWordsAreNobodysMessage(t *testing.T) {

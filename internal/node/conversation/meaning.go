@@ -35,6 +35,8 @@ type Entry struct {
 	// Quote is the start of its words.
 	Origin, Quote string
 	words         fingerprint
+	// alwaysWaits marks a user message that the node never steers: one that is not bare, typed text.
+	alwaysWaits bool
 
 	// Answers is the position of the message that a reply answers, or 0 if that was not read.
 	Answers int
@@ -58,12 +60,20 @@ type Stored struct {
 	Raw []byte
 }
 
+// isRecord reports whether the message is the host's record of what became of a question or an approval.
+func (s Stored) isRecord() bool {
+	return s.Kind == FromHost && slices.ContainsFunc(s.Message.Blocks, func(block timeline.Block) bool {
+		return block.Args.ApprovalID != "" || block.Args.QuestionID != ""
+	})
+}
+
 // interpret says what the log's next message is.
 func (l *Log) interpret(message timeline.Message, position int) Entry {
 	entry := Entry{Position: position, Kind: FromHost, At: Instant(message.CreatedAt)}
 	if message.Role == timeline.User {
 		text := words(message)
 		entry.Kind, entry.Origin, entry.Quote, entry.words = Said, message.Origin, Quote(text), fingerprintOf(text)
+		entry.alwaysWaits = !isBareText(message) || l.endsInAnswerRecord()
 		if message.ByHost() {
 			entry.Kind = Continuation
 		}
@@ -92,6 +102,18 @@ func (l *Log) interpret(message timeline.Message, position int) Entry {
 	return entry
 }
 
+func isBareText(message timeline.Message) bool {
+	if message.ByHost() || message.Surface == timeline.Voice {
+		return false
+	}
+	return !slices.ContainsFunc(message.Blocks, func(block timeline.Block) bool { return block.Type != timeline.TextBlock })
+}
+
+// endsInAnswerRecord reports whether the next user message may be the words of an answer to a question.
+func (l *Log) endsInAnswerRecord() bool {
+	return len(l.Entries) > 0 && l.Entries[len(l.Entries)-1].closedQuestion != ""
+}
+
 // promptStamped finds the user message with that time. It prefers an open one, since two can share a millisecond.
 func (l *Log) promptStamped(at time.Time) (_ Entry, found bool) {
 	matches := func(e Entry) bool {
@@ -113,25 +135,19 @@ func (e Entry) CameBy(origin string) bool { return e.Origin == "" || e.Origin ==
 
 // Says reports whether the entry is a user message with that text.
 func (e Entry) Says(text string) bool {
-	if e.words.partial {
-		text = text[:min(len(text), e.words.length)]
-	}
-	return e.Kind == Said && len(text) == e.words.length && maphash.String(seed, text) == e.words.hash
+	return e.Kind == Said && len(text) == e.words.length && e.words == fingerprintOf(text)
 }
 
 // fingerprint recognises a text without keeping it.
 type fingerprint struct {
 	hash   uint64
 	length int
-	// partial says that it covers only what stood before a secret that the node took out.
-	partial bool
 }
 
 var seed = maphash.MakeSeed()
 
 func fingerprintOf(text string) fingerprint {
-	start, _, redacted := strings.Cut(text, timeline.Redacted)
-	return fingerprint{maphash.String(seed, start), len(start), redacted}
+	return fingerprint{maphash.String(seed, text), len(text)}
 }
 
 // LoneQuestion returns the question's id if the message is only a question card.

@@ -8,7 +8,8 @@
 //   - log.go and meaning.go: a window of stored messages, and what each means.
 //   - status.go: where a message of ours stands, as a pure function of the facts.
 //   - conversation.go and turn.go: gathering those facts from the node.
-//   - job.go: the end of work that goes on after its turn.
+//   - activity.go and watch.go: the work and the approvals that outlast a turn.
+//   - sequel.go: following those to their end, for one turn.
 //
 // Package session adds what an AI client needs on top of these.
 package conversation
@@ -35,6 +36,8 @@ type Node interface {
 	// LastRefused returns when a connection was last refused, and whether that shows
 	// that the node was off. The port may instead be a tunnel's.
 	LastRefused() (at time.Time, nodeWasOff bool)
+	// Redact returns text as a read of it would, with our own credentials hidden.
+	Redact(text string) string
 	// Now returns the time by the node's clock.
 	Now() time.Time
 }

@@ -55,6 +55,21 @@ func Cause(reply []timeline.Message) string {
 	return cmp.Or(timeline.Failure(reply), timeline.Reply(reply))
 }
 
+// HandedOver reports whether the node took the message for work, whose result it stores later.
+func (t *Turn) HandedOver() bool {
+	status := t.Status()
+	if timeline.HostCommand(status.Resolution) {
+		return IsBackgroundCommand(t.Quote())
+	}
+	return status.State == Deferred && !status.AwaitsReply()
+}
+
+// IsBackgroundCommand reports whether text is "/background" and a request.
+func IsBackgroundCommand(text string) bool {
+	words := strings.Fields(text)
+	return len(words) > 1 && strings.EqualFold(words[0], "/background")
+}
+
 // CommandAdvice explains a message that the node took for a command to its app, so that
 // no model ran. refused says that the node certainly did not understand it. For any
 // other message, and for a slash command that needs no app, the advice is nil.

@@ -59,6 +59,8 @@ type Status struct {
 	// Caveat is what the stored reply warns of, and Others holds what the node answered that we do not know.
 	Caveat string
 	Others rawjson.Object
+	// WorkID names the background work that the message became, if the node said.
+	WorkID string
 	// Steered says that the message joined another turn, whose reply is its own too.
 	Steered bool
 	// Queued says that another turn ended while it waited.
@@ -92,6 +94,8 @@ type request struct {
 	working bool
 	// readsBefore is how many reads of the log had begun when it ended.
 	readsBefore int
+	// settledBefore is how far the log was settled by then.
+	settledBefore int
 	// response has no Reply; outcome is what that said.
 	response Response
 	outcome  outcome
@@ -118,7 +122,7 @@ type evidence struct {
 
 func (f facts) status() Status {
 	response := f.request.response
-	s := Status{Resolution: response.Resolution, TaskID: response.TaskID, AppIntent: response.AppIntent, Others: response.Others}
+	s := Status{Resolution: response.Resolution, TaskID: response.TaskID, WorkID: response.WorkID, AppIntent: response.AppIntent, Others: response.Others}
 	if err := f.request.err; err != nil && !mayHaveArrived(err) {
 		s.State, s.Err = NotSent, err
 		return s
@@ -180,12 +184,23 @@ func (f facts) unlessLost(s Status) Status {
 		s.State, s.Err = Lost, ErrNeverArrived
 	case wentDown:
 		s.State, s.Err = Lost, ErrNodeWentDown
-	case foundIdle, s.MessageAt > 0 && s.MessageAt <= f.log.settled:
+	case foundIdle, f.overtaken(s.MessageAt):
 		s.State, s.Err = Lost, ErrNotRunning
 	default:
 		s.MayHaveRestarted = refused
 	}
 	return s
+}
+
+// overtaken reports whether a later turn has ended since our request did. While the request is open
+// that proves nothing, since a turn that moves to a fallback model lets a later one go first.
+func (f facts) overtaken(messageAt int) bool {
+	if messageAt == 0 || !f.request.ended() {
+		return false
+	}
+	// The node's answer that it steered the message shows that no turn of its own is running.
+	isNew := f.log.settled > f.request.settledBefore || f.request.answered()
+	return isNew && f.log.settled >= messageAt
 }
 
 func (f facts) readSinceRequest() bool {

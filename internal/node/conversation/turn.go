@@ -49,7 +49,7 @@ func (c *Conversation) Start(via Sender, message Message) *Turn {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t := c.newTurnLocked(c.log.End)
-	t.message = Message{Text: message.Text, Question: message.Question, Attachments: message.Attachments}
+	t.message = Message{Text: c.node.Redact(message.Text), Question: message.Question, Attachments: message.Attachments}
 	go t.send(via, message)
 	return t
 }
@@ -65,8 +65,13 @@ func (c *Conversation) Adopt(message Entry) *Turn {
 	return t
 }
 
-// LocalTime turns one of the node's times into our own clock's.
-func (c *Conversation) LocalTime(at time.Time) time.Time { return time.Now().Add(at.Sub(c.node.Now())) }
+// LocalTime turns one of the node's times into our own clock's, to within seconds. It serves only to say how long ago that was.
+func (c *Conversation) LocalTime(at time.Time) time.Time {
+	if at.IsZero() {
+		return at
+	}
+	return time.Now().Add(at.Sub(c.node.Now()))
+}
 
 func (c *Conversation) newTurnLocked(before int) *Turn {
 	t := &Turn{conversation: c, Began: time.Now(), Before: before, awaitedAt: time.Now(),
@@ -122,12 +127,25 @@ func (t *Turn) send(via Sender, message Message) {
 	response.Reply = nil
 	t.request.response = response
 	t.request.err, t.request.endedAt, t.request.readsBefore = err, time.Now(), c.reads
+	t.request.settledBefore = c.log.settled
 	if t.waiters == 0 && textLength(t.reply) > keptReply && c.evidence.unreadable == nil {
 		t.reply = nil
 	}
-	if !t.statusLocked().AwaitsReply() {
+	switch {
+	case !t.statusLocked().AwaitsReply():
 		t.Close()
+	case err != nil && t.life.Err() == nil && t.waiters == 0:
+		t.timer.Reset(0) // a waiter would read by itself
 	}
+}
+
+// pauseLocked is the time until the next read. Reads come quickly after the request has broken,
+// since a node that crashed refuses connections only until it is back.
+func (t *Turn) pauseLocked() time.Duration {
+	if t.request.err == nil {
+		return refreshEvery
+	}
+	return min(max(time.Since(t.request.endedAt), firstPause), refreshEvery)
 }
 
 // noteReadLocked follows each read of the log, and reports whether the turn has no more to learn from it.
@@ -139,7 +157,7 @@ func (t *Turn) noteReadLocked() (done bool) {
 			t.awaitedAt = f.evidence.readAt
 		}
 		if t.life.Err() == nil && f.evidence.unreadable == nil {
-			t.timer.Reset(refreshEvery)
+			t.timer.Reset(t.pauseLocked())
 		}
 		return false
 	}

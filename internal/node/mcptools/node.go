@@ -136,7 +136,9 @@ func (n *Node) Send(ctx context.Context, id string, message conversation.Message
 
 // cardLine begins the line of any block that the node's text gives only in part.
 // It is compiled at its first use, which keeps it out of the launch.
-var cardLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[(question |approval |artifact|[a-z-]+-card)`) })
+var cardLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\[(question |approval |tool |artifact|[a-z-]+-card)`)
+})
 
 // responseOf reads the result of ask_clark. Only the log has a failure's cause, a host
 // command's answer and the fields of a card, so the text is complete only without those.
@@ -209,6 +211,9 @@ func (n *Node) Origin() string { return Origin }
 
 // LastRefused implements conversation.Node.
 func (n *Node) LastRefused() (time.Time, bool) { return n.link.LastRefused() }
+
+// Redact implements conversation.Node.
+func (n *Node) Redact(text string) string { return n.link.RedactText(text) }
 
 // Now implements conversation.Node.
 func (n *Node) Now() time.Time { return n.link.Now() }

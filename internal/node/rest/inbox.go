@@ -30,12 +30,13 @@ type Waiting struct {
 	RequestedAt, ExpiresAt  string
 	QuestionID, Prompt      string
 	ApprovalID, Description string
-	Command                 string
+	TaskID, Command         string
 }
 
 // Notice is something that the node wants the person to know.
 type Notice struct {
 	NoticeID, Severity, Title, Body string
+	Category                        string
 	CreatedAt, ReadAt, SnoozedUntil string
 	ConversationID                  string
 	Subject                         Subject

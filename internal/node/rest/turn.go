@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"clarkcant/internal/node/conversation"
@@ -56,6 +54,9 @@ func (t Turns) Origin() string { return cmp.Or(t.Node.Surface, Origin) }
 // LastRefused implements conversation.Node.
 func (t Turns) LastRefused() (time.Time, bool) { return t.Node.Client.LastRefused() }
 
+// Redact implements conversation.Node.
+func (t Turns) Redact(text string) string { return t.Node.Client.RedactText(text) }
+
 // Now implements conversation.Node.
 func (t Turns) Now() time.Time { return t.Node.Client.Now() }
 
@@ -65,15 +66,9 @@ func (t Turns) Send(ctx context.Context, id string, message conversation.Message
 	if err != nil {
 		return response, err
 	}
-	ctx, withdraw := context.WithCancelCause(ctx)
-	defer withdraw(nil)
-	keep := context.AfterFunc(message.MaySend, func() { withdraw(context.Cause(message.MaySend)) })
-	defer keep()
-	var left atomic.Bool
+	request.MaySend = message.MaySend
 	written := sync.OnceFunc(message.OnSent)
 	ctx = transport.WithTraffic(ctx, func(sent int64) {
-		keep()
-		left.Store(true)
 		if sent == int64(len(request.Body)) {
 			written()
 		}
@@ -84,9 +79,6 @@ func (t Turns) Send(ctx context.Context, id string, message conversation.Message
 		body, err = t.Node.exchange(ctx, request)
 	} else if body, err = t.stream(ctx, request, message.OnEvent); err == nil {
 		response, err = readDone(body)
-	}
-	if _, isFault := errors.AsType[*rpc.Fault](err); err != nil && !isFault && left.Load() {
-		err = brokenOff(err.Error()) // withdrawn just too late
 	}
 	if err == nil && t.OnAnswer != nil {
 		t.OnAnswer(body)

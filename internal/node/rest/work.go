@@ -17,6 +17,10 @@ type Work struct {
 // Active reports whether the work is queued or running.
 func (w Work) Active() bool { return w.State == "queued" || w.State == "running" }
 
+// IsTerminal reports whether the entry is a shell that the person has open. The node
+// lists one as running for as long as it is open, and stopping it kills the shell.
+func (w Work) IsTerminal() bool { return w.Kind == "terminal" }
+
 // WorkList is the body of GET /work, newest first.
 type WorkList struct {
 	Work []Work

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"clarkcant/internal/node/conversation"
-	"clarkcant/internal/node/timeline"
 )
 
 // approvalWait is how long a call stays for the person's decision. Its client may not have told them yet.
@@ -25,10 +24,14 @@ const (
 	OwnTurn
 	// CarryingOn is a turn that the host began, as after an approval.
 	CarryingOn
-	// DeferredResult is that of a task, or of a turn that our message joined.
-	DeferredResult
-	// BackgroundResult is that of background work, which stores nothing else on its way.
-	BackgroundResult
+	// SharedReply is that of a turn which our message joined.
+	SharedReply
+	// WorkResult is that of work which the node lists as running.
+	WorkResult
+	// UnconfirmedResult is that of work which the node took, and does not show.
+	UnconfirmedResult
+	// NextStep is what may follow an approval or some work that has only just gone.
+	NextStep
 	// Approval is the person's decision.
 	Approval
 	// OtherMessage is someone else's, and has no reply. We do not wait for that.
@@ -50,6 +53,7 @@ func (s *Session) Collect(ctx context.Context, id string) Report {
 	if ready {
 		// What is at hand must not wait for a connection that may be silent.
 		r.RefreshBriefly(ctx)
+		r.lookBriefly(ctx, false)
 		if _, done := r.progress(time.Now(), nil); done {
 			return r.report(ctx, nil, nil)
 		}
@@ -60,11 +64,7 @@ func (s *Session) Collect(ctx context.Context, id string) Report {
 	for err := range r.Follow(ctx, conversation.QuickPoll) {
 		if err == nil {
 			r.takeUp()
-			r.noteJobs(ctx)
-			if first {
-				r.adoptJobs(ctx)
-			}
-			err = r.checkJobs(ctx)
+			err = r.lookUnlessBusy(ctx)
 		}
 		if ctx.Err() == nil || first {
 			failure, first = err, false
@@ -78,6 +78,18 @@ func (s *Session) Collect(ctx context.Context, id string) Report {
 		}
 	}
 	return r.report(ctx, nil, failure)
+}
+
+// lookUnlessBusy leaves the look for later while a turn of ours is running.
+func (r *record) lookUnlessBusy(ctx context.Context) error {
+	r.session.mu.Lock()
+	busy := r.runningLocked() != nil
+	r.session.mu.Unlock()
+	if busy {
+		return nil
+	}
+	r.noteEndedTurns()
+	return r.look(ctx)
 }
 
 // takeUp serves a client that has restarted, and waits for a reply that this process knows nothing of.
@@ -123,13 +135,22 @@ func (r *record) progress(began time.Time, failure error) (running *turn, done b
 
 // hasNewsLocked reports whether there is something worth ending a wait for.
 func (r *record) hasNewsLocked() bool {
-	if r.unseenLocked() != nil || len(r.unanswered) > 0 {
+	activity := r.watch.Activity()
+	switch {
+	case !r.begun:
+		return false
+	case r.unseenLocked() != nil:
+		return true
+	case slices.ContainsFunc(r.untoldEndsLocked(activity), isFailure):
+		return true
+	case len(r.untoldApprovalsLocked(activity)) > 0:
 		return true
 	}
-	// A receipt is followed by what it is for, and another's message is not the result of our background work.
+	// A receipt is handed over together with what follows it.
 	expected, _ := r.expectedLocked()
-	return r.begun && slices.ContainsFunc(r.newsLocked(r.Log(), nil).given, func(e conversation.Entry) bool {
-		return e.Kind != conversation.FromHost || r.ours.has(e.Position) || (expected != CarryingOn && expected != BackgroundResult)
+	moreFollows := expected == CarryingOn || activity.Changing
+	return slices.ContainsFunc(r.newsLocked(r.Log(), nil).given, func(e conversation.Entry) bool {
+		return e.Kind != conversation.FromHost || !moreFollows
 	})
 }
 
@@ -148,21 +169,23 @@ func (r *record) expectedLocked() (_ Expected, since time.Time) {
 	if t := r.runningLocked(); t != nil {
 		return OwnTurn, t.Began
 	}
-	if i := slices.IndexFunc(log.Open(), func(e conversation.Entry) bool { return e.Kind == conversation.Continuation }); i >= 0 {
-		return CarryingOn, r.LocalTime(log.Open()[i].At)
+	if open := log.CarryingOn(); len(open) > 0 {
+		return CarryingOn, r.LocalTime(open[0].At)
 	}
 	if i := slices.IndexFunc(r.turns, func(t *turn) bool { return t.Status().AwaitsReply() }); i >= 0 {
-		return DeferredResult, r.turns[i].Began
+		return SharedReply, r.turns[i].Began
+	}
+	activity := r.watch.Activity()
+	if running := activity.Running(); len(running) > 0 {
+		return WorkResult, r.LocalTime(running[len(running)-1].Started)
 	}
 	switch {
-	case slices.ContainsFunc(r.jobs, func(job *conversation.Job) bool { return job.IsTask }):
-		return DeferredResult, r.jobs[0].Began
-	case len(r.jobs) > 0:
-		return BackgroundResult, r.jobs[0].Began
-	case slices.ContainsFunc(log.Cards, func(card timeline.Block) bool {
-		return card.Type == timeline.ApprovalCard && !card.Expired(r.session.Node.Now())
-	}):
+	case activity.Unconfirmed:
+		return UnconfirmedResult, time.Time{}
+	case len(activity.Approvals) > 0:
 		return Approval, time.Time{}
+	case activity.Changing:
+		return NextStep, time.Time{}
 	case slices.ContainsFunc(log.Open(), func(e conversation.Entry) bool { return !r.ours.has(e.Position) }):
 		return OtherMessage, time.Time{}
 	}

@@ -22,9 +22,10 @@ type delivery struct {
 	status  conversation.Status
 	// told are the subject and the earlier turns that it speaks of.
 	told []*turn
-	// These were taken from the record, and go back if the report does not arrive.
-	unanswered []Unanswered
-	caveats    []string
+	// events are the approvals and the ends of work that it is the first to tell of.
+	events []event
+	// caveats were taken from the record, and go back if the report does not arrive.
+	caveats []string
 }
 
 // report hands over what the client has not seen. It is about t, or else about the turn that is most news.
@@ -34,7 +35,6 @@ func (r *record) report(ctx context.Context, t *turn, failure error) Report {
 	defer cancel(nil)
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(time.Second/2, func() { cancel(context.Cause(ctx)) }) })()
 
-	r.noteJobs(extended)
 	report := Report{Conversation: r.ID, Err: failure}
 	d := r.claim(t, &report)
 	if d.subject != nil && d.status.State != conversation.Running {
@@ -42,7 +42,7 @@ func (r *record) report(ctx context.Context, t *turn, failure error) Report {
 	}
 	if len(d.given) > 0 {
 		r.addStored(extended, d, &report)
-	} else if d.subject == nil && len(report.Unanswered) == 0 && failure == nil {
+	} else if d.subject == nil && !report.HasNews() && failure == nil {
 		report.Delivered = r.lastReply(extended)
 	}
 	if len(d.counted) > 0 && !r.session.OwnOnly {
@@ -76,8 +76,7 @@ func (r *record) claim(t *turn, report *Report) *delivery {
 		d.told = append(d.told, t)
 	}
 
-	d.unanswered, r.unanswered = r.unanswered, nil
-	report.Unanswered = slices.Clone(d.unanswered)
+	r.claimEventsLocked(d, report)
 	for _, earlier := range r.turns {
 		if status := earlier.Status(); status.Err != nil && earlier.callers == 0 && !r.seenLocked(earlier, status) {
 			report.Unanswered = append(report.Unanswered, Unanswered{earlier.Quote(), status.Err.Error()})
@@ -89,10 +88,28 @@ func (r *record) claim(t *turn, report *Report) *delivery {
 	report.Caveats = slices.Clone(d.caveats)
 	if len(log.Cards) > 0 {
 		report.Open = timeline.OpenCards([]timeline.Message{{Blocks: log.Cards}}, r.session.Node.Now())
+		report.Open = slices.DeleteFunc(report.Open, func(card timeline.Block) bool {
+			return slices.Contains(report.Activity.Decided, card.ApprovalID)
+		})
 	}
 	report.Expected, report.Since = r.expectedLocked()
-	report.WorkHidden = slices.ContainsFunc(r.jobs, (*conversation.Job).Hidden)
 	return d
+}
+
+func (r *record) claimEventsLocked(d *delivery, report *Report) {
+	activity := r.watch.Activity()
+	report.Activity = activity
+	report.Ended = r.untoldEndsLocked(activity)
+	report.NewApprovals = r.untoldApprovalsLocked(activity)
+	for _, work := range report.Ended {
+		d.events = append(d.events, endOf(work))
+	}
+	for _, approval := range report.NewApprovals {
+		d.events = append(d.events, requestOf(approval))
+	}
+	for _, e := range d.events {
+		r.toldOf[e] = true
+	}
 }
 
 func (r *record) markToldLocked(t *turn, status conversation.Status) {
@@ -119,7 +136,9 @@ func (r *record) takeBack(d *delivery) {
 	r.session.mu.Lock()
 	defer r.session.mu.Unlock()
 	r.delivered = r.delivered.without(d.covered...)
-	r.unanswered = append(d.unanswered, r.unanswered...)
+	for _, e := range d.events {
+		delete(r.toldOf, e)
+	}
 	r.caveats = append(d.caveats, r.caveats...)
 	for _, t := range d.told {
 		if t != d.subject || d.status.State != conversation.Running {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"time"
 
 	"clarkcant/internal/node/conversation"
@@ -18,6 +19,9 @@ type Report struct {
 	Stored []conversation.Stored
 	// Unanswered holds our earlier messages that got no reply, unknown to the client.
 	Unanswered []Unanswered
+	// Ended holds the conversation's work whose end the client has not heard of, and NewApprovals the like for approvals.
+	Ended        []conversation.Work
+	NewApprovals []conversation.Approval
 	// Caveats are warnings about a reply that was given before the log showed them, such as a fallback model.
 	Caveats []string
 	// Unread counts other people's messages, and any backlog.
@@ -30,8 +34,8 @@ type Report struct {
 	// Expected is what else may come, and Since when it began, if that is known.
 	Expected Expected
 	Since    time.Time
-	// WorkHidden says that the node does not show whether the expected work is running.
-	WorkHidden bool
+	// Activity is what the latest look at the node's work and approvals found.
+	Activity conversation.Activity
 	// Err is the latest failure to read the log.
 	Err error
 
@@ -56,10 +60,22 @@ type Unanswered struct{ Quote, Cause string }
 // Unread is a number of messages, the first of which follows the position After.
 type Unread struct{ Count, After int }
 
+// FailedWork returns the part of Ended that did not succeed.
+func (r *Report) FailedWork() []conversation.Work {
+	return slices.DeleteFunc(slices.Clone(r.Ended), func(work conversation.Work) bool { return !isFailure(work) })
+}
+
+// HasNews reports whether there is anything to hand over besides the Turn.
+func (r *Report) HasNews() bool {
+	return len(r.Stored) > 0 || len(r.Unanswered) > 0 || len(r.FailedWork()) > 0
+}
+
 // Absorb takes over what an earlier Report held besides its Turn, for a caller that hands over both as one.
 func (r *Report) Absorb(earlier Report) {
 	r.Stored = append(earlier.Stored, r.Stored...)
 	r.Unanswered = append(earlier.Unanswered, r.Unanswered...)
+	r.Ended = append(earlier.Ended, r.Ended...)
+	r.NewApprovals = append(earlier.NewApprovals, r.NewApprovals...)
 	r.Caveats = append(earlier.Caveats, r.Caveats...)
 	if earlier.Unread.Count > 0 {
 		r.Unread = Unread{Count: earlier.Unread.Count + r.Unread.Count, After: earlier.Unread.After}

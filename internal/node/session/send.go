@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"clarkcant/internal/node/conversation"
@@ -28,6 +29,7 @@ var (
 	ErrOwnTurnRunning = errors.New("Clark is still working on the previous message in this conversation")
 	ErrOwnTurnQueued  = errors.New("the previous message in this conversation may still be queued behind someone else's turn")
 	ErrCannotQueue    = errors.New("a message in this conversation has no reply yet, a new one could cut that off, and the gateway does not pass on the route that queues")
+	ErrNoQueue        = errors.New("a message in this conversation has no reply yet, a new one could cut that off, and the node may be too old to queue")
 	ErrAlreadySent    = errors.New("Clark already has this very message, sent before a restart or from another window")
 	ErrTooManyTurns   = errors.New("Clark is already working on too many messages from this client")
 )
@@ -72,28 +74,40 @@ func (s *Session) Send(ctx context.Context, id string, message Message) Report {
 	}
 
 	failure := r.await(ctx, t)
-	r.checkJobsBriefly(ctx)
 	report := r.report(ctx, t, failure)
 	report.Joined = joined
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t.callers--
-	if t.first && errors.Is(report.Turn.Err, ErrCannotQueue) && !s.OwnOnly {
+	unqueued := errors.Is(report.Turn.Err, ErrCannotQueue) || errors.Is(report.Turn.Err, ErrNoQueue)
+	if t.first && unqueued && !s.OwnOnly {
 		// The client is told to wait, and what is in its way may be its own message from before a restart.
 		r.adoptNewestLocked(r.Log().Open())
 	}
 	return report
 }
 
-// await waits for a turn, and then reads what its answer leaves out: the turns that ended ahead
-// of a queued one, and the closing card's warning, such as that a fallback model answered.
+// await waits for a turn, and then reads what its answer leaves out: the turns that ended ahead of a queued one,
+// the closing card's warning, such as that a fallback model answered, and any work that Clark began.
 func (r *record) await(ctx context.Context, t *turn) (failure error) {
 	failure = t.Wait(ctx, r.session.Limited)
-	// Where the read would double the cost of the call, the warning waits for the next call's read.
-	cheap := time.Since(t.Began) >= quickTurn && !t.HoldsLongReply()
-	if t.Status().State != conversation.Running && (t.streamed || cheap) {
+	if t.Status().State == conversation.Running {
+		return failure
+	}
+	// Where the reads would double the cost of the call, their news waits for the next call.
+	tookAWhile := time.Since(t.Began) >= quickTurn
+	var listed bool
+	var reads sync.WaitGroup
+	if tookAWhile {
+		brief, cancel := context.WithTimeout(ctx, conversation.BriefLimit)
+		defer cancel()
+		reads.Go(func() { listed = r.watch.ListsWork(brief) })
+	}
+	if t.streamed || (tookAWhile && !t.HoldsLongReply()) {
 		r.RefreshBriefly(ctx)
 	}
+	reads.Wait()
+	r.lookBriefly(ctx, listed)
 	return failure
 }
 
@@ -143,7 +157,7 @@ func (r *record) begin(message Message, unread error) (_ *turn, joined bool, _ e
 	if errors.Is(unread, conversation.ErrNoLog) {
 		unread = nil
 	}
-	if unread == nil && !r.begun {
+	if unread == nil {
 		r.adoptSameLocked(log, message.Text)
 	}
 
@@ -156,7 +170,7 @@ func (r *record) begin(message Message, unread error) (_ *turn, joined bool, _ e
 		return nil, false, ErrAlreadySent
 	case repeated != nil && !readFurther:
 		repeated.callers++
-		repeated.cancelled = false
+		repeated.letRunLocked()
 		return repeated, true, nil
 	case open >= 0 && r.turns[open].MayBeQueued():
 		return nil, false, ErrOwnTurnQueued
@@ -178,7 +192,7 @@ func (r *record) begin(message Message, unread error) (_ *turn, joined bool, _ e
 	r.beginAtLocked(log.End)
 	r.dropSeenLocked(message)
 	s.openRequests.Add(1)
-	t.Turn = r.Start(route{s, t.streamed}, message.Message)
+	t.Turn = r.Start(route{s, t.streamed, r.NodeQueues()}, message.Message)
 	r.turns = append(r.turns, t)
 	return t, false, nil
 }
@@ -187,7 +201,7 @@ func (r *record) begin(message Message, unread error) (_ *turn, joined bool, _ e
 func (r *record) repeatedLocked(message Message) *turn {
 	same := identity{text: message.Text, question: message.Question}
 	for _, t := range slices.Backward(r.turns) {
-		if t.sent != same && t.asked != same && (t.Adopted == nil || !t.Adopted.Says(message.Text)) {
+		if t.sent != same && t.asked != same && (t.Adopted == nil || !t.Adopted.Says(r.session.Node.Redact(message.Text))) {
 			continue
 		}
 		if status := t.Status(); !t.stopped && message.WrittenAt.After(t.repeatableFrom) && r.isRetryLocked(t, status, message.WrittenAt) {
@@ -217,25 +231,38 @@ func (r *record) isRetryLocked(t *turn, status conversation.Status, writtenAt ti
 func (r *record) beginAtLocked(position int) {
 	if !r.begun {
 		r.begun = true
+		r.historyEnd = position
+		r.historyTime = r.Log().LatestTime()
 		r.delivered = r.delivered.with(span{0, position})
 	}
 }
 
-// adoptSameLocked takes an open message with these words for ours, unless it was steered into a turn that has ended.
+// adoptSameLocked takes an unanswered message with these words for ours, if it is older than this session's part in the conversation.
 func (r *record) adoptSameLocked(log conversation.Log, text string) {
-	origin := r.session.Node.Origin()
-	for _, entry := range log.Open() {
-		if _, steered := log.SharedReply(entry); !steered && entry.CameBy(origin) && entry.Says(text) {
+	node := r.session.Node
+	for _, entry := range log.Unanswered() {
+		if r.begun && entry.Position > r.historyEnd {
+			return
+		}
+		if entry.CameBy(node.Origin()) && entry.Says(node.Redact(text)) {
 			r.adoptLocked(entry)
 			return
 		}
 	}
 }
 
-// adoptLocked takes a message that an earlier process may have sent for ours.
+// adoptLocked takes a message that an earlier process may have sent for ours, unless a turn has it already.
 func (r *record) adoptLocked(message conversation.Entry) {
-	r.beginAtLocked(message.Position)
-	r.turns = append(r.turns, &turn{Turn: r.Adopt(message)})
+	if slices.ContainsFunc(r.turns, func(t *turn) bool { return t.Status().MessageAt == message.Position }) {
+		return
+	}
+	if !r.begun {
+		r.beginAtLocked(message.Position)
+		r.historyEnd = r.Log().End
+	}
+	adopted := &turn{Turn: r.Adopt(message)}
+	r.turns = append(r.turns, adopted)
+	slices.SortStableFunc(r.turns, func(a, b *turn) int { return a.Before - b.Before })
 }
 
 // dropSeenLocked lets go of what the client has dealt with. A turn that got no
@@ -264,12 +291,17 @@ const oursKept = 200
 type route struct {
 	session  *Session
 	streamed bool
+	// queues says that the node is known to queue a streamed message.
+	queues bool
 }
 
 func (r route) Send(ctx context.Context, id string, message conversation.Message) (conversation.Response, error) {
 	defer r.session.openRequests.Add(-1)
 	if !r.streamed {
 		return r.session.Node.Send(ctx, id, message)
+	}
+	if !r.queues {
+		return conversation.Response{}, ErrNoQueue
 	}
 	response, err := r.session.Stream.Send(ctx, id, message)
 	if rpc.RouteClosed(err) {

@@ -31,7 +31,7 @@ type Options struct {
 	Node Node
 	// Stream never cuts off a turn: the node runs the message, queues it or steers it.
 	Stream conversation.Sender
-	Work   conversation.WorkSource
+	Work   conversation.ActivitySource
 	// OwnOnly keeps everything but this session's own turns from the client.
 	OwnOnly bool
 	// Limited reports whether callers' contexts bound their waits. If they do
@@ -63,17 +63,20 @@ type record struct {
 
 	// begun says that the client has written or waited here. What was stored before that is not news.
 	begun bool
+	// historyEnd is the position at which it did so, and historyTime the node's latest time by then.
+	historyEnd  int
+	historyTime time.Time
 	// delivered holds the positions that the client has been given, or told the count of.
 	delivered spans
 	// ours holds the positions of our messages, and of what the host stored for them.
 	ours spans
 	// turns are oldest first. One that the client has seen end is dropped when the next begins.
 	turns []*turn
-	jobs  []*conversation.Job
-	// endedWork names the work that was taken for a job's, on a node that does not list its work.
-	endedWork []string
-	// unanswered holds the jobs that ended without a result, until the client is told.
-	unanswered []Unanswered
+	watch *conversation.Watch
+	// toldOf holds the approvals and the ends of work that the client has heard of.
+	toldOf map[event]bool
+	// workingFor is our first turn whose work may still be going on, or nil.
+	workingFor *turn
 	// caveats hold what the log has since shown about replies that were already given.
 	caveats []string
 }
@@ -100,9 +103,10 @@ type turn struct {
 	repeatableFrom time.Time
 	// stopped says that the client stopped it, so the same message again is a new one.
 	stopped bool
-	// cancelled says that it is to be stopped as soon as it leaves the node's queue.
-	cancelled bool
-	hasJob    bool
+	// cancelStop, if set, calls off the stop that waits for a safe moment.
+	cancelStop context.CancelFunc
+	// workNoted says that it has ended, and any work that it began is watched.
+	workNoted bool
 }
 
 // New returns a Session, which the caller closes.
@@ -159,7 +163,8 @@ func (s *Session) hold(id string, open func(conversation.Node, string) *conversa
 	r := s.records[id]
 	if r == nil {
 		s.forgetOldestLocked()
-		r = &record{Conversation: open(s.Node, id), session: s}
+		r = &record{Conversation: open(s.Node, id), session: s, toldOf: map[event]bool{}}
+		r.watch = r.Watch(s.Work, conversation.Activity{})
 		r.element, s.records[id] = s.byUse.PushBack(r), r
 	}
 	s.byUse.MoveToBack(r.element)

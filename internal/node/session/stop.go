@@ -2,58 +2,62 @@ package session
 
 import (
 	"context"
-	"errors"
-	"time"
 
 	"clarkcant/internal/node/conversation"
 )
 
-// stopLimit bounds a stop that the session sends by itself.
-const stopLimit = 5 * time.Second
-
-var errFollowers = errors.New("a stop would also end a later message")
-
-// StopOwn stops our running turn because a person cancelled it, unless that would end a later message too.
-// A message that may be queued behind someone else's turn is stopped when it begins to run.
+// StopOwn stops our running turn because a person cancelled it. If that is not safe or not
+// possible just now, the error says why, and the turn is stopped as soon as it is.
 func (s *Session) StopOwn(id string) error {
 	r := s.hold(id, conversation.Open)
 	defer r.release()
 	s.mu.Lock()
-	t := r.runningLocked()
+	t, joined := r.runningLocked(), r.steeredLocked()
 	s.mu.Unlock()
 	if t == nil || t.Adopted != nil {
 		return nil
 	}
-	err := r.stop(t)
-	if !errors.Is(err, conversation.ErrQueued) {
-		return err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	t.cancelled = true
-	go func() {
-		working := t.AwaitWorking()
-		s.mu.Lock()
-		cancelled := t.cancelled // unless the client has asked the same again
-		s.mu.Unlock()
-		if working && cancelled {
-			_ = r.stop(t) // if it fails, the reply is collected like any other
-		}
-	}()
-	return nil
-}
-
-func (r *record) stop(t *turn) error {
-	ctx, cancel := context.WithTimeout(context.Background(), stopLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), conversation.StopLimit)
 	defer cancel()
-	if r.RefreshBriefly(ctx); t.HasFollowers() {
-		return errFollowers
-	}
-	stopped, err := t.Stop(ctx)
+	stopped, err := t.Stop(ctx, joined...)
 	if stopped {
-		r.session.markStopped(t)
+		s.markStopped(t)
+	}
+	if err != nil {
+		s.stopLater(t, joined)
 	}
 	return err
+}
+
+// steeredLocked returns our messages that the node has added to a running turn.
+func (r *record) steeredLocked() (steered []*conversation.Turn) {
+	for _, t := range r.turns {
+		if status := t.Status(); status.Steered && status.AwaitsReply() {
+			steered = append(steered, t.Turn)
+		}
+	}
+	return steered
+}
+
+func (s *Session) stopLater(t *turn, joined []*conversation.Turn) {
+	ctx, cancel := context.WithCancel(context.Background())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t.letRunLocked()
+	t.cancelStop = cancel
+	go func() {
+		defer cancel()
+		if t.StopWhenSafe(ctx, joined...) {
+			s.markStopped(t)
+		}
+	}()
+}
+
+// letRunLocked calls off a stop that has yet to be sent.
+func (t *turn) letRunLocked() {
+	if t.cancelStop != nil {
+		t.cancelStop()
+	}
 }
 
 func (s *Session) markStopped(turns ...*turn) {

@@ -37,9 +37,6 @@ func Unstored(resolution string) bool {
 	return HostCommand(resolution) || resolution == Background || resolution == BackgroundRefused
 }
 
-// Redacted is what the node writes in place of text that looks private.
-const Redacted = "[redacted]"
-
 // Holds reports whether the message has that question or approval.
 func (m Message) Holds(card Block) bool {
 	return slices.ContainsFunc(m.Blocks, func(block Block) bool {

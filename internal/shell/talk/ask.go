@@ -42,17 +42,25 @@ func (s *Shell) Answer(ctx context.Context, id string, question timeline.Block, 
 }
 
 func (s *Shell) exchange(ctx context.Context, id string, message conversation.Message, wait bool, composed compose.Message) error {
+	var before conversation.Activity
+	if wait {
+		var err error
+		if before, err = s.activityNow(ctx, id); err != nil {
+			return err
+		}
+	}
 	end, err := s.send(ctx, id, message, wait)
 	if err != nil {
 		return err
 	}
 	failure := cmp.Or(s.failure(end), droppedFiles(end, composed))
 	if wait && failure == nil && ctx.Err() == nil {
-		failure = s.awaitResult(ctx, &end)
+		failure = s.awaitResult(ctx, &end, before)
 	}
 	switch {
 	case s.JSON && end.State != conversation.NotSent:
-		err = s.Out.PrintJSON(end.json(message.Question != ""))
+		approvals := conversation.StillWaiting(context.WithoutCancel(ctx), s.turns(), id, end.cards(timeline.ApprovalCard))
+		err = s.Out.PrintJSON(end.json(message.Question != "", approvals))
 		s.markShown(id, end.cards(timeline.QuestionCard))
 	case ctx.Err() == nil && end.State != conversation.NotSent:
 		s.noteNext(end)

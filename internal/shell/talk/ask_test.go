@@ -96,8 +96,8 @@ func TestWaitPrintsOurResult(t *testing.T) {
 		withRig(t, request, sandbox.Options{}, func(t *testing.T, r *rig) {
 			other := &Shell{Node: r.Node, Out: r.Notes, Notes: r.Notes, Suggest: r.Suggest}
 			if !strings.HasPrefix(request, "steer") {
-				for i, theirs := range []string{"background 1m theirs", "dispatch 2m theirs", "background 5m theirs"} {
-					time.AfterFunc(time.Duration(i+1)*time.Millisecond, func() { _ = other.Ask(t.Context(), r.id, compose.Message{Text: theirs}, false) })
+				for i, theirs := range []string{"background 1m theirs", "dispatch 2m theirs", "background 6m theirs"} {
+					time.AfterFunc(time.Duration(i+1)*time.Second, func() { _ = other.Ask(t.Context(), r.id, compose.Message{Text: theirs}, false) })
 				}
 			}
 			time.AfterFunc(time.Minute, func() { r.node.HostSays(r.id, "theirs too, about task_10") })
@@ -115,7 +115,7 @@ func TestWaitPrintsOurResult(t *testing.T) {
 }
 
 func TestWaitEndsWithoutAResult(t *testing.T) {
-	for request, want := range map[string]string{"background 1m fail": "did not succeed", "dispatch 1m fail": "did not succeed", "background 10m": "lists no work"} {
+	for request, want := range map[string]string{"background 1m fail": "did not succeed", "dispatch 1m fail": "did not succeed", "background 10m": "no result and no notice"} {
 		withRig(t, request, sandbox.Options{}, func(t *testing.T, r *rig) {
 			restart := time.AfterFunc(5*time.Minute, func() { r.restart(time.Minute) })
 			defer restart.Stop()
@@ -137,7 +137,7 @@ func TestWaitEndsWithoutAResult(t *testing.T) {
 			}
 			return request.URL.Path == "/inbox"
 		}
-		time.AfterFunc(61*time.Second, func() { r.node.HostSays(r.id, "theirs") })
+		time.AfterFunc(30*time.Second, func() { r.node.HostSays(r.id, "theirs") })
 		h.Equal(t, "error", r.ask("background 1m", true), nil)
 		h.Equal(t, "stdout", r.out.String(), `You said: "background 1m"`+scripted)
 	})

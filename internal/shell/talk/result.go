@@ -30,6 +30,8 @@ type result struct {
 	body []byte
 	// unread is the latest failure to read the conversation.
 	unread error
+	// mixed says that Reply may hold the results of other work too.
+	mixed bool
 	// clock is the node's.
 	clock func() time.Time
 }
@@ -97,7 +99,7 @@ var outcomeNames = map[conversation.State]string{
 }
 
 // json adds our fields to the node's own, of which there are none if the reply was found in the log.
-func (r result) json(isAnswer bool) json.RawMessage {
+func (r result) json(isAnswer bool, approvals []timeline.Block) json.RawMessage {
 	body := rawjson.Object{}
 	if !isAnswer {
 		body = body.With("conversationId", rawjson.Quote(r.id))
@@ -114,13 +116,16 @@ func (r result) json(isAnswer bool) json.RawMessage {
 	if r.State == conversation.Failed || r.State == conversation.Lost {
 		body = body.With("cause", rawjson.Quote(r.cause()))
 	}
-	body = body.With("openQuestions", r.cardsJSON(timeline.QuestionCard))
-	body = body.With("openApprovals", r.cardsJSON(timeline.ApprovalCard))
+	if r.mixed {
+		body = body.With("mixed", rawjson.Bool(true))
+	}
+	body = body.With("openQuestions", cardsJSON(r.cards(timeline.QuestionCard)))
+	body = body.With("openApprovals", cardsJSON(approvals))
 	return json.RawMessage(body.JSON())
 }
 
-func (r result) cardsJSON(kind string) []byte {
-	list, _ := json.Marshal(append([]timeline.Block{}, r.cards(kind)...)) // strings and booleans cannot fail
+func cardsJSON(cards []timeline.Block) []byte {
+	list, _ := json.Marshal(append([]timeline.Block{}, cards...)) // strings and booleans cannot fail
 	return list
 }
 

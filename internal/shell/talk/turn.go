@@ -150,9 +150,9 @@ func (t *turn) stop(sent *conversation.Turn, cause error) (note string) {
 		return "stopped the reply; what Clark had written is kept"
 	}
 	t.giveUp(cause)
-	byHand := "To stop whatever is running there: " + t.Suggest("stop", t.id)
+	byHand := "To stop whatever runs there, and drop every message that waits: " + t.Suggest("stop", t.id)
 	switch {
-	case errors.Is(err, conversation.ErrNotOurs), errors.Is(err, conversation.ErrQueued):
+	case errors.Is(err, conversation.ErrNotOurs), errors.Is(err, conversation.ErrQueued), errors.Is(err, conversation.ErrFollowers):
 		return "nothing was stopped, because " + err.Error() + ". Clark may still answer\n" + byHand
 	case err != nil:
 		return "could not stop the reply: " + rpc.AsFault(err).Cause + "\n" + byHand

@@ -3,60 +3,63 @@ package talk
 import (
 	"context"
 	"errors"
-	"slices"
-	"time"
 
 	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/shell/ui"
 )
 
-// carryOnGrace is how long after an approval's receipt Clark may still begin to carry on.
-const carryOnGrace = 2 * time.Second
-
 // wait is ask --wait: it stays until a turn has its real end, and prints what comes on the way.
 type wait struct {
 	*Shell
 	*result
 	view ui.Reply
+	// printed says that a message is on Out, so that the next needs a blank line.
+	printed bool
 }
 
-// awaitResult stays through deferred work and approvals, and leaves the last result in r.
-func (s *Shell) awaitResult(ctx context.Context, r *result) (err error) {
-	w := wait{Shell: s, result: r}
+// activityNow is read before a message is sent, since the work that it begins is what is listed afterwards and not now.
+func (s *Shell) activityNow(ctx context.Context, id string) (conversation.Activity, error) {
+	watch := conversation.Open(s.turns(), id).Watch(s.turns(), conversation.Activity{})
+	err := watch.Look(ctx)
+	return watch.Activity(), err
+}
+
+// awaitResult stays through a shared reply, work and approvals, and leaves what came of them in r.
+func (s *Shell) awaitResult(ctx context.Context, r *result, before conversation.Activity) (err error) {
+	w := &wait{Shell: s, result: r, printed: len(r.Reply) > 0}
+	w.resetView()
 	if r.AwaitsReply() {
-		err = w.stage(ctx, func() error { return w.awaitSharedReply(ctx) })
+		err = w.awaitSharedReply(ctx)
 	}
-	if job := r.turn.Job(s.turns()); job != nil && err == nil {
-		err = w.stage(ctx, func() error { return w.awaitJob(ctx, job) })
+	if err == nil {
+		err = w.awaitSequel(ctx, before)
 	}
-	for err == nil {
-		approvals := r.cards(timeline.ApprovalCard)
-		i := slices.IndexFunc(approvals, func(card timeline.Block) bool { return timeline.HasCard(r.Reply, card) })
-		if i < 0 {
-			break
-		}
-		s.notef("waiting for a person to decide approval %s, in the ClarkCant app", approvals[i].ApprovalID)
-		err = w.stage(ctx, func() error { return w.awaitApproval(ctx, approvals[i]) })
-	}
-	return err
-}
-
-// stage runs one wait, and prints the result that it leaves.
-func (w *wait) stage(ctx context.Context, await func() error) error {
-	w.view = ui.Reply{Out: w.Out, Notes: w.Notes, Suggest: w.Suggest}
-	w.view.Wait()
-	w.State = conversation.Deferred
-	err := await()
-	var stored []timeline.Message
-	if w.State != conversation.Deferred && !w.JSON {
-		stored = w.Reply
-	}
-	err = errors.Join(w.view.End(stored), err)
-	if w.State == conversation.Deferred && ctx.Err() != nil {
+	err = errors.Join(w.view.End(nil), err)
+	if r.State == conversation.Deferred && ctx.Err() != nil {
 		w.notef("Clark goes on with this\nTo read the result when it is ready: %s", w.Suggest("read", w.id, "--last", "2", "--follow"))
 	}
 	return err
+}
+
+// resetView shows that Clark is working.
+func (w *wait) resetView() {
+	w.view = ui.Reply{Out: w.Out, Notes: w.Notes, Suggest: w.Suggest}
+	w.view.Wait()
+}
+
+// print shows stored messages, unless the result is printed as JSON at the end.
+func (w *wait) print(messages ...timeline.Message) error {
+	if w.JSON {
+		return nil
+	}
+	defer w.resetView()
+	if w.printed {
+		w.view.Pause()
+		w.Out.Printf("\n")
+	}
+	w.printed = true
+	return w.view.End(messages)
 }
 
 // interject writes a note while the view shows that Clark is working.
@@ -73,85 +76,81 @@ func (w *wait) awaitSharedReply(ctx context.Context) error {
 	}
 	w.takeReply(ctx)
 	w.Resolution = timeline.Steered
-	return w.failure(*w.result)
+	return errors.Join(w.print(w.Reply...), w.failure(*w.result))
 }
 
-func (w *wait) awaitJob(ctx context.Context, job *conversation.Job) error {
-	var end *conversation.JobEnd
-	err := followUntil(ctx, w.conversation, w.interject, func() (_ bool, err error) {
-		told := job.Hidden()
-		if end, err = job.Check(ctx, nil); job.Hidden() && !told {
-			w.interject("this node does not list its work, so only a notice can end this wait\nIf it refused the work, or restarts, none will come")
+// awaitSequel follows the work and the approvals that the turn began.
+func (w *wait) awaitSequel(ctx context.Context, before conversation.Activity) error {
+	sequel := w.turn.Sequel(w.turns(), w.Reply, before)
+	state, reply := w.State, w.Reply
+	if w.turn.HandedOver() {
+		state, reply = conversation.Replied, nil // what the node said at once is not the result
+	}
+	w.State = conversation.Deferred
+
+	said := map[string]bool{}
+	var unprinted error
+	err := followUntil(ctx, sequel.Conversation, w.interject, func() (bool, error) {
+		progress, err := sequel.Look(ctx)
+		for _, stored := range progress.Asides {
+			w.interject("meanwhile: %s", stored.Message.FullText())
 		}
-		return end != nil, err
+		for _, stored := range progress.Results {
+			if stored.Kind == conversation.CarriedOn {
+				reply = []timeline.Message{stored.Message}
+				state = conversation.StateOf(reply)
+			} else {
+				reply = append(reply, stored.Message)
+			}
+			unprinted = errors.Join(unprinted, w.print(stored.Message))
+		}
+		for _, note := range waitingNotes(progress) {
+			if !said[note] {
+				said[note] = true
+				w.interject("%s", note)
+			}
+		}
+		return progress.Done || unprinted != nil, err
 	})
-	if err != nil {
-		return err
+	if err != nil || unprinted != nil {
+		return errors.Join(unprinted, err)
 	}
-	w.State, w.Reply, w.Cause = end.State, nil, end.Cause
-	if end.Result != nil {
-		w.Reply = []timeline.Message{end.Result.Message}
+
+	w.conversation = sequel.Conversation
+	w.end(state, reply...)
+	end := sequel.End()
+	w.mixed = end.Mixed
+	if end.Mixed {
+		w.interject("the node does not say which result belongs to which message, so all that may be this one's are given")
 	}
-	if end.Inferred != "" {
-		w.interject("this node does not say which work a message began; this is the first that ended since")
-	}
-	switch {
-	case end.State == conversation.Lost:
-		return errors.New(end.Cause + "\nSend the message again")
-	case end.State == conversation.Failed:
-		return errors.New("the work did not succeed: " + end.Cause)
-	case end.Result == nil:
+	if end.Silent {
 		w.interject("the work has ended, and stored no result")
 	}
-	return nil
-}
-
-// awaitApproval waits for the decision's receipt, and then for Clark to carry on from it.
-func (w *wait) awaitApproval(ctx context.Context, approval timeline.Block) error {
-	var receipt, carriedOn *conversation.Stored
-	var decidedAt time.Time
-	decision, continuation := "", 0
-	c := conversation.OpenAfter(w.turns(), w.id, w.turn.Before, func(stored conversation.Stored) {
-		i := slices.IndexFunc(stored.Message.Blocks, func(block timeline.Block) bool { return block.Args.ApprovalID == approval.ApprovalID })
-		switch {
-		case i >= 0 && stored.Kind == conversation.FromHost:
-			receipt, decision, decidedAt = &stored, stored.Message.Blocks[i].Args.Decision, time.Now()
-		case receipt != nil && continuation == 0 && stored.Kind == conversation.Continuation:
-			continuation = stored.Position
-		case continuation > 0 && stored.Answers == continuation:
-			carriedOn = &stored
-		}
-	})
-	err := followUntil(ctx, c, w.interject, func() (bool, error) {
-		switch {
-		case continuation > 0:
-			return !slices.ContainsFunc(c.Log().Open(), func(e conversation.Entry) bool { return e.Position == continuation }), nil
-		case receipt != nil:
-			return time.Since(decidedAt) >= carryOnGrace, nil
-		}
-		return approval.Expired(w.now()), nil
-	})
-	if err != nil {
-		return err
-	}
-
-	w.conversation, w.Reply = c, nil
-	switch {
-	case carriedOn != nil:
-		reply := []timeline.Message{carriedOn.Message}
-		w.end(conversation.StateOf(reply), reply...)
-	case continuation > 0:
-		w.State, w.Err = conversation.Lost, conversation.ErrNotRunning
-	case receipt == nil:
-		w.State, w.Cause = conversation.Failed, "nobody decided approval "+approval.ApprovalID+" before it expired"
-	default:
-		w.end(conversation.Replied, receipt.Message)
-	}
-	if decision == "denied" || decision == "expired" {
-		w.State, w.Cause = conversation.Failed, "approval "+approval.ApprovalID+" was "+decision
-	}
-	if w.State == conversation.Failed && carriedOn == nil {
-		return errors.New(w.Cause)
+	if end.Failure != nil {
+		w.State, w.Cause = conversation.Failed, end.Failure.Error()
+		return end.Failure
 	}
 	return w.failure(*w.result)
+}
+
+// waitingNotes say what a wait is for.
+func waitingNotes(progress conversation.Progress) (notes []string) {
+	for _, approval := range progress.Approvals {
+		note := "waiting for a person to decide approval " + ui.OneLine(approval.ID) + ", in the ClarkCant app"
+		if what := approval.What(); what != "" {
+			note += ": " + ui.OneLine(what)
+		}
+		notes = append(notes, note)
+	}
+	for _, work := range progress.Running {
+		if work.IsCommand {
+			notes = append(notes, "the command is running: "+ui.OneLine(work.Title))
+		} else {
+			notes = append(notes, "waiting for "+ui.OneLine(work.ID+": "+work.Title))
+		}
+	}
+	if progress.Unconfirmed {
+		notes = append(notes, "this node does not list its work, so only what it stores can end this wait\nIf it refused the work, or restarts, nothing will come")
+	}
+	return notes
 }

@@ -1,14 +1,18 @@
 package talk
 
 import (
+	"context"
+	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/shell/compose"
+	"clarkcant/internal/shell/ui"
 )
 
 func TestATunnelThatDropsIsNoLoss(t *testing.T) {
@@ -25,9 +29,10 @@ func TestATunnelThatDropsIsNoLoss(t *testing.T) {
 func TestWaitFindsAResultThatItsNoticeRedacts(t *testing.T) {
 	for _, private := range []string{"/home/someone/notes.md", "someone@example.com", strings.Repeat("0a", 20)} {
 		withRig(t, private, sandbox.Options{}, func(t *testing.T, r *rig) {
-			time.AfterFunc(time.Minute, func() { r.node.HostSays(r.id, "another job, at the same moment") })
+			time.AfterFunc(30*time.Second, func() { r.node.HostSays(r.id, "another job") })
 			h.Equal(t, "error", r.ask("background 1m see "+private, true), nil)
 			h.Equal(t, "stdout", r.out.String(), `You said: "background 1m see `+private+`"`+scripted)
+			once(t, r.notes.String(), "meanwhile: another job")
 		})
 	}
 }
@@ -35,7 +40,7 @@ func TestWaitFindsAResultThatItsNoticeRedacts(t *testing.T) {
 func TestWaitPassesATasksNotes(t *testing.T) {
 	withRig(t, "", sandbox.Options{}, func(t *testing.T, r *rig) {
 		r.JSON = true
-		h.Equal(t, "error", r.ask("dispatch 10m approval", true), nil)
+		h.Equal(t, "error", r.ask("dispatch 10m approval 1m", true), nil)
 		h.Contains(t, r.out.String(), `"reply": "Task task_1 finished`)
 	})
 }
@@ -93,4 +98,86 @@ func TestWordsThatTheHostTakes(t *testing.T) {
 			once(t, r.notes.String(), "nothing was done")
 		})
 	}
+}
+
+func TestWaitGoesByNoClock(t *testing.T) {
+	for _, skew := range []time.Duration{-3 * time.Second, 3 * time.Second, -9 * time.Hour, 9 * time.Hour} {
+		for _, request := range []string{"/background slow 1m ours", "task 1m ours", "job 1m ours"} {
+			withRig(t, fmt.Sprint(skew, request), sandbox.Options{ClockSkew: skew}, func(t *testing.T, r *rig) {
+				h.Equal(t, "error", r.ask(request, true), nil)
+				h.Equal(t, "working", len(r.node.Working(r.id)), 0)
+				stored := r.node.Messages(r.id)
+				h.Contains(t, r.out.String(), "\n\n"+stored[len(stored)-1].Text()+"\n")
+			})
+		}
+	}
+}
+
+func TestWaitOutlastsAGrantedCommand(t *testing.T) {
+	withRig(t, "that runs until the card has expired", sandbox.Options{}, func(t *testing.T, r *rig) {
+		time.AfterFunc(time.Minute, func() { r.node.PersonApproves(r.id, "runs 20m") })
+		h.Equal(t, "error", r.ask("approval deploy", true), nil)
+		once(t, r.notes.String(), "waiting for a person", "the command is running")
+		once(t, r.out.String(), `You said: "Approved: deploy"`)
+	})
+	withRig(t, "that is then refused", sandbox.Options{}, func(t *testing.T, r *rig) {
+		time.AfterFunc(time.Minute, func() { r.node.PersonApproves(r.id, "refused") })
+		fails(t, r.ask("approval deploy", true), "no longer waits")
+	})
+	withRig(t, "after which Clark begins a task", sandbox.Options{}, func(t *testing.T, r *rig) {
+		time.AfterFunc(time.Minute, func() { r.node.PersonApproves(r.id, "task 5m") })
+		h.Equal(t, "error", r.ask("approval deploy", true), nil)
+		once(t, r.out.String(), "Task task_1 finished")
+	})
+	withRig(t, "after which Clark is cut off by a crash", sandbox.Options{}, func(t *testing.T, r *rig) {
+		time.AfterFunc(time.Minute, func() { r.node.PersonApproves(r.id, "slow 1h") })
+		time.AfterFunc(2*time.Minute, func() { r.restart(time.Minute) })
+		fails(t, r.ask("approval deploy", true), "no longer working")
+	})
+}
+
+func TestWaitIsNotHeldByOthers(t *testing.T) {
+	withRig(t, "earlier work, a terminal and another's approval", sandbox.Options{}, func(t *testing.T, r *rig) {
+		h.Equal(t, "error", r.ask("/background slow 15m theirs", false), nil)
+		h.Equal(t, "error", r.ask("approval theirs", false), nil)
+		began := time.Now()
+		h.Equal(t, "error", r.ask("terminal", true), nil)
+		h.Equal(t, "waited", time.Since(began) < time.Second, true)
+	})
+	withRig(t, "a request that the node refuses", sandbox.Options{}, func(t *testing.T, r *rig) {
+		for range 13 {
+			h.Equal(t, "error", r.ask("/background slow 15m theirs", false), nil)
+		}
+		fails(t, r.ask("/background slow 15m theirs", true), "lists no work")
+	})
+}
+
+func TestWaitsAtOnceNeverGiveAnothersResultAlone(t *testing.T) {
+	withRig(t, "", sandbox.Options{}, func(t *testing.T, r *rig) {
+		start := "/background slow 1m " + strings.Repeat("the same words ", 10)
+		var asks sync.WaitGroup
+		for i := range 4 {
+			asks.Go(func() {
+				var out, notes output
+				shell := &Shell{Node: r.Node, Out: ui.Screen{Out: &out}, Notes: ui.Screen{Out: &notes}, Suggest: r.Suggest}
+				own := fmt.Sprint("number ", i)
+				h.Equal(t, "error", shell.Ask(t.Context(), r.id, compose.Message{Text: start + own}, true), nil)
+				h.Contains(t, out.String(), own)
+				several := strings.Count(out.String(), "You said") > 1
+				h.Equal(t, "said to be several, in "+notes.String(), strings.Contains(notes.String(), "all that may be"), several)
+			})
+		}
+		asks.Wait()
+	})
+}
+
+func TestCtrlCSparesAMessageThatWaitsBehindOurs(t *testing.T) {
+	withRig(t, "", sandbox.Options{}, func(t *testing.T, r *rig) {
+		time.AfterFunc(time.Second, func() { r.node.PersonSays(r.id, "mine") })
+		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+		defer cancel()
+		h.Equal(t, "error", r.Ask(ctx, r.id, compose.Message{Text: "slow 1h"}, false), context.DeadlineExceeded)
+		h.Equal(t, "running", r.node.Running(r.id), "slow 1h")
+		once(t, r.notes.String(), "nothing was stopped", "drop every message that waits")
+	})
 }
