@@ -15,6 +15,7 @@ import (
 type storedMessage struct {
 	Kind       string `json:"kind"`
 	Text       string `json:"text"`
+	WorkID     string `json:"workId,omitempty"`
 	InReplyTo  string `json:"inReplyTo,omitempty"`
 	Incomplete bool   `json:"incomplete,omitempty"`
 	Cause      string `json:"cause,omitempty"`
@@ -43,7 +44,7 @@ func (r *result) addStored(report *session.Report, withTitles bool) {
 		all, words = append(all, stored), append(words, label+":\n"+stored.Text)
 	}
 	for _, work := range report.FailedWork() {
-		failed := storedMessage{Kind: "failed-work", Cause: work.Cause}
+		failed := storedMessage{Kind: "failed-work", WorkID: work.ID, Cause: work.Cause}
 		name := word(work.ID)
 		if withTitles && work.Title != "" {
 			failed.InReplyTo = work.Title

@@ -32,6 +32,8 @@ type call struct {
 	result *result
 	// cancelled is the reason given for cancelling it, early or late.
 	cancelled string
+	// before and after are what went on in its conversation as it began and was answered.
+	before, after truth
 	// last marks the message that ends the session, which must get through.
 	last bool
 }
@@ -48,11 +50,11 @@ type result struct {
 	IsError bool
 	Content []struct{ Text string }
 	Fields  struct {
-		ConversationID, Resolution, Reply, Cause, NextStep string
-		Incomplete                                         bool
-		AlsoStored                                         []struct{ Kind, Text string }
-		AlreadyDelivered                                   json.RawMessage
-		Unread                                             *struct{ Count, After int }
+		ConversationID, Resolution, Reply, Note, Cause, NextStep string
+		Incomplete                                               bool
+		AlsoStored                                               []struct{ Kind, Text, InReplyTo, Cause, WorkID string }
+		AlreadyDelivered                                         json.RawMessage
+		Unread                                                   *struct{ Count, After int }
 	} `json:"structuredContent"`
 }
 
@@ -161,6 +163,9 @@ func (c *client) compose() string {
 		return "slow 2h" + own
 	case roll < 10:
 		return pick(c.dice, "yes", "slow 2s yes", "slow 50s yes", "slow 70s pay")
+	case roll < 13 && !c.world.options.RestampReplies:
+		return pick(c.dice, "task 40s", "slow 2s task 20s approval", "job 30s fail", "/background slow 70s", "/background slow 5s fail",
+			"terminal", "slow 5s fallback 40s") + own
 	case roll < 18 || c.world.options.RestampReplies:
 		return pick(c.dice, "any news?", "slow 30s", "slow 150s", "slow 50s fail", "approval", "slow 50s approval", "question text") + own
 	}
@@ -209,6 +214,7 @@ func (c *client) learn(made *call) {
 func (c *client) send(request call) *call {
 	made := &request
 	made.process, made.began = c.process, c.world.now()
+	made.before = c.world.truthOf(made.conversation)
 	c.calls = append(c.calls, made)
 	var arguments []string
 	for _, pair := range [][]string{{"conversationId", made.conversation}, {"text", made.text}, {"questionId", made.question}, {"last", made.count}} {
@@ -237,6 +243,7 @@ func (c *client) receive(within time.Duration, done func() bool) {
 		if err := json.Unmarshal(line.Result, made.result); err != nil {
 			c.world.t.Errorf("%v in %s", err, line.Raw)
 		}
+		made.after = c.world.truthOf(made.result.Fields.ConversationID)
 		c.world.note(made.conversation, "%s gets %s, for %s %q", c.name, made.result.summary(), made.tool, made.text)
 	}
 }

@@ -20,6 +20,7 @@ const (
 	answerTool = "answer_question"
 	waitTool   = "wait_for_reply"
 	readTool   = "read_conversation"
+	inboxTool  = "read_inbox"
 	stopTool   = "stop_reply"
 
 	maxLatency  = 20 * time.Millisecond
@@ -63,7 +64,8 @@ func forEachWorld(t *testing.T, session func(*world, dice) []finding) {
 			if !first[f.kind] {
 				first[f.kind] = true
 				sessionsWith[f.kind]++
-				t.Errorf("%s: %s\nolder=%t restamps=%t\n%s", f.kind, f.detail, w.options.Older, w.options.RestampReplies, w.story(f.conversation, f.at))
+				t.Errorf("%s: %s\nolder=%t noQueue=%t restamps=%t skew=%v\n%s", f.kind, f.detail,
+					w.options.Older, w.options.NoQueue, w.options.RestampReplies, w.options.ClockSkew, w.story(f.conversation, f.at))
 			}
 		}
 	})
@@ -82,6 +84,9 @@ func newWorld(t *testing.T, seed uint64) *world {
 		Token: h.Token, BeforeStore: w.store, OnSteer: w.steer, SteerWaiting: d.oneIn(2),
 		Older: d.oneIn(5), English: d.oneIn(2), DoubleCards: d.oneIn(4), RestampReplies: d.oneIn(8),
 	}
+	w.options.NoQueue = w.options.Older && d.oneIn(2)
+	w.options.StopWaitingFirst = d.oneIn(3)
+	w.options.ClockSkew = pick(d, 0, -3*time.Second, 4*time.Second, -9*time.Hour, 9*time.Hour)
 	w.node = sandbox.New(w.options)
 	for range pick(d, 1, 1, 2) {
 		w.shared = append(w.shared, w.node.Seed("", pick(d, 0, 2, 6)))
@@ -172,8 +177,17 @@ func (w *world) interfere(d dice) {
 		case roll < 17:
 			w.note(id, "the person presses stop")
 			w.node.PersonStops(id)
-		case roll < 29:
-			w.node.PersonApproves(id, pick(d, "", "slow 5s", "slow 60s"))
+		case roll < 27:
+			then := pick(d, "", "slow 5s", "slow 60s", "runs 70s", "runs 10s refused")
+			if w.node.PersonApproves(id, then) {
+				w.note(id, "the person approves: %s", then)
+			}
+		case roll < 28:
+			w.node.PersonDenies(id)
+		case roll < 30:
+			w.node.PersonDismissesNotices()
+		case roll < 31:
+			w.node.PersonOpensTerminal(id)
 		case roll < 39 || !d.oneIn(4):
 			w.node.HostSays(id, "Another job's result")
 		default:

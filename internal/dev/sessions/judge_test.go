@@ -92,6 +92,8 @@ type judge struct {
 	findings []finding
 	// seen was shown to the model, and counted was covered by an unread count.
 	seen, counted map[*stored]bool
+	// toldFailures holds the ids of the failed work of which it has heard.
+	toldFailures map[string]bool
 
 	call         *call
 	conversation string
@@ -101,7 +103,7 @@ func (w *world) judge() []finding {
 	var findings []finding
 	for _, c := range w.clients {
 		for process := range c.process + 1 {
-			j := &judge{world: w, client: c, seen: map[*stored]bool{}, counted: map[*stored]bool{}}
+			j := &judge{world: w, client: c, seen: map[*stored]bool{}, counted: map[*stored]bool{}, toldFailures: map[string]bool{}}
 			j.calls = slices.DeleteFunc(slices.Clone(c.calls), func(made *call) bool { return made.process != process })
 			for _, j.call = range j.calls {
 				j.judgeCall()
@@ -134,7 +136,9 @@ func (j *judge) judgeCall() {
 	if c.result != nil && (c.sends() || c.tool == waitTool) && !j.indistinguishable() {
 		j.judgeContent(about)
 		j.judgeState(about)
+		j.judgeAdvice(about)
 	}
+	j.judgeEsc(about)
 	j.takeIn(about)
 	if c.heard() && j.sound() && !j.indistinguishable() {
 		j.judgeOmissions(about)
@@ -264,17 +268,23 @@ func (j *judge) judgeStops() {
 			wanted := c.tool == stopTool || c.aborted()
 			return wanted && c.began <= p.at && (p.at < c.end+window || !j.client.link.clear(c.began, p.at))
 		})
-		// A queued message is stopped when it begins to run.
+		// A cancelled message is stopped when that becomes safe, for as long as it has no reply.
 		asked = asked || slices.ContainsFunc(j.intents, func(i *intent) bool {
-			return (i.aborted || j.call.aborted()) && i.in(p.conversation) && i.posts[0].streamed && i.posts[0].closed >= p.at
+			reply := i.message().end()
+			return i.in(p.conversation) && j.abortedBetween(i.first.began, p.at) && (reply == nil || reply.at > p.at-window || i.message().steeredUnseen())
 		})
 		switch {
 		case !asked:
 			j.report(strayStop, "it was sent at %.3fs", p.at.Seconds())
-		case len(p.cutOff) > 0 && j.intentOf(p.cutOff[0]) == nil && !j.askedToStop(p) && !j.indistinguishable():
-			j.judgeCutOff(p, p.cutOff[0])
+		case !j.askedToStop(p) && !j.indistinguishable():
+			j.judgeDropped(p)
 		}
 	}
+}
+
+// abortedBetween reports whether the person pressed Esc in this conversation between two times.
+func (j *judge) abortedBetween(from, to time.Duration) bool {
+	return slices.ContainsFunc(j.calls, func(c *call) bool { return c.aborted() && c.end >= from && c.end <= to })
 }
 
 // askedToStop reports whether a stop may be the client's own call, which stops anyone's turn.

@@ -24,6 +24,7 @@ const (
 	gateway   = "answers 504"
 	silent    = "goes silent"
 	dropped   = "drops the request"
+	limited   = "answers 429"
 )
 
 // link is the network between one client's bridge and the node.
@@ -117,6 +118,14 @@ func (l *link) serve(w http.ResponseWriter, r *http.Request, m rpc.Message) {
 		panic(http.ErrAbortHandler)
 	}
 
+	if fault == limited {
+		l.world.note(p.conversation, "%s's network answers 429 on %v", l.client.name, p)
+		defer l.beginOutage()()
+		w.Header().Set("Retry-After", "3")
+		w.WriteHeader(http.StatusTooManyRequests)
+		return
+	}
+
 	// The node goes on with a request whose connection has closed.
 	answer := newAnswer()
 	inner := httptest.NewRequestWithContext(context.Background(), r.Method, r.URL.RequestURI(), bytes.NewReader(body))
@@ -193,6 +202,7 @@ func (a *answer) forward(w http.ResponseWriter, r *http.Request, failure <-chan 
 		}
 		if !begun {
 			w.Header().Set("Content-Type", a.header.Get("Content-Type"))
+			w.Header().Set("Date", a.header.Get("Date"))
 			w.WriteHeader(a.status)
 		}
 		_, _ = w.Write(data)
@@ -204,12 +214,12 @@ func (a *answer) forward(w http.ResponseWriter, r *http.Request, failure <-chan 
 func (l *link) plan(p *post) (latency time.Duration, fault string, failsAfter time.Duration) {
 	l.world.locked(func() {
 		latency, p.looked = l.upTo(maxLatency), l.looked[p.conversation]
-		if p.tool != readTool && p.tool != "" {
+		if p.tool != readTool && p.tool != inboxTool && p.tool != "" {
 			l.world.posts = append(l.world.posts, p)
 		}
 		starts := p.tool == askTool || p.tool == answerTool
 		if l.world.playing && l.world.faulty && (starts && l.oneIn(3) || p.tool == readTool && l.oneIn(150)) {
-			fault, failsAfter = pick(l.dice, closed, closed, gateway, gateway, silent, silent, dropped), l.aWhile()
+			fault, failsAfter = pick(l.dice, closed, closed, gateway, gateway, silent, silent, dropped, limited), l.aWhile()
 			p.failed = true
 		}
 	})
@@ -241,7 +251,7 @@ func (l *link) deliver(connection context.Context, p *post, serve func()) {
 				l.looked[p.conversation] = l.world.now()
 			}
 		})
-		if p.tool != readTool && p.conversation != "" {
+		if p.tool != readTool && p.tool != "" && p.conversation != "" {
 			l.world.note(p.conversation, "the node gets %s's %v", l.client.name, p)
 		}
 		go serve()

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -33,6 +34,7 @@ type Inbox struct {
 type Approval struct {
 	ID, Conversation, TaskID string
 	Description, Command     string
+	Requested                time.Time
 }
 
 // What says what the person is asked to approve.
@@ -96,6 +98,13 @@ func (a Activity) Running() []Work {
 // Pending reports whether more may be stored without anyone writing.
 func (a Activity) Pending() bool {
 	return len(a.Running()) > 0 || len(a.Approvals) > 0 || a.Unconfirmed || a.Changing
+}
+
+// Since returns the part that began at or after one of the node's times.
+func (a Activity) Since(start time.Time) Activity {
+	a.Work = slices.DeleteFunc(slices.Clone(a.Work), func(work Work) bool { return cmp.Or(work.Started, work.Ended).Before(start) })
+	a.Approvals = slices.DeleteFunc(slices.Clone(a.Approvals), func(approval Approval) bool { return approval.Requested.Before(start) })
+	return a
 }
 
 // Waits reports whether the approval with that id waits for the person.

@@ -135,7 +135,7 @@ func (r *record) progress(began time.Time, failure error) (running *turn, done b
 
 // hasNewsLocked reports whether there is something worth ending a wait for.
 func (r *record) hasNewsLocked() bool {
-	activity := r.watch.Activity()
+	activity := r.activityLocked()
 	switch {
 	case !r.begun:
 		return false
@@ -175,7 +175,7 @@ func (r *record) expectedLocked() (_ Expected, since time.Time) {
 	if i := slices.IndexFunc(r.turns, func(t *turn) bool { return t.Status().AwaitsReply() }); i >= 0 {
 		return SharedReply, r.turns[i].Began
 	}
-	activity := r.watch.Activity()
+	activity := r.activityLocked()
 	if running := activity.Running(); len(running) > 0 {
 		return WorkResult, r.LocalTime(running[len(running)-1].Started)
 	}

@@ -97,7 +97,7 @@ func (r *record) claim(t *turn, report *Report) *delivery {
 }
 
 func (r *record) claimEventsLocked(d *delivery, report *Report) {
-	activity := r.watch.Activity()
+	activity := r.activityLocked()
 	report.Activity = activity
 	report.Ended = r.untoldEndsLocked(activity)
 	report.NewApprovals = r.untoldApprovalsLocked(activity)

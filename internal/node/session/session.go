@@ -77,6 +77,9 @@ type record struct {
 	toldOf map[event]bool
 	// workingFor is our first turn whose work may still be going on, or nil.
 	workingFor *turn
+	// ownSince is the node's time at that turn, and hasOwnWork says that something has begun since. They serve OwnOnly.
+	ownSince   time.Time
+	hasOwnWork bool
 	// caveats hold what the log has since shown about replies that were already given.
 	caveats []string
 }

@@ -11,7 +11,7 @@ import (
 // lookBriefly brings what is known of the work up to date for a report, if there is or may be any.
 func (r *record) lookBriefly(ctx context.Context, listed bool) {
 	r.noteEndedTurns()
-	if listed || r.watch.Activity().Pending() {
+	if listed || r.session.OwnOnly || r.watch.Activity().Pending() {
 		brief, cancel := context.WithTimeout(ctx, conversation.BriefLimit)
 		defer cancel()
 		_ = r.look(brief) // the next wait looks again
@@ -28,7 +28,7 @@ func (r *record) noteEndedTurns() {
 			continue
 		}
 		t.workNoted = true
-		if r.workingFor == nil || !r.watch.Activity().Pending() {
+		if r.workingFor == nil {
 			r.workingFor = t
 		}
 		if t.HandedOver() {
@@ -41,37 +41,50 @@ func (r *record) noteEndedTurns() {
 func (r *record) look(ctx context.Context) error {
 	s := r.session
 	s.mu.Lock()
-	hidden := s.OwnOnly && r.workingFor == nil
+	t := r.workingFor
 	s.mu.Unlock()
-	if hidden {
+	if s.OwnOnly && t == nil {
 		return nil
 	}
 	if err := r.watch.Look(ctx); err != nil {
 		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.OwnOnly && r.workingFor != nil {
-		r.claimResultsLocked()
+	if s.OwnOnly {
+		r.claimResults(t)
 	}
 	return nil
 }
 
-// claimResultsLocked serves OwnOnly. The node does not say whose result a message is,
-// so all that the host stores while our work goes on is taken for ours.
-func (r *record) claimResultsLocked() {
-	activity, log := r.watch.Activity(), r.Log()
-	pending := activity.Pending() || len(log.CarryingOn()) > 0
-	if pending || len(r.untoldEndsLocked(activity)) > 0 {
-		for _, entry := range log.After(r.workingFor.Before) {
+// claimResults serves OwnOnly. The node does not say whose result a message is, so all
+// that the host stores is taken for ours, for as long as something goes on that began with our turn.
+func (r *record) claimResults(t *turn) {
+	r.session.mu.Lock()
+	defer r.session.mu.Unlock()
+	r.ownSince = t.NodeTime()
+	activity, log := r.activityLocked(), r.Log()
+	if len(activity.Work) > 0 || len(activity.Approvals) > 0 || activity.Unconfirmed {
+		r.hasOwnWork = true
+	}
+	if r.hasOwnWork {
+		for _, entry := range log.After(t.Before) {
 			if entry.Kind == conversation.FromHost {
 				r.ours = r.ours.with(only(entry.Position))
 			}
 		}
 	}
-	if !pending {
+	goesOn := r.hasOwnWork && (activity.Pending() || len(log.CarryingOn()) > 0)
+	if !goesOn {
 		r.workingFor = nil
+		r.hasOwnWork = false
 	}
+}
+
+// activityLocked returns what the client may know of the conversation's work and approvals.
+func (r *record) activityLocked() conversation.Activity {
+	if r.session.OwnOnly {
+		return r.watch.Activity().Since(r.ownSince)
+	}
+	return r.watch.Activity()
 }
 
 // untoldEndsLocked returns the work whose end is news to the client.
