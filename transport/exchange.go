@@ -54,6 +54,9 @@ func (c *Client) roundTrip(ctx context.Context, x *exchange) (*http.Response, er
 		response.Body.Close()
 		reportTurnedAway(ctx, wait)
 		pause(ctx, x.maySend, wait)
+		if err := checkResend(ctx); err != nil {
+			return nil, err
+		}
 	}
 }
 

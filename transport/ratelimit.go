@@ -86,3 +86,18 @@ func reportTurnedAway(ctx context.Context, wait time.Duration) {
 		report(wait)
 	}
 }
+
+type resendCheckKey struct{}
+
+// WithResendCheck makes requests under the returned context call check after they have waited out a
+// rate limit. If it fails, the request is not sent again, and that is its error.
+func WithResendCheck(ctx context.Context, check func() error) context.Context {
+	return context.WithValue(ctx, resendCheckKey{}, check)
+}
+
+func checkResend(ctx context.Context) error {
+	if check, ok := ctx.Value(resendCheckKey{}).(func() error); ok {
+		return check()
+	}
+	return nil
+}

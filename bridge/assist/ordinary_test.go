@@ -447,3 +447,30 @@ func TestARateLimitIsNotAClosedRoute(t *testing.T) {
 		r.ask(c, "ours").is("", true, "429").lacks("does not pass")
 	})
 }
+
+// limitFirstAsk has a rate limit turn the first ask_clark back for ten seconds.
+func (r *rig) limitFirstAsk() {
+	r.on("ask_clark", func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) {
+		r.intercept.Store(nil)
+		w.Header().Set("Retry-After", "10")
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+}
+
+func TestWhatHappensDuringARateLimit(t *testing.T) {
+	withQueue(t, "a turn that begins is not cut off", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.limitFirstAsk()
+		time.AfterFunc(time.Second, func() { r.practice.PersonSays(c, "slow 20s theirs") })
+		r.ask(c, "ours").is("model", false, `You said: "ours"`)
+		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
+	})
+	withQueue(t, "a restart is no evidence about the message", func(_ *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.limitFirstAsk()
+		time.AfterFunc(9*time.Second, r.node.Down)
+		time.AfterFunc(12*time.Second, r.node.Up)
+		r.ask(c, "slow 1m pay").is(working, false)
+		r.wait(c).is("model", false, "You said")
+	})
+}

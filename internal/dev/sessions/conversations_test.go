@@ -85,7 +85,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 		Older: d.oneIn(5), English: d.oneIn(2), DoubleCards: d.oneIn(4), RestampReplies: d.oneIn(8),
 	}
 	w.options.NoQueue = w.options.Older && d.oneIn(2)
-	w.options.StopWaitingFirst = d.oneIn(3)
+	w.options.StopWaitingFirst = d.oneIn(3) && !w.options.RestampReplies
 	w.options.ClockSkew = pick(d, 0, -3*time.Second, 4*time.Second, -9*time.Hour, 9*time.Hour)
 	w.node = sandbox.New(w.options)
 	for range pick(d, 1, 1, 2) {

@@ -250,6 +250,7 @@ func (j *judge) writtenAfter(message *stored, before time.Duration) bool {
 func (j *judge) judgeCutOff(p *post, victim *stored) {
 	switch {
 	case victim.at >= p.looked && victim.at > p.at-window:
+	case j.overtaken(victim, p.at) && (j.intentOf(victim) == nil || victim.post.failed):
 	case victim.post != nil && victim.post.client == j.client:
 		j.report(cutOffOwn, "%s stopped %v", p.tool, victim)
 	default:

@@ -215,12 +215,17 @@ func (l *link) plan(p *post) (latency time.Duration, fault string, failsAfter ti
 	l.world.locked(func() {
 		latency, p.looked = l.upTo(maxLatency), l.looked[p.conversation]
 		if p.tool != readTool && p.tool != inboxTool && p.tool != "" {
+			// A post that a rate limit turned back ran nothing, and the next try takes its place.
+			l.world.posts = slices.DeleteFunc(l.world.posts, func(earlier *post) bool {
+				return earlier.turnedBack && earlier.client == p.client && earlier.text == p.text && p.at-earlier.at < 5*time.Second
+			})
 			l.world.posts = append(l.world.posts, p)
 		}
 		starts := p.tool == askTool || p.tool == answerTool
 		if l.world.playing && l.world.faulty && (starts && l.oneIn(3) || p.tool == readTool && l.oneIn(150)) {
 			fault, failsAfter = pick(l.dice, closed, closed, gateway, gateway, silent, silent, dropped, limited), l.aWhile()
 			p.failed = true
+			p.turnedBack = fault == limited
 		}
 	})
 	return latency, fault, failsAfter

@@ -118,10 +118,13 @@ func (j *judge) judgeHandedOver() {
 	}
 }
 
-// mayBeOwnResult reports whether the host stored a message while an approval of this client's may have been waiting.
+// mayBeOwnResult reports whether the host stored a message, and an approval was asked for after the client's first
+// message and before this call ended. The node does not say whose an approval is, or what follows from it.
 func (j *judge) mayBeOwnResult(s *stored) bool {
-	return s.answers == nil && slices.ContainsFunc(j.intents, func(i *intent) bool {
-		return i.in(s.conversation) && strings.HasPrefix(i.first.text, "approval") && i.first.began < s.at
+	log := j.logs[s.conversation]
+	first := slices.IndexFunc(log, func(own *stored) bool { return j.intentOf(own) != nil })
+	return s.answers == nil && first >= 0 && slices.ContainsFunc(log, func(asked *stored) bool {
+		return strings.HasPrefix(asked.text, "approval") && asked.reply != nil && asked.reply.at >= log[first].at && asked.at < j.call.end
 	})
 }
 

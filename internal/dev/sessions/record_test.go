@@ -53,6 +53,8 @@ type post struct {
 	looked time.Duration
 	// arrived is false if the network dropped it, and failed is set if its answer did not get back.
 	arrived, failed bool
+	// turnedBack says that a rate limit refused it.
+	turnedBack bool
 	// message is what the node stored of it, and hostAnswer what it stored instead.
 	message, hostAnswer *stored
 	// cutOff holds the messages whose turns it stopped, the running one first.
@@ -179,6 +181,14 @@ func (s *stored) end() *stored {
 // cannot show it: it had waited first, or the turn was stopped. It then looks like one whose own turn is running.
 func (s *stored) steeredUnseen() bool {
 	return s != nil && s.into != nil && s.post.failed && (s.waited || s.end() != nil && s.end().stopped)
+}
+
+// overtaken reports whether a later message had its model's reply by that time, while this one's turn went on with a
+// fallback model. Only a request that is still open can then show that it runs.
+func (r *record) overtaken(s *stored, at time.Duration) bool {
+	return s != nil && strings.Contains(s.text, "fallback") && slices.ContainsFunc(r.logs[s.conversation][s.sequence:], func(later *stored) bool {
+		return later.reply != nil && later.reply.byModel && later.reply.at <= at && (s.reply == nil || later.reply.sequence < s.reply.sequence)
+	})
 }
 
 // seeded reports whether the message is history from before the session, whose writer is unknown.

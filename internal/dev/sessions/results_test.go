@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -91,10 +92,12 @@ func (j *judge) judgeState(about *intent) {
 	case reply == nil || about.ended || j.seen[reply]:
 	case about.message().into != nil && resolution != "still-working" && strings.Contains(r.Fields.NextStep, waitTool):
 	case about.message().steeredUnseen():
+	case j.overtaken(cmp.Or(about.message().into, about.message()), c.end) && (about.posts[0].failed || about.message().into != nil):
 	case resolution == "lost":
 		j.report(falseAlarm, "it is called lost, but %v is stored at %.3fs", reply, reply.at.Seconds())
 	case reply.at > c.end && resolution != "still-working" && !about.aborted && (j.sound() || !r.IsError):
 		j.report(falseAlarm, "%v is running, but the result is %s", reply.answers, r.summary())
+	case resolution == "still-working" && slices.ContainsFunc(j.intents, func(i *intent) bool { return i.message().steeredUnseen() }):
 	case resolution == "still-working" && !reply.byModel && j.unanswered(): // an earlier message may be running
 	case resolution == "still-working" && j.sound() && (reply.at < c.end-silenceNoticed || c.tool == waitTool && reply.at < c.began):
 		j.report(stale, "%v was stored at %.3fs", reply, reply.at.Seconds())

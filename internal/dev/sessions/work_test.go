@@ -81,7 +81,8 @@ func (j *judge) judgeAdvice(about *intent) {
 		return
 	}
 	ranThroughout := slices.ContainsFunc(c.before.working, func(text string) bool { return slices.Contains(c.after.working, text) })
-	if fields.Resolution == "no-reply" && ranThroughout && c.after.approvals == 0 && c.before.approvals == 0 && !j.client.link.onlyMCP {
+	listsWork := !j.client.link.onlyMCP && !j.options.Older
+	if fields.Resolution == "no-reply" && ranThroughout && listsWork && c.before.approvals+c.after.approvals == 0 {
 		j.report(workOverlooked, "%q runs", c.after.working)
 	}
 	if strings.Contains(fields.Note, "has not decided") && c.before.approvals == 0 && c.after.approvals == 0 && c.end-c.began < time.Second {

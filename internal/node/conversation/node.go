@@ -66,7 +66,9 @@ type Message struct {
 
 	// MaySend withdraws the message when it ends, unless the message has been sent.
 	MaySend context.Context
-	// OnSent hears that the request was written, and OnEvent hears the turn at work.
+	// MayResend, if set, is asked before a message that a rate limit turned back goes to /mcp again. Its error withdraws the message.
+	MayResend func() error
+	// OnSent hears each time that the request is written, and OnEvent hears the turn at work.
 	// Both are called on the request's goroutine, and neither may be nil.
 	OnSent  func()
 	OnEvent func(Event)

@@ -90,12 +90,15 @@ func (t *Turn) Close() {
 
 func (t *Turn) send(via Sender, message Message) {
 	c, onSent, onEvent := t.conversation, message.OnSent, message.OnEvent
-	markSent := sync.OnceFunc(func() {
+	// A request that a rate limit turned back is written again, and only what happens after that is evidence.
+	markSent := func() {
 		c.mu.Lock()
+		defer c.mu.Unlock()
+		if t.request.sentAt.IsZero() {
+			close(t.sent)
+		}
 		t.request.sentAt = time.Now()
-		c.mu.Unlock()
-		close(t.sent)
-	})
+	}
 	markWorking := sync.OnceFunc(func() {
 		c.mu.Lock()
 		t.request.working = true
@@ -113,7 +116,7 @@ func (t *Turn) send(via Sender, message Message) {
 		onEvent(event)
 	}
 	response, err := via.Send(t.life, c.ID, message)
-	if err == nil || mayHaveArrived(err) {
+	if arrived := err == nil || mayHaveArrived(err); arrived && !isClosed(t.sent) {
 		markSent()
 	}
 

@@ -121,6 +121,9 @@ func (n *Node) Send(ctx context.Context, id string, message conversation.Message
 		Message: rpc.ToolCall(n.NewID(), params.JSON(), rawjson.String(params.Get("name")), id),
 		MaySend: message.MaySend, Listener: listener{&message},
 	}
+	if message.MayResend != nil {
+		ctx = transport.WithResendCheck(ctx, message.MayResend)
+	}
 	err := n.exchange(ctx, &call, func(line []byte) error {
 		result, err := ReadAnswer(line)
 		if n.OnTurn != nil && result.Raw != nil {

@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"clarkcant/internal/node/conversation"
@@ -67,10 +67,12 @@ func (t Turns) Send(ctx context.Context, id string, message conversation.Message
 		return response, err
 	}
 	request.MaySend = message.MaySend
-	written := sync.OnceFunc(message.OnSent)
+	var written atomic.Bool
 	ctx = transport.WithTraffic(ctx, func(sent int64) {
-		if sent == int64(len(request.Body)) {
-			written()
+		// The count starts again at each try, and its total is repeated while the answer comes.
+		whole := sent == int64(len(request.Body))
+		if wasWhole := written.Swap(whole); whole && !wasWhole {
+			message.OnSent()
 		}
 	})
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"clarkcant/internal/node/conversation"
-	"clarkcant/internal/wire/rpc"
 )
 
 const (
@@ -192,7 +191,7 @@ func (r *record) begin(message Message, unread error) (_ *turn, joined bool, _ e
 	r.beginAtLocked(log.End)
 	r.dropSeenLocked(message)
 	s.openRequests.Add(1)
-	t.Turn = r.Start(route{s, t.streamed, r.NodeQueues()}, message.Message)
+	t.Turn = r.Start(route{r, t.streamed}, message.Message)
 	r.turns = append(r.turns, t)
 	return t, false, nil
 }
@@ -286,26 +285,3 @@ func (r *record) dropSeenLocked(next Message) {
 
 // oursKept is how far behind the news a message is still known to be ours, should its reply come late.
 const oursKept = 200
-
-// route sends a message one way or the other, and counts its request as open until then.
-type route struct {
-	session  *Session
-	streamed bool
-	// queues says that the node is known to queue a streamed message.
-	queues bool
-}
-
-func (r route) Send(ctx context.Context, id string, message conversation.Message) (conversation.Response, error) {
-	defer r.session.openRequests.Add(-1)
-	if !r.streamed {
-		return r.session.Node.Send(ctx, id, message)
-	}
-	if !r.queues {
-		return conversation.Response{}, ErrNoQueue
-	}
-	response, err := r.session.Stream.Send(ctx, id, message)
-	if rpc.RouteClosed(err) {
-		err = ErrCannotQueue
-	}
-	return response, err
-}

@@ -62,18 +62,17 @@ func (r *record) claimResults(t *turn) {
 	defer r.session.mu.Unlock()
 	r.ownSince = t.NodeTime()
 	activity, log := r.activityLocked(), r.Log()
-	if len(activity.Work) > 0 || len(activity.Approvals) > 0 || activity.Unconfirmed {
-		r.hasOwnWork = true
+	r.hasOwnWork = r.hasOwnWork || len(activity.Work) > 0 || len(activity.Approvals) > 0 || t.HandedOver()
+	if !r.hasOwnWork {
+		r.workingFor = nil
+		return
 	}
-	if r.hasOwnWork {
-		for _, entry := range log.After(t.Before) {
-			if entry.Kind == conversation.FromHost {
-				r.ours = r.ours.with(only(entry.Position))
-			}
+	for _, entry := range log.After(t.Before) {
+		if entry.Kind == conversation.FromHost {
+			r.ours = r.ours.with(only(entry.Position))
 		}
 	}
-	goesOn := r.hasOwnWork && (activity.Pending() || len(log.CarryingOn()) > 0)
-	if !goesOn {
+	if !activity.Pending() && len(log.CarryingOn()) == 0 {
 		r.workingFor = nil
 		r.hasOwnWork = false
 	}
