@@ -75,6 +75,7 @@ func TestLongAnswers(t *testing.T) {
 		r.result().is("", true, "not sent", "wait_for_reply", "stop_reply")
 		h.Equal(t, "read at", r.result().reads(c).At, 45*time.Second)
 		r.call("stop_reply", "conversationId", c)
+		time.Sleep(time.Second) // the stopped reply is stored after the answer to the stop
 		h.Contains(t, r.ask(c, "other").is("model", false, `"other"`).structured.Get("alsoStored"), `"inReplyTo":"slow 150s hi"`, `"incomplete":true`)
 		h.Equal(t, "said", r.said(c), "message 1|slow 150s hi|other")
 	})
@@ -206,10 +207,7 @@ func TestRepeats(t *testing.T) {
 			r.wait(c)
 			r.Send(h.Cancel(r.lastID, "Request timed out"))
 		}, true},
-		"is new after a stop": {func(r *rig, c string) {
-			r.call("stop_reply", "conversationId", c)
-			time.Sleep(time.Second)
-		}, false},
+		"is new after a stop": {func(r *rig, c string) { r.call("stop_reply", "conversationId", c) }, false},
 	} {
 		for _, named := range []bool{true, false} {
 			onBoth(t, fmt.Sprint(name, " named=", named), func(t *testing.T, r *rig) {

@@ -137,7 +137,7 @@ func TestAClientThatMayNotReadConversationsGetsItsOwnResults(t *testing.T) {
 	as(t, "", "claude-ai", ownOnly, func(t *testing.T, r *rig) {
 		c := r.ask("", "hi").conversation()
 		r.practice.HostSays(c, "secret, before")
-		r.ask(c, "task 1m ours").lacks("secret")
+		r.ask(c, "slow 1s task 1m ours").lacks("secret")
 		news := r.collect(c)
 		r.practice.HostSays(c, "secret, after")
 		news += r.wait(c).text

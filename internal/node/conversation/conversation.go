@@ -203,12 +203,16 @@ func (c *Conversation) skipLargePage(ctx context.Context, tooLarge error) error 
 	return c.add(last)
 }
 
-// ExpectStop is called before a stop is sent. Its result is called if the stop found nothing running.
-func (c *Conversation) ExpectStop() (foundNothing func()) {
+// ExpectStop is called before a stop is sent. Its result takes the node's answer: whether a turn was running.
+func (c *Conversation) ExpectStop() (answered func(stopped bool)) {
 	stop := idleStop{sentAt: time.Now(), after: c.Log().End}
-	return func() {
+	return func(stopped bool) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.idle = stop
+		if stopped {
+			c.log.stopped = max(c.log.stopped, stop.after)
+		} else {
+			c.idle = stop
+		}
 	}
 }

@@ -32,6 +32,8 @@ type Log struct {
 	skipped, tooLarge int
 	// settled is the position up to which no turn is running.
 	settled int
+	// stopped is the position up to which a stop has ended every turn. Their replies may still come.
+	stopped int
 }
 
 // Add takes in a page that follows position start, and returns its messages that are new.
@@ -104,11 +106,13 @@ func (l Log) Unanswered() []Entry {
 	})
 }
 
-// MayBeBusy reports whether a turn may be running.
-func (l Log) MayBeBusy() bool { return len(l.open) > 0 || l.hasUnreadTurns() }
+// MayBeBusy reports whether a turn may be running that no stop has ended.
+func (l Log) MayBeBusy() bool {
+	return l.hasUnreadTurns() || slices.ContainsFunc(l.open, func(e Entry) bool { return e.Position > l.stopped })
+}
 
 // hasUnreadTurns reports whether a message that was skipped may be open.
-func (l Log) hasUnreadTurns() bool { return l.skipped > l.settled }
+func (l Log) hasUnreadTurns() bool { return l.skipped > max(l.settled, l.stopped) }
 
 // SharedReply returns the reply of a turn into which the node would have steered this message.
 // That is the next one to end, if it began earlier and has the same origin.

@@ -110,14 +110,16 @@ func TestInterpret(t *testing.T) {
 
 func TestMayBeBusy(t *testing.T) {
 	for name, c := range map[string]struct {
-		log            string
-		start, settled int
-		want           bool
+		log                     string
+		start, settled, stopped int
+		want                    bool
 	}{
 		"an empty log":                           {},
 		"every message has its reply":            {log: "user@1 reply@1 text@2"},
 		"a message is open, however old":         {log: "user@1 text@9000", want: true},
 		"a stop found nothing since":             {log: "user@1", settled: 1},
+		"a stop has ended it":                    {log: "user@1", stopped: 1},
+		"but not a later one":                    {log: "user@1 user@2", stopped: 1, want: true},
 		"a message came after that stop":         {log: "user@1 user@2", settled: 1, want: true},
 		"one that was skipped may be open":       {log: "text@1", start: 500, want: true},
 		"a reply to what was skipped shows none": {log: "reply@1", start: 500, want: true},
@@ -125,6 +127,7 @@ func TestMayBeBusy(t *testing.T) {
 	} {
 		log := logOf(c.log, c.start)
 		log.Settle(c.settled)
+		log.stopped = c.stopped
 		h.Equal(t, name, log.MayBeBusy(), c.want)
 	}
 }

@@ -39,10 +39,10 @@ func (t *Turn) Stop(ctx context.Context, joined ...*Turn) (stopped bool, err err
 	if err := t.obstacleToStop(joined); err != nil {
 		return false, err
 	}
-	foundNothing := c.ExpectStop()
+	answered := c.ExpectStop()
 	stopped, err = c.node.Stop(ctx, c.ID)
-	if err == nil && !stopped {
-		foundNothing()
+	if err == nil {
+		answered(stopped)
 	}
 	return stopped, err
 }

@@ -78,14 +78,14 @@ func (s *Session) Stopping(ctx context.Context, id string) func(stopped bool) {
 		r.RefreshBriefly(ctx)
 	}
 	var unfinished []*turn
-	var foundNothing []func()
+	var answered []func(stopped bool)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, r := range s.records {
 		if id != "" && r.ID != id {
 			continue
 		}
-		foundNothing = append(foundNothing, r.ExpectStop())
+		answered = append(answered, r.ExpectStop())
 		for _, t := range r.turns {
 			if t.Status().AwaitsReply() {
 				unfinished = append(unfinished, t)
@@ -95,10 +95,9 @@ func (s *Session) Stopping(ctx context.Context, id string) func(stopped bool) {
 	return func(stopped bool) {
 		if stopped {
 			s.markStopped(unfinished...)
-			return
 		}
-		for _, note := range foundNothing {
-			note()
+		for _, note := range answered {
+			note(stopped)
 		}
 	}
 }
