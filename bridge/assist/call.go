@@ -21,15 +21,15 @@ type toolCall struct {
 	// invalid says why the arguments could not be repaired.
 	invalid error
 	// deadline is when it must be answered, or zero.
-	deadline time.Time
-	delivery *delivery
+	deadline   time.Time
+	remembered *recentCall
 
 	sent, askingPerson atomic.Bool
 }
 
 // newToolCall repairs the call's arguments in place.
 func (a *Assist) newToolCall(call *rpc.Call, origin bridge.Origin) *toolCall {
-	c := &toolCall{Assist: a, Call: call, client: a.client, origin: origin, delivery: a.recent.add(call)}
+	c := &toolCall{Assist: a, Call: call, client: a.client, origin: origin, remembered: a.recent.add(call)}
 	if schema, known := a.schemas.find(call.Name); known {
 		var repaired []byte
 		if repaired, c.invalid = schema.Repair(call.Arguments); repaired != nil {
@@ -46,7 +46,7 @@ func (c *toolCall) Handle(ctx context.Context, _ *rpc.Call) (rpc.Answer, error) 
 	defer c.enforceLimit()()
 
 	answer, err := c.run(ctx)
-	answer.Undelivered = c.delivery.takeBack
+	answer.Undelivered = c.remembered.takeBack
 	return answer, err
 }
 

@@ -103,7 +103,7 @@ func (a *Assist) lowerLimit(timeOut time.Duration) {
 // Before it says so it waits a moment, since Codex cancels in the same words when it closes.
 func (c *toolCall) cancelledByPerson(ctx context.Context) bool {
 	cancellation, cancelled := errors.AsType[*rpc.Cancellation](context.Cause(ctx))
-	if !cancelled || c.cancellerOf(c.client.profile, cancellation.Reason, c.delivery.timeOutsideForms(cancellation.ReadAt)) != person {
+	if !cancelled || c.cancellerOf(c.client.profile, cancellation.Reason, c.remembered.timeOutsideForms(cancellation.ReadAt)) != person {
 		return false
 	}
 	select {

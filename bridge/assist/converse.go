@@ -20,10 +20,10 @@ func (c *toolCall) converse(ctx context.Context) (rpc.Answer, error) {
 	} else {
 		report = c.session.Send(ctx, c.Conversation, c.message(ctx, c.AllParams()))
 	}
-	c.delivery.onTakeBack(report.TakeBack)
+	c.remembered.keep(report.Receipt)
 	rounds, leftOpen := c.putQuestionsToPerson(ctx, &report)
 	if report.Turn != nil && report.Turn.State == conversation.Running && c.cancelledByPerson(ctx) {
-		c.delivery.takeBack() // the stop may take seconds, in which another call can give the same news
+		c.remembered.takeBack() // the stop may take seconds, in which another call can give the same news
 		if err := c.session.StopOwn(report.Conversation); err != nil {
 			c.bridge.Log(fmt.Sprintf("the cancelled reply in %s goes on until it can be stopped: %v", report.Conversation, err))
 		}

@@ -58,7 +58,7 @@ func (c *toolCall) showForm(ctx context.Context, question timeline.Block) rawjso
 	c.askingPerson.Store(true)
 	defer c.askingPerson.Store(false)
 	opened := time.Now()
-	defer func() { c.delivery.inForms.Add(int64(time.Since(opened))) }()
+	defer func() { c.remembered.inForms.Add(int64(time.Since(opened))) }()
 	c.origin.Emit(rpc.Request(id, "elicitation/create", c.withCallMeta(formFor(question))).Raw)
 
 	wait := personLimit

@@ -83,6 +83,6 @@ func (c *toolCall) showPage(ctx context.Context, page conversation.Page, want wa
 		}
 	}
 
-	c.delivery.onTakeBack(c.session.MarkShown(c.Conversation, t.start, t.end()))
+	c.remembered.keep(c.session.MarkShown(c.Conversation, t.start, t.end()))
 	return text, nil
 }

@@ -34,7 +34,7 @@ func (c *toolCall) putQuestionsToPerson(ctx context.Context, report *session.Rep
 		answer := c.message(ctx, rpc.ToolParams(tools.AnswerQuestion, arguments.JSON()))
 		answer.ForPerson = report.Turn != nil
 		next := c.session.Send(ctx, report.Conversation, answer)
-		c.delivery.onTakeBack(next.TakeBack)
+		c.remembered.keep(next.Receipt)
 		done := round{answer: words}
 		if report.Turn != nil {
 			done.reply = timeline.FullReply(report.Turn.Reply)

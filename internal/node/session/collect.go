@@ -45,14 +45,14 @@ func (s *Session) Collect(ctx context.Context, id string) Report {
 	r := s.hold(id, conversation.Open)
 	defer r.release()
 	s.mu.Lock()
-	stranger, ready := !r.begun, r.hasNewsLocked()
+	stranger, ready := r.history == nil, r.hasNewsLocked()
 	s.mu.Unlock()
 	if stranger && s.OwnOnly {
 		return Report{Conversation: id, Err: ErrNoTurn}
 	}
 	if ready {
 		// What is at hand must not wait for a connection that may be silent.
-		r.RefreshBriefly(ctx)
+		r.conversation.RefreshBriefly(ctx)
 		r.lookBriefly(ctx, false)
 		if _, done := r.progress(time.Now(), nil); done {
 			return r.report(ctx, nil, nil)
@@ -61,14 +61,16 @@ func (s *Session) Collect(ctx context.Context, id string) Report {
 
 	var failure error
 	began, first := time.Now(), true
-	for err := range r.Follow(ctx, conversation.QuickPoll) {
+	for err := range r.conversation.Follow(ctx, conversation.QuickPoll) {
 		if err == nil {
 			r.takeUp()
 			err = r.lookUnlessBusy(ctx)
 		}
+		// A read that the call's end cut short says less than the one before it.
 		if ctx.Err() == nil || first {
-			failure, first = err, false
+			failure = err
 		}
+		first = false
 		running, done := r.progress(began, failure)
 		if running != nil {
 			failure = r.await(ctx, running)
@@ -96,28 +98,18 @@ func (r *record) lookUnlessBusy(ctx context.Context) error {
 func (r *record) takeUp() {
 	r.session.mu.Lock()
 	defer r.session.mu.Unlock()
-	log := r.Log()
-	if !r.begun {
+	log := r.conversation.Log()
+	if r.history == nil {
 		r.adoptNewestLocked(log.Entries)
 	}
 	r.beginAtLocked(log.End)
-}
-
-// adoptNewestLocked takes the newest of the entries that is a message of our origin for ours.
-func (r *record) adoptNewestLocked(entries []conversation.Entry) {
-	for _, entry := range slices.Backward(entries) {
-		if entry.Kind == conversation.Said && entry.CameBy(r.session.Node.Origin()) {
-			r.adoptLocked(entry)
-			return
-		}
-	}
 }
 
 // progress returns the turn to wait for, or else whether a Collect that began at that time has waited enough.
 func (r *record) progress(began time.Time, failure error) (running *turn, done bool) {
 	r.session.mu.Lock()
 	defer r.session.mu.Unlock()
-	if t := r.runningLocked(); t != nil && t.callers == 0 {
+	if t := r.unattendedLocked(); t != nil {
 		return t, false
 	}
 	expected, _ := r.expectedLocked()
@@ -127,17 +119,19 @@ func (r *record) progress(began time.Time, failure error) (running *turn, done b
 		return nil, true
 	case failure != nil:
 		return nil, unbounded && waited >= conversation.DownLimit // the node may be restarting
+	case expected == Nothing, expected == OtherMessage:
+		return nil, true
 	case expected == Approval:
 		return nil, waited >= approvalWait
 	}
-	return nil, expected == Nothing || expected == OtherMessage || (unbounded && waited >= conversation.LongWait)
+	return nil, unbounded && waited >= conversation.LongWait
 }
 
 // hasNewsLocked reports whether there is something worth ending a wait for.
 func (r *record) hasNewsLocked() bool {
 	activity := r.activityLocked()
 	switch {
-	case !r.begun:
+	case r.history == nil:
 		return false
 	case r.unseenLocked() != nil:
 		return true
@@ -149,35 +143,25 @@ func (r *record) hasNewsLocked() bool {
 	// A receipt is handed over together with what follows it.
 	expected, _ := r.expectedLocked()
 	moreFollows := expected == CarryingOn || activity.Changing
-	return slices.ContainsFunc(r.newsLocked(r.Log(), nil).given, func(e conversation.Entry) bool {
+	return slices.ContainsFunc(r.newsLocked(nil).given, func(e conversation.Entry) bool {
 		return e.Kind != conversation.FromHost || !moreFollows
 	})
 }
 
-// unseenLocked returns our newest turn that has ended unknown to the client, and that no call is about to report.
-func (r *record) unseenLocked() *turn {
-	for _, t := range slices.Backward(r.turns) {
-		if status := t.Status(); t.callers == 0 && status.State != conversation.Running && !r.seenLocked(t, status) {
-			return t
-		}
-	}
-	return nil
-}
-
 func (r *record) expectedLocked() (_ Expected, since time.Time) {
-	log := r.Log()
+	log := r.conversation.Log()
 	if t := r.runningLocked(); t != nil {
 		return OwnTurn, t.Began
 	}
 	if open := log.CarryingOn(); len(open) > 0 {
-		return CarryingOn, r.LocalTime(open[0].At)
+		return CarryingOn, r.conversation.LocalTime(open[0].At)
 	}
 	if i := slices.IndexFunc(r.turns, func(t *turn) bool { return t.Status().AwaitsReply() }); i >= 0 {
 		return SharedReply, r.turns[i].Began
 	}
 	activity := r.activityLocked()
 	if running := activity.Running(); len(running) > 0 {
-		return WorkResult, r.LocalTime(running[len(running)-1].Started)
+		return WorkResult, r.conversation.LocalTime(running[len(running)-1].Started)
 	}
 	switch {
 	case activity.Unconfirmed:

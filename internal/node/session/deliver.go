@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"time"
 
 	"clarkcant/internal/node/conversation"
@@ -11,195 +12,229 @@ import (
 	"clarkcant/internal/wire/rawjson"
 )
 
-// maxText is how much text one Report holds, unless the turn's own reply is longer. The rest is counted.
-const maxText = 4 << 20
+const (
+	// maxText is how much text one Report holds, unless the turn's own reply is longer. The rest is counted.
+	maxText = 4 << 20
+	// lastMoment is how long a call that has waited to its limit still has to bring what is stored.
+	lastMoment = 500 * time.Millisecond
+)
 
-// delivery is what one report marks as seen.
-type delivery struct {
-	news
+// Receipt stands for what one result told the client. The zero value stands for nothing.
+type Receipt struct {
+	record   *record
+	contents *contents
+	// turns are those that the result spoke of.
+	turns []*turn
+}
+
+// TakeBack makes it all news again, for a result that did not reach the client.
+func (rc Receipt) TakeBack() {
+	if rc.record == nil {
+		return
+	}
+	rc.record.session.mu.Lock()
+	defer rc.record.session.mu.Unlock()
+	rc.record.seen.takeBack(rc.contents)
+	for _, t := range rc.turns {
+		t.repeatableFrom = time.Time{}
+	}
+}
+
+// draft is a Report whose text has yet to be read.
+type draft struct {
+	Report
+	record *record
+	news   news
 	// subject is the turn that it is about, or nil.
 	subject *turn
-	status  conversation.Status
-	// told are the subject and the earlier turns that it speaks of.
-	told []*turn
-	// events are the approvals and the ends of work that it is the first to tell of.
-	events []event
-	// caveats were taken from the record, and go back if the report does not arrive.
-	caveats []string
 }
 
 // report hands over what the client has not seen. It is about t, or else about the turn that is most news.
 func (r *record) report(ctx context.Context, t *turn, failure error) Report {
-	// A call that has waited to its limit still gets a moment to bring what is stored.
 	extended, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(time.Second/2, func() { cancel(context.Cause(ctx)) }) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastMoment, func() { cancel(context.Cause(ctx)) }) })()
 
-	report := Report{Conversation: r.ID, Err: failure}
-	d := r.claim(t, &report)
-	if d.subject != nil && d.status.State != conversation.Running {
-		r.addReply(extended, d, &report)
+	d := r.newDraft(t)
+	d.Err = failure
+	if d.subject != nil && d.Turn.State != conversation.Running {
+		d.addReply(extended)
 	}
-	if len(d.given) > 0 {
-		r.addStored(extended, d, &report)
-	} else if d.subject == nil && !report.HasNews() && failure == nil {
-		report.Delivered = r.lastReply(extended)
+	if len(d.news.given) > 0 {
+		d.addStored(extended)
+	} else if d.subject == nil && !d.HasNews() && failure == nil {
+		d.Delivered = r.lastReply(extended)
 	}
-	if len(d.counted) > 0 && !r.session.OwnOnly {
-		report.Unread = Unread{Count: d.counted.count(), After: d.counted[0].start}
+	if counted := d.news.counted; len(counted) > 0 && !r.session.OwnOnly {
+		d.Unread = Unread{Count: counted.count(), After: counted[0].start}
 	}
-	report.TakeBack = func() { r.takeBack(d) }
 
 	// Reading the text took time, in which the client may have written its message again.
 	r.session.mu.Lock()
 	defer r.session.mu.Unlock()
-	for _, t := range d.told {
-		t.toldAt = time.Now()
+	for _, t := range d.Receipt.turns {
+		t.reportedAt = time.Now()
 	}
-	return report
+	return d.Report
 }
 
-// claim marks the news as delivered before its text is read, so that two calls never both give it.
-func (r *record) claim(t *turn, report *Report) *delivery {
+// newDraft marks the news as seen before its text is read, so that two calls never both give it.
+func (r *record) newDraft(t *turn) *draft {
 	r.session.mu.Lock()
 	defer r.session.mu.Unlock()
-	if running := r.runningLocked(); t == nil && running != nil && running.callers == 0 {
-		t = running
+	d := &draft{record: r, subject: t}
+	if t == nil {
+		d.subject = cmp.Or(r.unattendedLocked(), r.unseenLocked())
 	}
-	d, log := &delivery{subject: cmp.Or(t, r.unseenLocked())}, r.Log()
-	d.news = r.newsLocked(log, d.subject)
-	r.delivered = r.delivered.with(d.covered...)
-	if t = d.subject; t != nil {
-		d.status = t.Status()
-		report.Turn = &Turn{Status: d.status, Quote: t.Quote(), Began: t.Began, Adopted: t.Adopted != nil}
-		r.markToldLocked(t, d.status)
-		d.told = append(d.told, t)
-	}
+	d.news = r.newsLocked(d.subject)
+	d.Conversation = r.conversation.ID
+	d.Receipt = Receipt{record: r, contents: &contents{positions: d.news.covered}}
 
-	r.claimEventsLocked(d, report)
-	for _, earlier := range r.turns {
-		if status := earlier.Status(); status.Err != nil && earlier.callers == 0 && !r.seenLocked(earlier, status) {
-			report.Unanswered = append(report.Unanswered, Unanswered{earlier.Quote(), status.Err.Error()})
-			r.markToldLocked(earlier, status)
-			d.told = append(d.told, earlier)
-		}
-	}
-	d.caveats, r.caveats = r.caveats, nil
-	report.Caveats = slices.Clone(d.caveats)
-	if len(log.Cards) > 0 {
-		report.Open = timeline.OpenCards([]timeline.Message{{Blocks: log.Cards}}, r.session.Node.Now())
-		report.Open = slices.DeleteFunc(report.Open, func(card timeline.Block) bool {
-			return slices.Contains(report.Activity.Decided, card.ApprovalID)
-		})
-	}
-	report.Expected, report.Since = r.expectedLocked()
+	d.addTurnsLocked()
+	d.addActivityLocked()
+	d.addCaveatsLocked()
+	d.Expected, d.Since = r.expectedLocked()
+	r.seen.give(d.Receipt.contents)
 	return d
 }
 
-func (r *record) claimEventsLocked(d *delivery, report *Report) {
-	activity := r.activityLocked()
-	report.Activity = activity
-	report.Ended = r.untoldEndsLocked(activity)
-	report.NewApprovals = r.untoldApprovalsLocked(activity)
-	for _, work := range report.Ended {
-		d.events = append(d.events, endOf(work))
+// addTurnsLocked tells of the subject, and of earlier turns that will get no reply.
+func (d *draft) addTurnsLocked() {
+	if t := d.subject; t != nil {
+		d.Turn = &Turn{Status: t.Status(), Quote: t.Quote(), Began: t.Began, Adopted: t.Adopted != nil}
+		d.tellOfLocked(t, d.Turn.Status)
 	}
-	for _, approval := range report.NewApprovals {
-		d.events = append(d.events, requestOf(approval))
-	}
-	for _, e := range d.events {
-		r.toldOf[e] = true
+	for _, t := range d.record.turns {
+		if t == d.subject || t.callers > 0 {
+			continue
+		}
+		if status := t.Status(); status.Err != nil && !d.record.hasSeenEndLocked(t, status) {
+			d.Unanswered = append(d.Unanswered, Unanswered{t.Quote(), status.Err.Error()})
+			d.tellOfLocked(t, status)
+		}
 	}
 }
 
-func (r *record) markToldLocked(t *turn, status conversation.Status) {
-	t.told = status.State
-	r.giveReplyLocked(t, status)
-	t.givenEarly = len(status.ReplyAt) == 0 && status.Err == nil && !status.AwaitsReply()
+func (d *draft) tellOfLocked(t *turn, status conversation.Status) {
+	d.Receipt.turns = append(d.Receipt.turns, t)
+	told := contentsOf(t, status)
+	d.Receipt.contents.positions = d.Receipt.contents.positions.with(told.positions...)
+	d.tell(told.events...)
 	if status.AwaitsReply() {
 		t.repeatableFrom = time.Time{}
 	}
 }
 
-// giveReplyLocked marks the turn's reply as delivered. The client may have it already, from reading or as another turn's.
-func (r *record) giveReplyLocked(t *turn, status conversation.Status) {
-	added := spansOf(status.ReplyAt...).without(r.delivered...)
-	t.gave, r.delivered = t.gave.with(added...), r.delivered.with(added...)
-}
-
-func (r *record) markUntoldLocked(t *turn) {
-	r.delivered, t.gave = r.delivered.without(t.gave...), nil
-	t.told, t.givenEarly, t.repeatableFrom = conversation.Running, false, time.Time{}
-}
-
-func (r *record) takeBack(d *delivery) {
-	r.session.mu.Lock()
-	defer r.session.mu.Unlock()
-	r.delivered = r.delivered.without(d.covered...)
-	for _, e := range d.events {
-		delete(r.toldOf, e)
+// contentsOf returns what the client learns when it is told of a turn with that status.
+func contentsOf(t *turn, status conversation.Status) contents {
+	told := contents{positions: spansOf(status.ReplyAt...)}
+	if status.State != conversation.Running {
+		told.events = append(told.events, stateOf(t, status))
 	}
-	r.caveats = append(d.caveats, r.caveats...)
-	for _, t := range d.told {
-		if t != d.subject || d.status.State != conversation.Running {
-			r.markUntoldLocked(t)
+	hasReply := status.Err == nil && !status.AwaitsReply()
+	if hasReply && len(status.ReplyAt) == 0 {
+		told.events = append(told.events, replyOf(t))
+	}
+	return told
+}
+
+func (d *draft) tell(events ...event) {
+	d.Receipt.contents.events = append(d.Receipt.contents.events, events...)
+}
+
+func (d *draft) addActivityLocked() {
+	r := d.record
+	d.Activity = r.activityLocked()
+	d.Ended = r.untoldEndsLocked(d.Activity)
+	for _, work := range d.Ended {
+		d.tell(endOf(work))
+	}
+	d.NewApprovals = r.untoldApprovalsLocked(d.Activity)
+	for _, approval := range d.NewApprovals {
+		d.tell(requestOf(approval))
+	}
+	if cards := r.conversation.Log().Cards; len(cards) > 0 {
+		isDecided := func(card timeline.Block) bool { return slices.Contains(d.Activity.Decided, card.ApprovalID) }
+		d.Open = slices.DeleteFunc(timeline.OpenCards([]timeline.Message{{Blocks: cards}}, r.session.Node.Now()), isDecided)
+	}
+}
+
+func (d *draft) addCaveatsLocked() {
+	for _, c := range d.record.caveats {
+		if found := (event{kind: caveatFound, id: strconv.Itoa(c.position)}); !d.record.seen.knows(found) {
+			d.Caveats = append(d.Caveats, c.words)
+			d.tell(found)
 		}
 	}
+}
+
+// leaveOut keeps a part of the draft for a later report.
+func (d *draft) leaveOut(part contents) {
+	d.record.session.mu.Lock()
+	defer d.record.session.mu.Unlock()
+	d.record.seen.leaveOut(d.Receipt.contents, part)
 }
 
 // addReply adds the subject's reply. One that cannot be read just now is still to come, as far as the client can tell.
-func (r *record) addReply(ctx context.Context, d *delivery, report *Report) {
+func (d *draft) addReply(ctx context.Context) {
 	reply, err := d.subject.TakeReply(ctx)
-	if report.Turn.Reply = reply; err == nil {
+	d.Turn.Reply = reply
+	if err == nil {
 		return
 	}
-	r.session.mu.Lock()
-	defer r.session.mu.Unlock()
-	r.markUntoldLocked(d.subject)
-	report.Turn.State, report.Err = conversation.Running, err
+	d.leaveOut(contentsOf(d.subject, d.Turn.Status))
+	d.Turn.State = conversation.Running
+	d.Err = err
+	d.record.session.mu.Lock()
+	defer d.record.session.mu.Unlock()
+	d.subject.repeatableFrom = time.Time{}
 }
 
 // addStored adds the text of the news, as far as there is room. What cannot be read just now stays news.
-func (r *record) addStored(ctx context.Context, d *delivery, report *Report) {
-	room := maxText - textSize(report.Messages()...)
+func (d *draft) addStored(ctx context.Context) {
 	var positions, unread []int
-	for _, entry := range d.given {
+	for _, entry := range d.news.given {
 		positions = append(positions, entry.Position)
 	}
-	found, err := r.Fetch(ctx, positions)
-	report.Err = cmp.Or(err, report.Err)
-	for _, entry := range d.given {
-		message, ok := found[entry.Position]
+	found, err := d.record.conversation.Fetch(ctx, positions)
+	d.Err = cmp.Or(err, d.Err)
+	mayPass := err != nil && !conversation.Lasting(err)
+
+	room := maxText - textSize(d.Messages()...)
+	for _, entry := range d.news.given {
+		message, wasRead := found[entry.Position]
 		switch size := textSize(message); {
-		case !ok && err != nil && !conversation.Lasting(err):
+		case !wasRead && mayPass:
 			unread = append(unread, entry.Position)
-		case !ok || size > room:
-			d.counted = d.counted.with(only(entry.Position))
+		case !wasRead || size > room:
+			d.news.counted = d.news.counted.with(only(entry.Position))
 		default:
 			room -= size
-			report.Stored = append(report.Stored, conversation.Stored{Entry: entry, Message: message})
+			d.Stored = append(d.Stored, conversation.Stored{Entry: entry, Message: message})
 		}
 	}
-	// Some nodes store a question's card by itself, and again in the reply.
-	replies := report.Messages()
-	report.Stored = slices.DeleteFunc(report.Stored, func(stored conversation.Stored) bool {
-		return conversation.LoneQuestion(stored.Message) != "" && slices.ContainsFunc(replies, func(reply timeline.Message) bool {
-			return reply.EndsTurn() && reply.Holds(stored.Message.Blocks[0])
-		})
+	d.dropRepeatedQuestions()
+	if len(unread) > 0 {
+		d.leaveOut(contents{positions: spansOf(unread...)})
+	}
+}
+
+// dropRepeatedQuestions serves the nodes that store a question's card by itself, and again in the reply.
+func (d *draft) dropRepeatedQuestions() {
+	replies := slices.DeleteFunc(d.Messages(), func(message timeline.Message) bool { return !message.EndsTurn() })
+	d.Stored = slices.DeleteFunc(d.Stored, func(stored conversation.Stored) bool {
+		return conversation.LoneQuestion(stored.Message) != "" && timeline.HasCard(replies, stored.Message.Blocks[0])
 	})
-	r.session.mu.Lock()
-	defer r.session.mu.Unlock()
-	r.delivered = r.delivered.without(spansOf(unread...)...)
 }
 
 // lastReply reads the newest reply that the client was given. It can be done without.
 func (r *record) lastReply(ctx context.Context) *timeline.Message {
-	r.RefreshBriefly(ctx) // another call may have been given it just now
+	r.conversation.RefreshBriefly(ctx) // another call may have been given it just now
 	position := r.lastReplyAt()
 	if position == 0 {
 		return nil
 	}
-	found, _ := r.Fetch(ctx, []int{position})
+	found, _ := r.conversation.Fetch(ctx, []int{position})
 	if message, ok := found[position]; ok && textSize(message) <= maxText {
 		return &message
 	}

@@ -20,61 +20,47 @@ type news struct {
 }
 
 // newsLocked leaves out the reply of subject, which may be nil, and of any turn that a call is about to report.
-func (r *record) newsLocked(log conversation.Log, subject *turn) (n news) {
+func (r *record) newsLocked(subject *turn) (n news) {
+	log := r.conversation.Log()
 	r.notePositionsLocked()
-	n.covered = spans{}.with(span{0, log.End}).without(r.delivered...)
+	n.covered = spans{}.with(span{0, log.End}).without(r.seen.positions...)
 	for _, t := range r.turns {
 		if t == subject || t.callers > 0 {
 			n.covered = n.covered.without(spansOf(t.Status().ReplyAt...)...)
 		}
 	}
-	if !r.begun || len(n.covered) == 0 {
+	if r.history == nil || len(n.covered) == 0 {
 		return news{}
 	}
 
 	var notCounted []int
 	spokeLast := false // whether the newest message that a person or a client wrote is ours
 	for _, entry := range log.Entries {
-		own := r.ours.has(entry.Position) || r.ours.has(entry.Answers)
+		own := r.isOursLocked(entry)
 		if entry.Kind == conversation.Said {
 			spokeLast = own
 		}
-		isGiven := own || !r.session.OwnOnly || (entry.Kind == conversation.CarriedOn && spokeLast)
+		isExchange := entry.Kind == conversation.Said || entry.Kind == conversation.Reply
+		isPrompt := entry.Kind == conversation.Said || entry.Kind == conversation.Continuation
+		carriesOnOurs := entry.Kind == conversation.CarriedOn && spokeLast
+		isHidden := r.session.OwnOnly && !own && !carriesOnOurs
+		fitsPage := len(n.given) == 0 || entry.Position < n.given[0].Position+maxGiven
 		switch {
 		case !n.covered.has(entry.Position): // it is not news
-		case !own && (entry.Kind == conversation.Said || entry.Kind == conversation.Reply): // another's exchange is only counted
-		case entry.Kind == conversation.Said, entry.Kind == conversation.Continuation, !isGiven:
+		case isExchange && !own: // another's exchange is only counted
+		case isPrompt, isHidden:
 			notCounted = append(notCounted, entry.Position)
-		case own || len(n.given) == 0 || entry.Position < n.given[0].Position+maxGiven:
-			n.given, notCounted = append(n.given, entry), append(notCounted, entry.Position)
+		case own, fitsPage:
+			n.given = append(n.given, entry)
+			notCounted = append(notCounted, entry.Position)
 		}
 	}
 	n.counted = n.covered.without(spansOf(notCounted...)...)
 	return n
 }
 
-// notePositionsLocked notes where our turns stand in the log, as that becomes known.
-func (r *record) notePositionsLocked() {
-	for _, t := range r.turns {
-		status := t.Status()
-		if status.MessageAt > 0 {
-			r.ours = r.ours.with(only(status.MessageAt))
-		}
-		if status.RecordAt > 0 {
-			r.delivered = r.delivered.with(only(status.RecordAt))
-		}
-		if len(status.ReplyAt) == 0 {
-			continue
-		}
-		r.ours = r.ours.with(spansOf(status.ReplyAt...)...)
-		if t.givenEarly {
-			t.givenEarly = false
-			if status.Caveat != "" && !t.streamed {
-				r.caveats = append(r.caveats, status.Caveat) // ask_clark leaves that out
-			}
-			r.giveReplyLocked(t, status)
-		}
-	}
+func (r *record) isOursLocked(entry conversation.Entry) bool {
+	return r.ours.has(entry.Position) || r.ours.has(entry.Answers)
 }
 
 // lastReplyAt returns the position of the newest reply that the client was given, or 0.
@@ -82,10 +68,10 @@ func (r *record) lastReplyAt() int {
 	r.session.mu.Lock()
 	defer r.session.mu.Unlock()
 	r.notePositionsLocked()
-	for _, entry := range slices.Backward(r.Log().Entries) {
-		own := r.ours.has(entry.Position) || r.ours.has(entry.Answers)
-		isReply := (own && entry.Kind != conversation.Said) || (entry.Kind == conversation.CarriedOn && !r.session.OwnOnly)
-		if isReply && r.delivered.has(entry.Position) {
+	for _, entry := range slices.Backward(r.conversation.Log().Entries) {
+		isOurReply := r.isOursLocked(entry) && entry.Kind != conversation.Said
+		isCarriedOn := entry.Kind == conversation.CarriedOn && !r.session.OwnOnly
+		if (isOurReply || isCarriedOn) && r.seen.has(entry.Position) {
 			return entry.Position
 		}
 	}

@@ -39,8 +39,7 @@ type Report struct {
 	// Err is the latest failure to read the log.
 	Err error
 
-	// TakeBack, if set, makes all of it unseen again, for a Report that did not reach the client.
-	TakeBack func()
+	Receipt Receipt
 }
 
 // Turn is where a turn of ours stands.

@@ -29,7 +29,7 @@ func (r route) Send(ctx context.Context, id string, message conversation.Message
 			return response, err
 		}
 	}
-	if !r.record.NodeQueues() {
+	if !r.record.conversation.NodeQueues() {
 		return conversation.Response{}, ErrNoQueue
 	}
 	response, err := s.Stream.Send(ctx, id, message)
@@ -41,13 +41,13 @@ func (r route) Send(ctx context.Context, id string, message conversation.Message
 
 // checkIdle reads the log again, after a wait in which someone may have written.
 func (r route) checkIdle(maySend context.Context) error {
-	err := r.record.Refresh(maySend)
+	err := r.record.conversation.Refresh(maySend)
 	switch {
 	case maySend.Err() != nil:
 		return context.Cause(maySend)
 	case errors.Is(err, conversation.ErrNoLog):
 		return nil
-	case err != nil, r.record.Log().MayBeBusy():
+	case err != nil, r.record.conversation.Log().MayBeBusy():
 		return errBecameBusy
 	}
 	return nil

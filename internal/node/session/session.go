@@ -3,7 +3,8 @@
 // remembers what the client has been given.
 //
 // Send takes a message and waits for what comes of it (send.go). Collect takes up a
-// wait that ended early (collect.go). Both end in a Report of all that is new (deliver.go).
+// wait that ended early (collect.go). Both end in a Report of all that is new (deliver.go),
+// which is whatever seen.go does not hold.
 package session
 
 import (
@@ -46,70 +47,12 @@ type Session struct {
 
 	// mu guards the fields below, and those of every record and turn.
 	// Nothing waits while holding it. Methods named ...Locked need it held.
+	// It is taken before the lock of a Conversation or a Watch, which never call back.
 	mu      sync.Mutex
 	records map[string]*record
 	byUse   list.List // of *record, least recently used first
 	// opened holds the newest conversation that was created for each message.
 	opened map[identity]*record
-}
-
-// record is what a session knows of one conversation.
-type record struct {
-	*conversation.Conversation
-	session  *Session
-	element  *list.Element
-	users    int      // the calls that hold it
-	openedBy identity // the message that it was created for, if any
-
-	// begun says that the client has written or waited here. What was stored before that is not news.
-	begun bool
-	// historyEnd is the position at which it did so, and historyTime the node's latest time by then.
-	historyEnd  int
-	historyTime time.Time
-	// delivered holds the positions that the client has been given, or told the count of.
-	delivered spans
-	// ours holds the positions of our messages, and of what the host stored for them.
-	ours spans
-	// turns are oldest first. One that the client has seen end is dropped when the next begins.
-	turns []*turn
-	watch *conversation.Watch
-	// toldOf holds the approvals and the ends of work that the client has heard of.
-	toldOf map[event]bool
-	// workingFor is our first turn whose work may still be going on, or nil.
-	workingFor *turn
-	// ownSince is the node's time at that turn, and hasOwnWork says that something has begun since. They serve OwnOnly.
-	ownSince   time.Time
-	hasOwnWork bool
-	// caveats hold what the log has since shown about replies that were already given.
-	caveats []string
-}
-
-// turn is a conversation.Turn, and what the client knows of it.
-type turn struct {
-	*conversation.Turn
-	// sent is its message. asked is what the client sent, which differs for an answer that the person gave in a form.
-	sent, asked identity
-	// first says that the client had neither written nor waited here before.
-	first bool
-	// streamed says that it went by the stream route.
-	streamed bool
-	// callers counts the calls that came with the message. Its reply belongs to them.
-	callers int
-	// told is the state that the client last heard of, at toldAt.
-	told   conversation.State
-	toldAt time.Time
-	// gave is what telling of it added to the delivered positions, and so all that taking that back removes.
-	gave spans
-	// givenEarly says that its reply was delivered before its position was known.
-	givenEarly bool
-	// repeatableFrom is when the same words begin to count as a retry. Before that, the client meant to send them twice.
-	repeatableFrom time.Time
-	// stopped says that the client stopped it, so the same message again is a new one.
-	stopped bool
-	// cancelStop, if set, calls off the stop that waits for a safe moment.
-	cancelStop context.CancelFunc
-	// workNoted says that it has ended, and any work that it began is watched.
-	workNoted bool
 }
 
 // New returns a Session, which the caller closes.
@@ -123,7 +66,8 @@ func (s *Session) Close() (uncollected []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for id, r := range s.records {
-		if slices.ContainsFunc(r.turns, func(t *turn) bool { return t.Adopted == nil && !t.stopped && !r.seenLocked(t, t.Status()) }) {
+		isUncollected := func(t *turn) bool { return t.Adopted == nil && !t.stopped && !r.hasSeenEndLocked(t, t.Status()) }
+		if slices.ContainsFunc(r.turns, isUncollected) {
 			uncollected = append(uncollected, id)
 		}
 		r.closeTurnsLocked()
@@ -144,19 +88,15 @@ func (s *Session) RunningSince(id string) (began time.Time, running bool) {
 	return time.Time{}, false
 }
 
-// MarkShown notes that the client has read the positions after start, up to end. Its result takes that back.
-func (s *Session) MarkShown(id string, start, end int) (takeBack func()) {
+// MarkShown notes that a result shows the positions after start, up to end.
+func (s *Session) MarkShown(id string, start, end int) Receipt {
 	r := s.hold(id, conversation.Open)
 	defer r.release()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	added := spans{}.with(span{start, end}).without(r.delivered...)
-	r.delivered = r.delivered.with(added...)
-	return func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		r.delivered = r.delivered.without(added...)
-	}
+	shown := &contents{positions: spans{}.with(span{start, end})}
+	r.seen.give(shown)
+	return Receipt{record: r, contents: shown}
 }
 
 // hold returns a conversation's record, and keeps it until release. open is used if there is none.
@@ -166,19 +106,14 @@ func (s *Session) hold(id string, open func(conversation.Node, string) *conversa
 	r := s.records[id]
 	if r == nil {
 		s.forgetOldestLocked()
-		r = &record{Conversation: open(s.Node, id), session: s, toldOf: map[event]bool{}}
-		r.watch = r.Watch(s.Work, conversation.Activity{})
-		r.element, s.records[id] = s.byUse.PushBack(r), r
+		r = &record{session: s, conversation: open(s.Node, id)}
+		r.watch = r.conversation.Watch(s.Work, conversation.Activity{})
+		r.element = s.byUse.PushBack(r)
+		s.records[id] = r
 	}
 	s.byUse.MoveToBack(r.element)
 	r.users++
 	return r
-}
-
-func (r *record) release() {
-	r.session.mu.Lock()
-	defer r.session.mu.Unlock()
-	r.users--
 }
 
 func (s *Session) forgetOldestLocked() {
@@ -191,32 +126,8 @@ func (s *Session) forgetOldestLocked() {
 		if s.opened[r.openedBy] == r {
 			delete(s.opened, r.openedBy)
 		}
-		delete(s.records, r.ID)
+		delete(s.records, r.conversation.ID)
 		s.byUse.Remove(element)
 		return
 	}
-}
-
-func (r *record) closeTurnsLocked() {
-	for _, t := range r.turns {
-		t.Close()
-	}
-}
-
-// runningLocked returns our newest turn that is running, or nil.
-func (r *record) runningLocked() *turn {
-	for _, t := range slices.Backward(r.turns) {
-		if t.Status().State == conversation.Running {
-			return t
-		}
-	}
-	return nil
-}
-
-// seenLocked reports whether the client knows how the turn ended or was deferred, from us or from reading the conversation.
-func (r *record) seenLocked(t *turn, status conversation.Status) bool {
-	if len(status.ReplyAt) > 0 {
-		return t.givenEarly || r.delivered.has(status.ReplyAt[len(status.ReplyAt)-1])
-	}
-	return status.State != conversation.Running && t.told == status.State
 }

@@ -75,17 +75,17 @@ func (s *Session) Stopping(ctx context.Context, id string) func(stopped bool) {
 		// A stop that finds nothing settles only the messages that are known to be older than it.
 		r := s.hold(id, conversation.Open)
 		defer r.release()
-		r.RefreshBriefly(ctx)
+		r.conversation.RefreshBriefly(ctx)
 	}
 	var unfinished []*turn
 	var answered []func(stopped bool)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, r := range s.records {
-		if id != "" && r.ID != id {
+		if id != "" && r.conversation.ID != id {
 			continue
 		}
-		answered = append(answered, r.ExpectStop())
+		answered = append(answered, r.conversation.ExpectStop())
 		for _, t := range r.turns {
 			if t.Status().AwaitsReply() {
 				unfinished = append(unfinished, t)

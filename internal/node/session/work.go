@@ -28,11 +28,11 @@ func (r *record) noteEndedTurns() {
 			continue
 		}
 		t.workNoted = true
-		if r.workingFor == nil {
-			r.workingFor = t
+		if r.ownWork.turn == nil {
+			r.ownWork.turn = t
 		}
 		if t.HandedOver() {
-			r.watch.Expect(r.Log().LatestTime())
+			r.watch.Expect(r.conversation.Log().LatestTime())
 		}
 	}
 }
@@ -41,7 +41,7 @@ func (r *record) noteEndedTurns() {
 func (r *record) look(ctx context.Context) error {
 	s := r.session
 	s.mu.Lock()
-	t := r.workingFor
+	t := r.ownWork.turn
 	s.mu.Unlock()
 	if s.OwnOnly && t == nil {
 		return nil
@@ -55,42 +55,11 @@ func (r *record) look(ctx context.Context) error {
 	return nil
 }
 
-// claimResults serves OwnOnly. The node does not say whose result a message is, so all
-// that the host stores is taken for ours, for as long as something goes on that began with our turn.
-func (r *record) claimResults(t *turn) {
-	r.session.mu.Lock()
-	defer r.session.mu.Unlock()
-	r.ownSince = t.NodeTime()
-	activity, log := r.activityLocked(), r.Log()
-	r.hasOwnWork = r.hasOwnWork || len(activity.Work) > 0 || len(activity.Approvals) > 0 || t.HandedOver()
-	if !r.hasOwnWork {
-		r.workingFor = nil
-		return
-	}
-	for _, entry := range log.After(t.Before) {
-		if entry.Kind == conversation.FromHost {
-			r.ours = r.ours.with(only(entry.Position))
-		}
-	}
-	if !activity.Pending() && len(log.CarryingOn()) == 0 {
-		r.workingFor = nil
-		r.hasOwnWork = false
-	}
-}
-
-// activityLocked returns what the client may know of the conversation's work and approvals.
-func (r *record) activityLocked() conversation.Activity {
-	if r.session.OwnOnly {
-		return r.watch.Activity().Since(r.ownSince)
-	}
-	return r.watch.Activity()
-}
-
 // untoldEndsLocked returns the work whose end is news to the client.
 func (r *record) untoldEndsLocked(activity conversation.Activity) (ended []conversation.Work) {
 	for _, work := range activity.Work {
-		isHistory := !work.SeenUnfinished && work.Ended.Before(r.historyTime)
-		if work.State != conversation.Unfinished && !isHistory && !r.toldOf[endOf(work)] {
+		isHistory := r.history == nil || (!work.SeenUnfinished && work.Ended.Before(r.history.time))
+		if work.State != conversation.Unfinished && !isHistory && !r.seen.knows(endOf(work)) {
 			ended = append(ended, work)
 		}
 	}
@@ -100,24 +69,23 @@ func (r *record) untoldEndsLocked(activity conversation.Activity) (ended []conve
 // untoldApprovalsLocked returns the approvals that have no card in the log, such as a task's, and of which the client has not heard.
 func (r *record) untoldApprovalsLocked(activity conversation.Activity) (untold []conversation.Approval) {
 	for _, approval := range activity.Approvals {
-		hasCard := slices.ContainsFunc(r.Log().Cards, func(card timeline.Block) bool { return card.ApprovalID == approval.ID })
-		if !hasCard && !r.toldOf[requestOf(approval)] {
+		hasCard := slices.ContainsFunc(r.conversation.Log().Cards, func(card timeline.Block) bool { return card.ApprovalID == approval.ID })
+		if !hasCard && !r.seen.knows(requestOf(approval)) {
 			untold = append(untold, approval)
 		}
 	}
 	return untold
 }
 
-// event is something to tell the client that is not a stored message.
-type event struct {
-	approval string
-	work     string
-	// failed is part of it, because a notice may show that only after the work has gone.
-	failed bool
+func requestOf(approval conversation.Approval) event {
+	return event{kind: approvalWaits, id: approval.ID}
 }
 
-func requestOf(approval conversation.Approval) event { return event{approval: approval.ID} }
-
-func endOf(work conversation.Work) event { return event{work: work.ID, failed: isFailure(work)} }
+func endOf(work conversation.Work) event {
+	if isFailure(work) {
+		return event{kind: workFailed, id: work.ID}
+	}
+	return event{kind: workEnded, id: work.ID}
+}
 
 func isFailure(work conversation.Work) bool { return work.State == conversation.Unsuccessful }
