@@ -474,3 +474,15 @@ func TestWhatHappensDuringARateLimit(t *testing.T) {
 		r.wait(c).is("model", false, "You said")
 	})
 }
+
+func TestAStopEndsTheWaitForAMessageThatWasSteered(t *testing.T) {
+	withQueue(t, "before a restart", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 1h first").conversation()
+		r.connect("claude-ai")
+		r.ask(c, "and this").is("steered", false)
+		r.connect("claude-ai")
+		r.wait(c).is(working, false)
+		r.call("stop_reply", "conversationId", c)
+		r.wait(c).is("lost", true, "no longer working")
+	})
+}

@@ -55,7 +55,7 @@ func (j *judge) hasSentBefore(s *stored) bool {
 
 func (j *judge) mayBeReply(s *stored, about *intent) bool {
 	switch {
-	case about == nil:
+	case about == nil || j.call.tool == waitTool && len(about.posts) == 0:
 		// With no message of its own, a process can only go by the log, seeded history included.
 		return s.answers != nil || s.seeded()
 	case s.answers != nil:
@@ -139,7 +139,7 @@ func (j *judge) unanswered() bool {
 // process did not send, and whose reply the model has not seen. A restart looks like that.
 func (j *judge) repeatsEarlierProcess() bool {
 	return slices.ContainsFunc(j.logs[j.conversation], func(s *stored) bool {
-		return s.post != nil && j.intentOf(s) == nil && s.text == j.call.text && s.at < j.call.began && !j.seen[s.reply]
+		return s.post != nil && j.intentOf(s) == nil && s.text == j.call.text && s.at < j.call.end && !j.seen[s.reply]
 	})
 }
 

@@ -15,6 +15,9 @@ import (
 // above the time for which the transport waits for a node that is down.
 const firstReadLimit = 20 * time.Second
 
+// stopGrace is how long the turns that a stop ended have to store their replies. A message that was steered gets none.
+const stopGrace = 15 * time.Second
+
 // BriefLimit bounds a read that the caller can do without.
 const BriefLimit = time.Second
 
@@ -35,13 +38,14 @@ type Conversation struct {
 	grewAt   time.Time // when the log last gained a message
 	reads    int       // how many have begun
 	evidence evidence
-	idle     idleStop
+	// idle is the latest stop after which nothing older is running, and stopping one that ended some turns.
+	idle, stopping sentStop
 	// turns are ours that the log has yet to tell about.
 	turns []*Turn
 }
 
-// idleStop is the latest stop that found nothing running.
-type idleStop struct {
+// sentStop is a stop that the node has answered.
+type sentStop struct {
 	sentAt time.Time
 	// after is where the log ended when it was sent.
 	after int
@@ -101,6 +105,9 @@ func (c *Conversation) refreshOnce(ctx context.Context) error {
 	// The evidence is taken first, so that the log is newer than it.
 	c.mu.Lock()
 	c.reads++
+	if c.stopping.sentAt.After(c.idle.sentAt) && time.Since(c.stopping.sentAt) >= stopGrace {
+		c.idle = c.stopping
+	}
 	known, idle := evidence{read: c.reads, readAt: time.Now(), idleAt: c.idle.sentAt}, c.idle
 	end, grewAt := c.log.End, c.grewAt
 	c.mu.Unlock()
@@ -205,12 +212,13 @@ func (c *Conversation) skipLargePage(ctx context.Context, tooLarge error) error 
 
 // ExpectStop is called before a stop is sent. Its result takes the node's answer: whether a turn was running.
 func (c *Conversation) ExpectStop() (answered func(stopped bool)) {
-	stop := idleStop{sentAt: time.Now(), after: c.Log().End}
+	stop := sentStop{sentAt: time.Now(), after: c.Log().End}
 	return func(stopped bool) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if stopped {
 			c.log.stopped = max(c.log.stopped, stop.after)
+			c.stopping = stop
 		} else {
 			c.idle = stop
 		}

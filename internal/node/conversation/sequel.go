@@ -61,7 +61,7 @@ type Progress struct {
 type SequelEnd struct {
 	// Failure says why the work or an approval came to nothing.
 	Failure error
-	// Mixed says that several pieces of work or several results came at once, so some of the results may be another's.
+	// Mixed says that a result may be another's: several came at once, or the turn's work is not known.
 	Mixed bool
 	// Silent says that work ended and nothing was stored.
 	Silent bool
@@ -209,11 +209,13 @@ func (s *Sequel) isCarryingOn() bool {
 
 // End says how a Sequel that is Done ended.
 func (s *Sequel) End() SequelEnd {
-	own := s.endedWork(s.watch.Activity())
+	activity := s.watch.Activity()
+	own := s.endedWork(activity)
+	knowsOwn := len(own) == 1 && !activity.Unlisted
 	failure := errors.Join(s.workFailure(own), s.approvalFailure())
 	return SequelEnd{
 		Failure: failure,
-		Mixed:   s.results > 1 || (s.results == 1 && len(own) > 1),
+		Mixed:   s.results > 1 || (s.results == 1 && !knowsOwn),
 		Silent:  len(own) > 0 && s.results == 0 && failure == nil,
 	}
 }

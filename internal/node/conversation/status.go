@@ -114,7 +114,7 @@ type evidence struct {
 	// refusedAt is when a connection was last refused, and nodeWasOff whether the port was the node's own.
 	refusedAt  time.Time
 	nodeWasOff bool
-	// idleAt is when the latest stop that found nothing running was sent.
+	// idleAt is when the latest stop was sent that found nothing running, or whose turns have had time to end.
 	idleAt time.Time
 	// unreadable is set if a later read failed in a way that will not pass.
 	unreadable error
