@@ -52,7 +52,17 @@ func (s *search) chooseConnection() (*chosen, error) {
 		found, err := s.resolve(wanted.with(discovery.Values{discovery.KeyDataDir: {dir}}))
 		return &chosen{Settings: found, foundDataDir: dir}, err
 	}
+	s.noteUnreadableNodes()
 	return &chosen{Settings: first, off: failure}, cmp.Or(s.interruption(), s.checkUntried(first, failure))
+}
+
+// noteUnreadableNodes names the damaged nodes, one of which may hold what the connection lacks.
+func (s *search) noteUnreadableNodes() {
+	for _, name := range s.Env.NodeNames() {
+		if _, err := placeTrial(s.nodeArgument(name), s.env).flags.ResolveAddress(s.env); err != nil {
+			s.Note("the node %s was not tried: %v", name, err)
+		}
+	}
 }
 
 // wanted returns the connection to try first.

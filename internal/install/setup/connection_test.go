@@ -146,3 +146,10 @@ func TestAnEntryWhoseSecretFilesWereDeletedCanBeSetUpAgain(t *testing.T) {
 	u.wantArgs(u.install(target, "--url", "a.example", "--token", "one", "--header", "X-Key: k"), "mcp --node a-example --read-only")
 	u.wantGets("cursor", "https://a.example one [k]")
 }
+
+func TestADamagedNodeIsNamedWhenNothingWorks(t *testing.T) {
+	u := newUser(t)
+	u.write(filepath.Join(u.setup().Env.NodesFolder(), "vps.toml"), "url = a.example")
+	u.refused(u.target("cursor"), "there is no token", "--url", "a.example")
+	u.wantNote("the node vps was not tried")
+}
