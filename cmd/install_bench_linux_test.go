@@ -11,23 +11,26 @@ import (
 )
 
 // BenchmarkSetup times install, doctor and uninstall as whole processes of the
-// built program, on client files of 1 MB and 10 MB:
+// built program, on large client files:
 //
 //	go test ./cmd -run '^$' -bench Setup -benchtime 5x
 func BenchmarkSetup(b *testing.B) {
 	program, node := buildProgram(b), startWatchedNode(b)
-	for _, client := range []struct{ name, file, head, item, tail string }{
+	for _, client := range []struct {
+		name, file, head, item, tail string
+		kilobytes                    []int
+	}{
 		{
 			"claude-code", ".claude.json", "{\n  \"projects\": {\n",
 			"    \"/src/project-%d\": {\n      \"allowedTools\": [],\n      \"history\": [{\"display\": \"run the tests\", \"pasted\": {}}],\n      \"lastCost\": 0.25\n    },\n",
-			"    \"/src\": {}\n  }\n}\n",
+			"    \"/src\": {}\n  }\n}\n", []int{1000, 10_000},
 		},
-		{"codex", ".codex/config.toml", "model = \"m\"\n", "\n[projects.\"/src/project-%d\"]\ntrust_level = \"trusted\"\n", ""},
+		{"codex", ".codex/config.toml", "model = \"m\"\n", "\n[projects.\"/src/project-%d\"]\ntrust_level = \"trusted\"\n", "", []int{25, 250}},
 	} {
-		for _, megabytes := range []int{1, 10} {
-			b.Run(fmt.Sprintf("%s/%dMB", client.name, megabytes), func(b *testing.B) {
+		for _, kilobytes := range client.kilobytes {
+			b.Run(fmt.Sprintf("%s/%dKB", client.name, kilobytes), func(b *testing.B) {
 				var text strings.Builder
-				for i := 0; text.Len() < megabytes*1e6; i++ {
+				for i := 0; text.Len() < kilobytes*1000; i++ {
 					fmt.Fprintf(&text, client.item, i)
 				}
 				home := b.TempDir()

@@ -3,17 +3,20 @@ package configfile
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rawjson"
 )
 
 type tomlTree struct {
 	text       []byte
-	root       *table
+	values     map[string]any
 	statements []statement
 }
 
@@ -34,53 +37,43 @@ type statement struct {
 
 func (s statement) header() bool { return s.value == 0 }
 
-// maxDepth keeps the recursive parser within its stack.
-const maxDepth = 100_000
-
-func checkDepth(text []byte) error {
-	depth := 0
-	for i, c := range text {
-		switch c {
-		case '{', '[':
-			if depth++; depth > maxDepth {
-				return errorAt(text, i, "brackets are nested more than %d deep", maxDepth)
-			}
-		case '}', ']':
-			depth = max(depth-1, 0)
-		}
-	}
-	return nil
-}
+// maxTOML is low because the library's time grows with the square of a table's keys.
+const maxTOML = 256 << 10
 
 func parseTOML(text []byte) (*tomlTree, error) {
-	if err := checkDepth(text); err != nil {
-		return nil, err
+	if len(text) > maxTOML {
+		return nil, problem.Newf("it is larger than %d KiB", maxTOML>>10).Fixf("Add the entry by hand, from `clarkcant install --print`")
 	}
-	t := &tomlTree{text: text, root: newTable(byHeader)}
-	current, path := t.root, []string(nil)
+	t := &tomlTree{text: text, values: map[string]any{}}
+	if err := toml.Unmarshal(text, &t.values); err != nil {
+		return nil, invalidTOML(err)
+	}
+
+	// The text is valid, so this second reading only finds where each statement stands.
+	var table []string
 	var parser unstable.Parser
-	for parser.Reset(text); parser.NextExpression(); {
+	parser.Reset(text)
+	for parser.NextExpression() {
 		node := parser.Expression()
-		parts, key := keyOf(node)
-		var err error
 		if node.Kind == unstable.KeyValue {
-			t.addKey(node, statement{path: path})
-			err = current.define(node)
-		} else {
-			path = parts
-			t.statements = append(t.statements, statement{span: key, path: path, scope: len(path)})
-			current, err = t.root.open(node)
+			t.addKey(node, statement{path: table})
+			continue
 		}
-		if err != nil {
-			return nil, errorAt(text, key.start, "not valid TOML: %v", err)
-		}
-	}
-	if fault, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok {
-		// What follows a colon can be the value itself.
-		cause, _, _ := strings.Cut(fault.Message, ": ")
-		return nil, errorAt(text, int(parser.Range(fault.Highlight).Offset), "not valid TOML: %s", cause)
+		var header span
+		table, header = keyOf(node)
+		t.statements = append(t.statements, statement{span: header, path: table, scope: len(table)})
 	}
 	return t, parser.Error()
+}
+
+// invalidTOML keeps the line and the kind of fault. What follows a colon can be a value, which may be a secret.
+func invalidTOML(err error) error {
+	cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "toml: "), ": ")
+	if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := fault.Position()
+		return fmt.Errorf("line %d: not valid TOML: %s", line, cause)
+	}
+	return fmt.Errorf("not valid TOML: %s", cause)
 }
 
 // addKey completes s, whose path is that of the table around node, and records
@@ -122,13 +115,14 @@ func hasPrefix(path, prefix []string) bool {
 }
 
 func (t *tomlTree) get(path []string) (json.RawMessage, error) {
-	var value any = t.root
+	var value any = t.values
 	for i, name := range path {
-		parent, ok := value.(*table)
-		if !ok || parent.origin == byArrayHeader {
+		parent, isTable := value.(map[string]any)
+		if !isTable {
 			return nil, errorAt(t.text, t.offset(path[:i]), "%s must be a table", dotted(path[:i]))
 		}
-		if value, ok = parent.keys[name]; !ok {
+		value = parent[name]
+		if value == nil {
 			return nil, nil
 		}
 	}

@@ -153,6 +153,8 @@ func TestLeftAlone(t *testing.T) {
 		{"cursor", `{"mcpServers": {"clarkcant": 3}}`, `"clarkcant" must be an object`},
 		{"cursor", strings.Repeat("[", 200_000), "max depth"},
 		{"codex", "a = " + strings.Repeat("[", 200_000), "nested more than"},
+		{"codex", strings.Repeat("# note\n", 40_000), "larger than 256 KiB"},
+		{"codex", "a = 1\nb = 1e999_0\n", "line 2: not valid TOML"},
 		{"claude-code", "{\n\n// note\n}", "line 3: a comment"},
 		{"gemini", "{\n\"a\": [1,]}", "line 2: a trailing comma"},
 		{"codex", "a = 1\nb = old-secret\n", "line 2: not valid TOML"},
