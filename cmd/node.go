@@ -79,12 +79,8 @@ func (a *app) listNodes(cmd *cobra.Command, _ []string) error {
 	var nodes []listedNode
 	var rows [][]string
 	for _, name := range append([]string{discovery.Unnamed}, a.env.NodeNames()...) {
-		node := listedNode{Name: name, Current: current != nil && current.Node == discovery.NodeName(name)}
-		if settings, err := (discovery.Values{discovery.KeyNode: {name}}).Resolve(a.env); err != nil {
-			node.Problem = err.Error()
-		} else if node.URL, node.Token = settings.Address.String(), settings.Token.Origin; settings.Node != "" && settings.Token.File == "" {
-			node.Token = settings.Get(discovery.KeyURL).Origin
-		}
+		node := a.describeNode(name)
+		node.Current = current != nil && current.Node == discovery.NodeName(name)
 		mark := "  "
 		if node.Current {
 			mark = "* "
@@ -96,6 +92,18 @@ func (a *app) listNodes(cmd *cobra.Command, _ []string) error {
 	}
 	ui.PrintAligned(ui.NewScreen(a.stdout, a.env.Getenv), make([]ui.Column, 3), rows)
 	return nil
+}
+
+func (a *app) describeNode(name string) listedNode {
+	settings, err := discovery.Values{discovery.KeyNode: {name}}.Resolve(a.env)
+	if err != nil {
+		return listedNode{Name: name, Problem: err.Error()}
+	}
+	node := listedNode{Name: name, URL: settings.Address.String(), Token: settings.Token.Origin}
+	if isInNodesFile := settings.Node != "" && settings.Token.File == ""; isInNodesFile {
+		node.Token = settings.Get(discovery.KeyURL).Origin
+	}
+	return node
 }
 
 func (a *app) useNode(cmd *cobra.Command, args []string) error {

@@ -61,17 +61,24 @@ func (a *app) prepareNode(cmd *cobra.Command, name, url string, replace bool) (*
 	given[discovery.KeyURL] = []string{url}
 	// The name and the address are checked before anyone is asked for a token.
 	node, err := a.env.PrepareNode(name, given, replace)
-	if err == nil && given.Get(discovery.KeyToken)+given.Get(discovery.KeyDataDir) == "" {
-		var token string
-		if token, err = a.askForToken(cmd.Context(), node); token != "" {
-			given[discovery.KeyToken] = []string{token}
-			node, err = a.env.PrepareNode(name, given, replace)
+	if err != nil {
+		return nil, err
+	}
+	if given.Get(discovery.KeyToken) == "" && given.Get(discovery.KeyDataDir) == "" {
+		token, err := a.askForToken(cmd.Context(), node)
+		if err != nil {
+			return nil, err
+		}
+		given.Set(discovery.KeyToken, token)
+		node, err = a.env.PrepareNode(name, given, replace)
+		if err != nil {
+			return nil, err
 		}
 	}
-	if err == nil && given[discovery.KeyToken] != nil {
+	if given[discovery.KeyToken] != nil {
 		node.Token.Origin = "your input"
 	}
-	return node, err
+	return node, nil
 }
 
 func (a *app) addNode(ctx context.Context, node *discovery.NewNode, check bool) error {
@@ -123,7 +130,8 @@ func (a *app) askForToken(ctx context.Context, node *discovery.NewNode) (token s
 	case empty:
 		return "", usagef("no token was given for %s\nPaste it at the prompt or pipe it in. For a node on this machine, pass --data-dir", node.Node)
 	}
-	if token, err = discovery.ParsePastedToken(text); err != nil {
+	token, err = discovery.ParsePastedToken(text)
+	if err != nil {
 		return "", usagef("the token for %s cannot be used: %v", node.Node, err)
 	}
 	return token, nil

@@ -145,7 +145,8 @@ func resolveAll(flags Values, env Environment, inUse string) (*Settings, error) 
 
 // resolveNode works out the address and all that is needed to connect to it.
 func (s *Settings) resolveNode(from sources) (err error) {
-	if s.Address, err = from.address(); err != nil {
+	s.Address, err = from.address()
+	if err != nil {
 		return err
 	}
 	lookUp, meant := sources.highest, from.meantFor(s.Address)
@@ -167,13 +168,16 @@ func (s *Settings) resolveNode(from sources) (err error) {
 		return s.Get(KeyURL).Errorf("plain http to %s would show the token to the network", s.Address.URL.Host).
 			Fixf("Use https, or 127.0.0.1 for a node on this machine, or pass --allow-http on a network that you trust")
 	}
-	if s.Token, err = s.resolveToken(from); err != nil {
+	s.Token, err = s.resolveToken(from)
+	if err != nil {
 		return err
 	}
-	if s.Header, err = s.resolveHeaders(); err != nil {
+	s.Header, err = s.resolveHeaders()
+	if err != nil {
 		return err
 	}
-	if s.ProxyURL, err = s.resolveProxy(from.env); err != nil {
+	s.ProxyURL, err = s.resolveProxy(from.env)
+	if err != nil {
 		return err
 	}
 	s.TLS, err = s.resolveTLS(from.env)

@@ -25,7 +25,8 @@ func (s sources) narrowest(o Setting) (Setting, error) {
 	setting.Values = nil
 	for i := range setting.Parts {
 		part := &setting.Parts[i]
-		if part.Values = splitAtCommas(part.Values); part.Values == nil {
+		part.Values = splitAtCommas(part.Values)
+		if part.Values == nil {
 			return setting, part.Errorf("it names no tool").Fixf("Name one, or leave the setting out")
 		}
 		if o.Name == KeyDenyTool || i == 0 {
@@ -33,7 +34,8 @@ func (s sources) narrowest(o Setting) (Setting, error) {
 			continue
 		}
 		closed := without(setting.Values, part.Values)
-		if setting.Values = without(setting.Values, closed); setting.Values == nil {
+		setting.Values = without(setting.Values, closed)
+		if setting.Values == nil {
 			// An empty list would allow everything.
 			return setting, setting.Errorf("it has no tool in common with allow-tool in %s", part.Origin).Fixf("A tool must be in both lists; change or remove one of them")
 		}
@@ -63,7 +65,8 @@ func (v Values) WithNarrowing(top Values) Values {
 // splitAtCommas reads lists as people write them in a variable.
 func splitAtCommas(values []string) (names []string) {
 	for name := range strings.SplitSeq(strings.Join(values, ","), ",") {
-		if name = strings.TrimSpace(name); name != "" && !slices.Contains(names, name) {
+		name = strings.TrimSpace(name)
+		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -34,7 +34,9 @@ func (e Environment) PrepareNode(name string, given Values, replace bool) (*NewN
 		return nil, Setting{Name: KeyURL, Origin: commandLine}.Wrap(err)
 	}
 	if !replace {
-		if node.Stored, err = readSettingsFile(path, nodeOptions); err != nil || node.Stored != nil && !node.Stored.isFor(address) {
+		node.Stored, err = readSettingsFile(path, nodeOptions)
+		isForAnother := node.Stored != nil && !node.Stored.isFor(address)
+		if err != nil || isForAnother {
 			return nil, nameArgument(name).Errorf("%s already stands for another address", node.Node).
 				Fixf("Choose another name, or pass --replace, which also moves the clients that use %s", node.Node)
 		}

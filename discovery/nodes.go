@@ -99,17 +99,20 @@ func (e Environment) NodeNames() []string {
 
 // readNode reads the file of the node that choice names.
 func (e Environment) readNode(choice Setting) (values Values, path string, err error) {
-	if path, err = e.nodeFile(choice); err != nil {
+	path, err = e.nodeFile(choice)
+	if err != nil {
 		return nil, "", err
 	}
-	switch values, err = readSettingsFile(path, nodeOptions); {
+	values, err = readSettingsFile(path, nodeOptions)
+	switch {
 	case err != nil:
+		return nil, path, err
 	case values == nil:
-		err = e.noSuchNode(choice)
+		return nil, path, e.noSuchNode(choice)
 	case values[KeyURL] == nil:
-		err = wholeFile(path).Errorf("it has no url").Fixf("Run: clarkcant node add %s URL --replace", NodeName(choice.Value()))
+		return nil, path, wholeFile(path).Errorf("it has no url").Fixf("Run: clarkcant node add %s URL --replace", NodeName(choice.Value()))
 	}
-	return values, path, err
+	return values, path, nil
 }
 
 func (e Environment) noSuchNode(choice Setting) error {

@@ -48,7 +48,8 @@ func (f *File) overwrite(target string, data []byte) error {
 		return err
 	}
 	padding := bytes.Repeat([]byte(" "), max(len(f.Data)-len(data), 0))
-	if _, err = file.WriteAt(append(bytes.Clone(data), padding...), 0); err != nil {
+	_, err = file.WriteAt(append(bytes.Clone(data), padding...), 0)
+	if err != nil {
 		// The old text needs no new space, so it still fits on a full disk.
 		data = f.Data
 		_, _ = file.WriteAt(data, 0)

@@ -147,7 +147,8 @@ func (d *Doctor) checkSettings(ctx context.Context, s subject, entry *setup.Entr
 		d.addf(OK, s.name+" tools", "%s", describeFilter(filter, settings))
 		d.checkTimeout(s, entry, settings)
 	}
-	switch err = d.Prober.Probe(ctx, settings); {
+	err = d.Prober.Probe(ctx, settings)
+	switch {
 	case err == nil:
 		d.addf(OK, name, "they reach the node at %s", settings.Address)
 	case d.noAnswerFrom == settings.Address.String() && !rpc.IsFault(err, rpc.BadToken):

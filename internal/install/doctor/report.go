@@ -51,7 +51,8 @@ func (r *Report) conclude(working int) {
 	order := []Status{Fail, Note, Skip, OK}
 	slices.SortStableFunc(r.Checks, func(a, b Check) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
 	failed := r.failures()
-	switch r.OK = failed == 0; {
+	r.OK = failed == 0
+	switch {
 	case failed == 1:
 		r.Verdict = fmt.Sprintf("1 check failed: %s. Its fix is at the top.", r.Checks[0].Name)
 	case failed > 1:

@@ -47,7 +47,8 @@ func fileName(path string) string {
 
 // replace backs the file up and writes data.
 func (s *Setup) replace(file *configfile.File, data []byte) (backup string, err error) {
-	if backup, err = s.backUp(file); err != nil || s.DryRun {
+	backup, err = s.backUp(file)
+	if err != nil || s.DryRun {
 		return "", err
 	}
 	return backup, explain(file.Replace(data))

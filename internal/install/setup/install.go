@@ -85,7 +85,8 @@ func (s *Setup) write(doc *document, at Location, old *Entry, p *plan) (change *
 		return nil, edit.err
 	}
 	change.Edits = edit.log
-	if change.Entry, err = readEntry(doc, at); err != nil {
+	change.Entry, err = readEntry(doc, at)
+	if err != nil {
 		return nil, err
 	}
 
@@ -102,10 +103,12 @@ func (s *Setup) write(doc *document, at Location, old *Entry, p *plan) (change *
 			return nil, fmt.Errorf("it cannot be backed up: %w", err)
 		}
 	}
-	if change.Wrote, err = s.store(p); err != nil {
+	change.Wrote, err = s.store(p)
+	if err != nil {
 		return nil, err
 	}
-	if change.Backup, err = s.replace(doc.file, doc.Bytes()); err != nil {
+	change.Backup, err = s.replace(doc.file, doc.Bytes())
+	if err != nil {
 		s.discardNewNode(p)
 		return nil, err
 	}

@@ -39,7 +39,8 @@ func (e *Entry) obstaclesIn(path string, list clients.List) []Obstacle {
 	doc := e.doc
 	if path != e.Path {
 		var err error
-		if doc, err = open(path, e.Client.Syntax); err != nil {
+		doc, err = open(path, e.Client.Syntax)
+		if err != nil {
 			return nil
 		}
 	}

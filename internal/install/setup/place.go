@@ -121,7 +121,8 @@ func (s *search) planNewNode(p *plan, connection discovery.Connection) error {
 	}
 	node := s.nodeArgument(s.Env.NameFor(p.connection.Address))
 	p.values.Set(discovery.KeyNode, node)
-	if p.node, err = s.env.PrepareNode(node, values, false); err != nil {
+	p.node, err = s.env.PrepareNode(node, values, false)
+	if err != nil {
 		return err
 	}
 	if source := copiedFrom(p.connection.Settings); source != "" {

@@ -42,14 +42,16 @@ func (s *Setup) plan(at Location, old *Entry, r request) (*plan, error) {
 	maps.Copy(variables, p.variables)
 	env := s.Env.WithoutShell(variables)
 
-	if p.values, err = s.bridgeSettings(at.Target, old, r, env); err != nil {
+	p.values, err = s.bridgeSettings(at.Target, old, r, env)
+	if err != nil {
 		return nil, err
 	}
 	search, err := s.newSearch(at, old, r, env)
 	if err != nil {
 		return nil, err
 	}
-	if p.connection, err = search.chooseConnection(); err != nil {
+	p.connection, err = search.chooseConnection()
+	if err != nil {
 		return nil, err
 	}
 	if err := search.choosePlace(p); err != nil {

@@ -65,7 +65,8 @@ func (s *search) startFrom(old *Entry) error {
 	if err != nil && !s.request.movesEntry() {
 		return err
 	}
-	if s.address, err = s.request.addressFor(present); err != nil {
+	s.address, err = s.request.addressFor(present)
+	if err != nil {
 		return err
 	}
 	if s.address == present {

@@ -92,7 +92,8 @@ func (s *Setup) saveWithoutLast(t Target, doc *document) (backup string, err err
 	if err != nil {
 		return "", err
 	}
-	if backup, err = s.backUp(doc.file); err != nil {
+	backup, err = s.backUp(doc.file)
+	if err != nil {
 		return "", err
 	}
 	switch {
@@ -125,7 +126,10 @@ func removeAddedList(t Target, doc *document, original []byte) (untouched bool, 
 	// the original has to go the same way before the two are compared.
 	_, setErr := trial.Set(configfile.Object{{Name: "command", Value: configfile.String("")}}, t.at("").path()...)
 	_, removeErr := trial.Remove(t.at("").path()...)
-	if err = cmp.Or(setErr, removeErr); err == nil && servers == nil {
+	if err := cmp.Or(setErr, removeErr); err != nil {
+		return false, err
+	}
+	if servers == nil {
 		err = cmp.Or(trial.Prune(t.Client.Key), doc.Prune(t.Client.Key))
 	}
 	return bytes.Equal(doc.Bytes(), trial.Bytes()), err
