@@ -88,7 +88,10 @@ func (a *app) connectRun(run *install.Run) {
 	if a.json {
 		out = io.Discard
 	}
-	run.Env, run.Stdin, run.Stderr, run.Out = a.env, a.stdin, a.stderr, ui.NewScreen(out, a.env.Getenv)
+	run.Env = a.env
+	run.Stdin = a.stdin
+	run.Stderr = a.stderr
+	run.Out = ui.NewScreen(out, a.env.Getenv)
 	run.Note = a.notef
 	run.Failf = func(format string, args ...any) { a.report(fmt.Errorf(format, args...)) }
 }

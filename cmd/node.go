@@ -85,7 +85,8 @@ func (a *app) listNodes(cmd *cobra.Command, _ []string) error {
 		if node.Current {
 			mark = "* "
 		}
-		nodes, rows = append(nodes, node), append(rows, []string{mark + name, node.URL, cmp.Or(node.Problem, "token from "+node.Token)})
+		nodes = append(nodes, node)
+		rows = append(rows, []string{mark + name, node.URL, cmp.Or(node.Problem, "token from "+node.Token)})
 	}
 	if a.json {
 		return a.printJSON(nodes)

@@ -91,7 +91,9 @@ func (a *app) addNode(ctx context.Context, node *discovery.NewNode, check bool) 
 		if err != nil {
 			return fmt.Errorf("%s was not stored: %w", node.Node, err)
 		}
-		change.NodeID, change.Label, found = identity.NodeID, identity.Label, ui.OneLine(identity.Label)
+		change.NodeID = identity.NodeID
+		change.Label = identity.Label
+		found = ui.OneLine(identity.Label)
 	}
 	var run install.Run
 	a.connectRun(&run)

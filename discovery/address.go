@@ -42,7 +42,8 @@ func ParseAddress(text string) (Address, error) {
 	}
 	scheme, rest, hasScheme := strings.Cut(text, "://")
 	if !hasScheme {
-		scheme, rest = "", text
+		scheme = ""
+		rest = text
 	}
 	scheme = strings.ToLower(scheme)
 	if scheme == "unix" {
@@ -74,7 +75,9 @@ func ParseAddress(text string) (Address, error) {
 	if (scheme == "http" && port == "80") || (scheme == "https" && port == "443") {
 		port = ""
 	}
-	u.Scheme, u.Host, u.ForceQuery = scheme, strings.TrimSuffix(net.JoinHostPort(host, port), ":"), false
+	u.Scheme = scheme
+	u.Host = strings.TrimSuffix(net.JoinHostPort(host, port), ":")
+	u.ForceQuery = false
 	u.RawPath = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/mcp"), "/")
 	u.Path, err = url.PathUnescape(u.RawPath)
 	return Address{URL: u, Local: local}, err
@@ -131,15 +134,16 @@ func canonicalHost(host string) string {
 	}
 	var number uint32
 	for i, part := range parts {
-		bits, shift := 8, 24-8*i
-		if i == len(parts)-1 {
-			bits, shift = 32-8*i, 0
+		bitsLeft := 32 - 8*i
+		bits := 8
+		if i == len(parts)-1 { // the last part fills the rest
+			bits = bitsLeft
 		}
 		n, err := strconv.ParseUint(part, 0, bits)
 		if err != nil {
 			return host
 		}
-		number |= uint32(n) << shift
+		number |= uint32(n) << (bitsLeft - bits)
 	}
 	return net.IP(binary.BigEndian.AppendUint32(nil, number)).String()
 }

@@ -16,7 +16,9 @@ func (s sources) chooseNode(inUse string) (Setting, error) {
 		return choice, err
 	}
 	if choice.Value() == "" && inUse != "" {
-		choice.Values, choice.Source, choice.Origin = []string{inUse}, File, "'clarkcant node use'"
+		choice.Values = []string{inUse}
+		choice.Source = File
+		choice.Origin = "'clarkcant node use'"
 	}
 	name := NodeName(choice.Value())
 	if name == "" {

@@ -202,7 +202,9 @@ func (s *Settings) resolveBridge(from sources) error {
 // inherit gives a setting the value of a variable that other programs read too.
 func (s *Settings) inherit(name, variable, value string) {
 	setting := &s.All[indexOf(s.All, name)]
-	setting.Values, setting.Source, setting.Origin = []string{value}, Machine, variable
+	setting.Values = []string{value}
+	setting.Source = Machine
+	setting.Origin = variable
 }
 
 func (s sources) address() (Address, error) {
@@ -233,7 +235,8 @@ func (s *Settings) resolveAssist() error {
 	case s.Assist == AssistOff && assist.Source == within.Source:
 		return within.Errorf("it needs assist, which is set to off").Fixf("Remove one of the two")
 	case s.Assist != AssistOff || within.Source > assist.Source:
-		s.Assist, s.AnswerWithin = AssistOn, limit
+		s.Assist = AssistOn
+		s.AnswerWithin = limit
 	}
 	return nil
 }

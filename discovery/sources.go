@@ -72,13 +72,17 @@ func (s sources) read(setting Setting, source Source) (Setting, error) {
 	var raw []string
 	switch source {
 	case Default:
-		setting.Origin, raw = "the default", []string{setting.fallback}
+		setting.Origin = "the default"
+		raw = []string{setting.fallback}
 	case Flag:
-		setting.Origin, raw = "--"+setting.Name, s.flags[setting.Name]
+		setting.Origin = "--" + setting.Name
+		raw = s.flags[setting.Name]
 	case Variable:
-		setting.Origin, raw = VariableName(setting.Name), s.variables[setting.Name]
+		setting.Origin = VariableName(setting.Name)
+		raw = s.variables[setting.Name]
 	case File:
-		setting.Origin, raw = s.fileOrigin, s.file[setting.Name]
+		setting.Origin = s.fileOrigin
+		raw = s.file[setting.Name]
 	}
 	setting.Source = source
 	for _, text := range raw {

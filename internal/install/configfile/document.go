@@ -148,7 +148,8 @@ func (d *Document) load(text []byte) (err error) {
 		parsed, err = parseJSON(text, d.syntax)
 	}
 	if err == nil {
-		d.text, d.tree = text, parsed
+		d.text = text
+		d.tree = parsed
 	}
 	return err
 }

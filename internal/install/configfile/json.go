@@ -109,7 +109,8 @@ func (t *jsonTree) walk(path []string) (v *node, rest []string, err error) {
 		if again := indexOf(members[i+1:], path[0]); again >= 0 {
 			return v, path, t.twice(members[i+1+again].nameStart, path[0])
 		}
-		v, name = members[i], quote(path[0])
+		v = members[i]
+		name = quote(path[0])
 	}
 	return v, path, nil
 }

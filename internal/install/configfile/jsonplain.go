@@ -30,7 +30,8 @@ func plainJSON(text []byte, syntax Syntax) ([]byte, error) {
 			continue
 		case ',':
 			if afterValue {
-				comma, afterValue = i, false
+				comma = i
+				afterValue = false
 				continue
 			}
 		case '}', ']':
@@ -40,7 +41,8 @@ func plainJSON(text []byte, syntax Syntax) ([]byte, error) {
 				plain[comma] = ' '
 			}
 		}
-		comma, afterValue = -1, text[i] != '{' && text[i] != '['
+		comma = -1
+		afterValue = text[i] != '{' && text[i] != '['
 	}
 	return plain, nil
 }

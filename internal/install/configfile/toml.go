@@ -81,7 +81,8 @@ func invalidTOML(err error) error {
 func (t *tomlTree) addKey(node *unstable.Node, s statement) int {
 	parts, key := keyOf(node)
 	s.span = spanOf(node)
-	s.path, s.scope = slices.Concat(s.path, parts), len(s.path)
+	s.scope = len(s.path)
+	s.path = slices.Concat(s.path, parts)
 	s.value = skipSpaces(t.text, skipSpaces(t.text, key.end)+len("="))
 	t.statements = append(t.statements, s)
 
@@ -101,7 +102,8 @@ func keyOf(node *unstable.Node) (parts []string, at span) {
 		if parts == nil {
 			at = spanOf(key.Node())
 		}
-		parts, at.end = append(parts, string(key.Node().Data)), spanOf(key.Node()).end
+		parts = append(parts, string(key.Node().Data))
+		at.end = spanOf(key.Node()).end
 	}
 	return parts, at
 }

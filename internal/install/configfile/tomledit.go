@@ -95,7 +95,8 @@ func (t *tomlTree) remove(path []string) []byte {
 		if above := lineStart(t.text, max(start-1, 0)); s.header() && above >= done && blank(t.text[above:start]) {
 			start = above
 		}
-		text, done = append(text, t.text[done:start]...), lineEnd(t.text, s.end)
+		text = append(text, t.text[done:start]...)
+		done = lineEnd(t.text, s.end)
 	}
 	if done == len(t.text) && unterminated(t.text) {
 		return bytes.TrimSuffix(bytes.TrimSuffix(text, []byte("\n")), []byte("\r"))

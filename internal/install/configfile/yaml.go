@@ -18,7 +18,8 @@ func WriteYAML(object Object) []byte {
 func yamlLines(object Object) (lines []string) {
 	addBlock := func(block Object, first, others string) {
 		for _, line := range yamlLines(block) {
-			lines, first = append(lines, first+line), others
+			lines = append(lines, first+line)
+			first = others
 		}
 	}
 	for _, field := range object {

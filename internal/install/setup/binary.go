@@ -84,7 +84,8 @@ func (b Binary) startsWithoutShell(ctx context.Context, shim string) bool {
 	defer cancel()
 	version := func(program string) []byte {
 		command := exec.CommandContext(ctx, program, "--version")
-		command.Dir, command.WaitDelay = string(filepath.Separator), time.Second
+		command.Dir = string(filepath.Separator)
+		command.WaitDelay = time.Second
 		command.Env = []string{"HOME=" + b.Home, "USERPROFILE=" + b.Home, "PATH=/usr/bin:/bin"}
 		text, _ := command.Output()
 		return text

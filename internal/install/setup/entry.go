@@ -123,22 +123,27 @@ func readEntry(doc *document, at Location) (*Entry, error) {
 	}
 	if timeout := at.Client.Shape.Timeout; timeout.Key != "" {
 		value := field[json.RawMessage](f, "a number", timeout.Key)
-		e.Timeout, e.ownTimeout = timeout.Of(value), value != nil
+		e.Timeout = timeout.Of(value)
+		e.ownTimeout = value != nil
 	}
 
 	command := at.Client.Shape.Command()
 	if f.isObject("transport") { // as Cline writes it
 		f.within = []string{"transport"}
 	} else if f.isObject("command") { // as Zed once did
-		f.within, command = []string{"command"}, "path"
+		f.within = []string{"command"}
+		command = "path"
 	}
-	e.nested, e.env = f.within != nil, f.table(at.Client.Shape.Env())
+	e.nested = f.within != nil
+	e.env = f.table(at.Client.Shape.Env())
 
 	var args []string
 	if !at.Client.Shape.OneList {
-		e.Command, args = f.text(command), field[[]string](f, "a list of text", "args")
+		e.Command = f.text(command)
+		args = field[[]string](f, "a list of text", "args")
 	} else if line := field[[]string](f, "a list of text", command); len(line) > 0 {
-		e.Command, args = line[0], line[1:]
+		e.Command = line[0]
+		args = line[1:]
 	}
 	url := cmp.Or(f.text("httpUrl"), f.text("url"), f.text("serverUrl"))
 	switch {
@@ -168,7 +173,8 @@ func (e *Entry) readArgs(args []string) {
 			}
 		}
 	case (e.Command == "" || strings.Contains(program, "clarkcant") || isThisBinary(e.Command)) && slices.Contains(args, "mcp"):
-		e.Form, e.badArgs = Bridge, !e.readBridgeArgs(args)
+		e.Form = Bridge
+		e.badArgs = !e.readBridgeArgs(args)
 	}
 }
 

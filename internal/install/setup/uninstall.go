@@ -62,7 +62,8 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 		if _, err := doc.Remove(entry.path()...); err != nil {
 			return nil, err
 		}
-		change.Action, change.Names = Removed, append(change.Names, entry.Name)
+		change.Action = Removed
+		change.Names = append(change.Names, entry.Name)
 	}
 	if change.Action == Removed && len(change.Names) == len(entries) {
 		change.Backup, err = s.saveWithoutLast(t, doc)
