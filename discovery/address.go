@@ -63,8 +63,7 @@ func ParseAddress(text string) (Address, error) {
 	}
 
 	host := canonicalHost(u.Hostname())
-	ip, _ := netip.ParseAddr(host)
-	local := host == "localhost" || (ip.IsLoopback() && !ip.Is4In6() && ip.Zone() == "")
+	local := isThisMachine(host)
 	if !hasScheme {
 		scheme = "https"
 		if local {
@@ -72,15 +71,24 @@ func ParseAddress(text string) (Address, error) {
 		}
 	}
 	port := u.Port()
-	if (scheme == "http" && port == "80") || (scheme == "https" && port == "443") {
+	if port == usualPorts[scheme] {
 		port = ""
 	}
 	u.Scheme = scheme
 	u.Host = strings.TrimSuffix(net.JoinHostPort(host, port), ":")
 	u.ForceQuery = false
-	u.RawPath = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/mcp"), "/")
+	withoutMCP := strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/mcp")
+	u.RawPath = strings.TrimRight(withoutMCP, "/")
 	u.Path, err = url.PathUnescape(u.RawPath)
 	return Address{URL: u, Local: local}, err
+}
+
+var usualPorts = map[string]string{"http": "80", "https": "443"}
+
+func isThisMachine(host string) bool {
+	ip, _ := netip.ParseAddr(host)
+	isPlainLoopback := ip.IsLoopback() && !ip.Is4In6() && ip.Zone() == ""
+	return host == "localhost" || isPlainLoopback
 }
 
 // CleanAddress returns the one spelling of a pasted address, or "" if it is none.
@@ -107,7 +115,8 @@ func socketAddress(path string) (Address, error) {
 
 func validHost(u *url.URL) bool {
 	host := u.Hostname()
-	if port, err := strconv.ParseUint(u.Port(), 10, 16); u.Port() != "" && (err != nil || port == 0) {
+	port, err := strconv.ParseUint(u.Port(), 10, 16)
+	if isPort := err == nil && port > 0; u.Port() != "" && !isPort {
 		return false
 	}
 	if strings.HasPrefix(u.Host, "[") {

@@ -51,17 +51,28 @@ func (s sources) chooseNode(inUse string) (Setting, error) {
 // meantFor leaves out the sources whose token and headers are for another address: a file's go only
 // to its own url, and those exported together with CLARKCANT_URL do not follow --url to another host.
 func (s sources) meantFor(address Address) sources {
-	exported, _ := s.read(Setting{Name: KeyURL}, Variable)
 	s.order = slices.DeleteFunc(slices.Clone(s.order), func(source Source) bool {
-		if source != Variable || address.Local || exported.Values == nil || sameAddress(exported.Value(), address) {
-			return source == File && !s.file.isFor(address)
+		switch source {
+		case File:
+			return !s.file.isFor(address)
+		case Variable:
+			return s.withholdsVariables(address)
 		}
-		for _, name := range credentials {
-			if s.variables[name] != nil {
-				s.notef("%s is for the node at %s, so it does not go to %s", VariableName(name), exported.Origin, address)
-			}
-		}
-		return true
+		return false
 	})
 	return s
+}
+
+// withholdsVariables reports whether the variables' credentials are for another host, and notes each that is left out.
+func (s sources) withholdsVariables(address Address) bool {
+	exported, _ := s.read(Setting{Name: KeyURL}, Variable)
+	if address.Local || exported.Values == nil || sameAddress(exported.Value(), address) {
+		return false
+	}
+	for _, name := range credentials {
+		if s.variables[name] != nil {
+			s.notef("%s is for the node at %s, so it does not go to %s", VariableName(name), exported.Origin, address)
+		}
+	}
+	return true
 }

@@ -75,8 +75,10 @@ func parseSettings(text, path string, options []Setting) (Values, error) {
 			return nil, setting.Errorf("it is set twice").Fixf("Remove one")
 		}
 		_, isText := config.Get(key).(string)
-		switch kind := options[i].Kind; {
-		case isText || (kind == Switch || setting.Name == KeyAnswerWithin) && config.GetString(key) != "":
+		kind := options[i].Kind
+		mayLackQuotes := kind == Switch || setting.Name == KeyAnswerWithin
+		switch {
+		case isText, mayLackQuotes && config.GetString(key) != "":
 			values[setting.Name] = []string{config.GetString(key)}
 		case kind == List && isList(config, key):
 			values[setting.Name] = config.GetStringSlice(key)

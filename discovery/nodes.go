@@ -40,7 +40,11 @@ func NodeName(value string) string {
 // validName accepts what is safe in a file's name, an entry's name and a shell.
 func validName(name string) bool {
 	const longest = 32
-	return filepath.IsLocal(name) && len(name) <= longest && name[0] != '-' && name != Unnamed && strings.Trim(name, nameLetters) == ""
+	if name == Unnamed || len(name) > longest || strings.HasPrefix(name, "-") {
+		return false
+	}
+	// IsLocal refuses an empty name, and Windows' device names.
+	return filepath.IsLocal(name) && strings.Trim(name, nameLetters) == ""
 }
 
 // NodesFolder holds the named nodes' files. It is with the state, not the config, which people copy and publish.

@@ -11,6 +11,8 @@ import (
 // noProxy is the value of the proxy setting that asks for a direct connection.
 const noProxy = "none"
 
+var proxySchemes = []string{"http", "https", "socks5", "socks5h"}
+
 // resolveProxy returns the proxy on the way to the node, or nil.
 func (s *Settings) resolveProxy(env Environment) (*url.URL, error) {
 	if s.Address.Local {
@@ -30,7 +32,7 @@ func (s *Settings) resolveProxy(env Environment) (*url.URL, error) {
 	}
 	// The parser's own words could quote the password.
 	proxy, err := url.Parse(text)
-	if err != nil || proxy.Hostname() == "" || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, proxy.Scheme) {
+	if err != nil || proxy.Hostname() == "" || !slices.Contains(proxySchemes, proxy.Scheme) {
 		return nil, setting.Errorf("it is not a proxy's address").Fixf("Write it like http://user:password@proxy.example.com:3128, with %%23 for a # in the password; https:// and socks5:// work too")
 	}
 	return proxy, nil

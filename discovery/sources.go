@@ -123,8 +123,12 @@ func (s sources) clean(setting Setting, raw string) (string, error) {
 // unwrap removes surrounding space, and the quotes that Windows' `set` keeps.
 func unwrap(value string) string {
 	value = strings.TrimSpace(value)
-	if n := len(value); n >= 2 && value[0] == value[n-1] && (value[0] == '"' || value[0] == '\'') {
-		return strings.TrimSpace(value[1 : n-1])
+	for _, quote := range []string{`"`, "'"} {
+		rest, opened := strings.CutPrefix(value, quote)
+		inside, closed := strings.CutSuffix(rest, quote)
+		if opened && closed {
+			return strings.TrimSpace(inside)
+		}
 	}
 	return value
 }

@@ -56,7 +56,10 @@ func (s *Settings) inheritRoots(env Environment) {
 		}
 		var paths []string
 		for _, path := range filepath.SplitList(unwrap(env.Getenv(variable))) {
-			if full, err := filepath.Abs(path); path != "" && !isPlaceholder(path) && err == nil {
+			if path == "" || isPlaceholder(path) {
+				continue
+			}
+			if full, err := filepath.Abs(path); err == nil {
 				paths = append(paths, full)
 			}
 		}
@@ -70,8 +73,10 @@ func (s *Settings) inheritRoots(env Environment) {
 // which are then loaded only when a connection needs them.
 func (s *Settings) resolveRoots() (*x509.CertPool, error) {
 	ca, file, folders := s.Get(KeyCAFile), s.Get(KeySSLCertFile).Value(), s.Get(KeySSLCertDir).Value()
-	changed := file+folders+os.Getenv("SSL_CERT_FILE")+os.Getenv("SSL_CERT_DIR") != ""
-	if ca.Value() == "" && (!changed || !s.usesTLS()) {
+	// crypto/x509 would read this process's variables, even where they are not meant to count.
+	processHasVariables := os.Getenv("SSL_CERT_FILE") != "" || os.Getenv("SSL_CERT_DIR") != ""
+	differsFromSystem := file != "" || folders != "" || processHasVariables
+	if needsOwnPool := differsFromSystem && s.usesTLS(); ca.Value() == "" && !needsOwnPool {
 		return nil, nil
 	}
 	// As in OpenSSL, the two together replace the system's authorities, and what cannot be read is skipped.

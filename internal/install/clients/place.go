@@ -115,7 +115,10 @@ func (p place) withEnding(file string) string {
 		return file
 	}
 	twin, err := configfile.Read(file + "c")
-	if err == nil && twin.Exists() && (!files.Exists(file) || bytes.Contains(twin.Data, []byte(`"clarkcant`))) {
+	if err != nil || !twin.Exists() {
+		return file
+	}
+	if !files.Exists(file) || bytes.Contains(twin.Data, []byte(`"clarkcant`)) {
 		return twin.Path
 	}
 	return file

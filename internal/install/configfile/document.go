@@ -72,7 +72,8 @@ func Parse(data []byte, syntax Syntax) (*Document, error) {
 	} else {
 		d.utf16 = !bytes.Equal(text, data)
 	}
-	if err != nil || d.utf16 && bytes.Contains(text, []byte("\ufffd")) {
+	isDamaged := d.utf16 && bytes.Contains(text, []byte("\ufffd"))
+	if err != nil || isDamaged {
 		return nil, problem.Newf("it is not valid UTF-16").Fixf("Save it as UTF-8")
 	}
 	if err := d.load(text); err != nil {

@@ -60,9 +60,11 @@ func (t *jsonTree) invalid(err error) error {
 		return err
 	}
 	cause := fault.Err.Error()
+	places := []string{" in string", " in literal", " in number", " at start of value"}
+	isInsideValue := slices.ContainsFunc(places, func(place string) bool { return strings.Contains(cause, place) })
 	if bytes.HasPrefix(t.text[fault.ByteOffset:], []byte("```")) {
 		cause = "a ``` line was pasted with it; remove those"
-	} else if slices.ContainsFunc([]string{" in string", " in literal", " in number", " at start of value"}, func(place string) bool { return strings.Contains(cause, place) }) {
+	} else if isInsideValue {
 		cause = `a value lacks its quotes or is missing, or has a line break or a single \ in it (write \\)`
 	}
 	return errorAt(t.text, int(fault.ByteOffset), "not valid JSON: %s", cause)

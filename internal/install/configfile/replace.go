@@ -29,7 +29,9 @@ func (f *File) Replace(data []byte) error {
 			}
 			return f.unchanged()
 		})
-		if _, refused := errors.AsType[private.Refused](err); !f.Exists() || !refused && !errors.Is(err, errAccessNotCopied) {
+		_, refused := errors.AsType[private.Refused](err)
+		cannotSwap := refused || errors.Is(err, errAccessNotCopied)
+		if !cannotSwap || !f.Exists() {
 			return err
 		}
 	}

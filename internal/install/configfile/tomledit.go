@@ -92,7 +92,9 @@ func (t *tomlTree) remove(path []string) []byte {
 			return t.removeFromBraces(s, path)
 		}
 		start := lineStart(t.text, s.start)
-		if above := lineStart(t.text, max(start-1, 0)); s.header() && above >= done && blank(t.text[above:start]) {
+		above := lineStart(t.text, max(start-1, 0))
+		hasBlankLineAbove := above >= done && blank(t.text[above:start])
+		if s.header() && hasBlankLineAbove {
 			start = above
 		}
 		text = append(text, t.text[done:start]...)

@@ -45,9 +45,7 @@ func (p *Prober) Probe(ctx context.Context, settings *discovery.Settings) error 
 
 func (p *Prober) try(ctx context.Context, settings *discovery.Settings) findings {
 	public := p.identify(ctx, settings)
-	// A gateway may pass on only /mcp. A token that the user chose for this address may go on to try that.
-	answered := public != nil && (rpc.IsFault(public, rpc.Unusable) || rpc.AsFault(public).Gateway)
-	if _, noToken := settings.Token.Get(""); public != nil && (!answered || settings.Token.FromIdentity() || noToken != nil) {
+	if public != nil && !mayTryMCP(settings.Token, public) {
 		return findings{node: public}
 	}
 	err := p.authorize(ctx, settings)
@@ -55,6 +53,13 @@ func (p *Prober) try(ctx context.Context, settings *discovery.Settings) findings
 		return findings{node: err}
 	}
 	return findings{token: err, onlyMCP: public != nil}
+}
+
+// mayTryMCP reports whether the token may be sent although the public document could not be read.
+// A gateway may pass on only /mcp, but only a token that the user chose for this address tries that.
+func mayTryMCP(token *discovery.Token, public error) bool {
+	somethingAnswered := rpc.IsFault(public, rpc.Unusable) || rpc.AsFault(public).Gateway
+	return somethingAnswered && !token.FromIdentity() && token.Value() != ""
 }
 
 // identify reads the node's public document, without the token.
@@ -67,7 +72,8 @@ func (p *Prober) identify(ctx context.Context, settings *discovery.Settings) err
 	switch {
 	case document.Name == nodeName:
 		return nil
-	case err != nil && (ctx.Err() != nil || rpc.IsFault(err, rpc.NotSent) || rpc.AsFault(err).Gateway):
+	case err == nil:
+	case ctx.Err() != nil, rpc.IsFault(err, rpc.NotSent), rpc.AsFault(err).Gateway:
 		return err
 	}
 	return notANode(settings, err)

@@ -36,7 +36,7 @@ func (s *Setup) record(path, name string) string {
 // fileName is readable by the file's own name, and unique by its path.
 func fileName(path string) string {
 	label := strings.Map(func(r rune) rune {
-		if r == '.' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' {
+		if strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789.", r) {
 			return r
 		}
 		return '_'

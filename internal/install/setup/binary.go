@@ -34,7 +34,8 @@ func (b Binary) StablePath(ctx context.Context) (path, note string, err error) {
 	shim := b.shim()
 	for _, path := range b.links() {
 		// A version manager also puts the version's own folder on PATH.
-		if files.Same(path, b.Executable) && (shim == "" || path != b.Executable) {
+		isVersionsOwn := shim != "" && path == b.Executable
+		if files.Same(path, b.Executable) && !isVersionsOwn {
 			return path, "", nil
 		}
 	}
@@ -71,7 +72,9 @@ func (b Binary) links() []string {
 // keeps a folder named shims beside the one that holds the versions.
 func (b Binary) shim() string {
 	for _, dir := range parentsOf(b.Executable) {
-		if shim := filepath.Join(filepath.Dir(dir), "shims", filepath.Base(b.Executable)); slices.Contains([]string{"installs", "versions", "apps", "tools"}, filepath.Base(dir)) && files.Exists(shim) {
+		holdsVersions := slices.Contains([]string{"installs", "versions", "apps", "tools"}, filepath.Base(dir))
+		shim := filepath.Join(filepath.Dir(dir), "shims", filepath.Base(b.Executable))
+		if holdsVersions && files.Exists(shim) {
 			return shim
 		}
 	}
@@ -112,5 +115,7 @@ func isThisBinary(path string) bool {
 func temporary(executable string) bool {
 	dir := filepath.Dir(executable)
 	hash, cached := strings.CutSuffix(filepath.Base(dir), "-d")
-	return cached && len(hash) == 64 || filepath.Base(dir) == "exe" && strings.Contains(dir, "go-build")
+	inBuildCache := cached && len(hash) == 64
+	inBuildFolder := filepath.Base(dir) == "exe" && strings.Contains(dir, "go-build")
+	return inBuildCache || inBuildFolder
 }

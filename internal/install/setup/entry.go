@@ -162,17 +162,20 @@ func readEntry(doc *document, at Location) (*Entry, error) {
 // readArgs decides the form of an entry that has a command or arguments.
 func (e *Entry) readArgs(args []string) {
 	program := strings.ToLower(path.Base(slashed(e.Command)))
+	isScriptRunner := slices.Contains([]string{"node", "npx", "tsx", "bun", "bunx", "pnpm"}, strings.TrimSuffix(program, path.Ext(program)))
+	isOurs := e.Command == "" || strings.Contains(program, "clarkcant") || isThisBinary(e.Command)
 	e.Form = Foreign
 	switch {
-	case slices.Contains([]string{"node", "npx", "tsx", "bun", "bunx", "pnpm"}, strings.TrimSuffix(program, path.Ext(program))):
+	case isScriptRunner:
 		// The runner's own arguments may name the checkout too, so each is tried as the script.
 		for i, arg := range args {
-			if (strings.HasSuffix(arg, "main.ts") || strings.Contains(strings.ToLower(arg), "clarkcant")) && e.readBridgeArgs(args[i+1:]) {
+			mayBeScript := strings.HasSuffix(arg, "main.ts") || strings.Contains(strings.ToLower(arg), "clarkcant")
+			if mayBeScript && e.readBridgeArgs(args[i+1:]) {
 				e.Form = Script
 				return
 			}
 		}
-	case (e.Command == "" || strings.Contains(program, "clarkcant") || isThisBinary(e.Command)) && slices.Contains(args, "mcp"):
+	case isOurs && slices.Contains(args, "mcp"):
 		e.Form = Bridge
 		e.badArgs = !e.readBridgeArgs(args)
 	}

@@ -11,17 +11,22 @@ import (
 // refuseSudo keeps root's files out of a user's folders, and an entry meant for
 // that user out of root's. A client that root itself uses is fine. t is nil for --print.
 func (s *Setup) refuseSudo(t *Target) error {
-	if s.SudoUser == "" {
-		return nil
-	}
-	forRoot := configfile.OwnedByRoot(s.Env.Home)
-	if t != nil {
-		forRoot = forRoot && installed(t.Client, s.Machine) && (t.Project == "" || configfile.OwnedByRoot(t.Project))
-	}
-	if forRoot {
+	if s.SudoUser == "" || s.isForRoot(t) {
 		return nil
 	}
 	return problem.Newf("this is running as root, so %s's client could not use what it wrote", s.SudoUser).Fixf("Run it again without sudo")
+}
+
+func (s *Setup) isForRoot(t *Target) bool {
+	switch {
+	case !configfile.OwnedByRoot(s.Env.Home):
+		return false
+	case t == nil:
+		return true
+	case t.Project != "" && !configfile.OwnedByRoot(t.Project):
+		return false
+	}
+	return installed(t.Client, s.Machine)
 }
 
 // checkFlatpak refuses a binary that a Flatpak cannot see: it has a /usr and a /tmp of its own.

@@ -39,7 +39,10 @@ func (s *Setup) request() request {
 // isStream recognises a path such as /dev/stdin, which no later run could read.
 func isStream(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && (!info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/fd/") || path == "/dev/stdin")
+	if err != nil {
+		return false
+	}
+	return !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/fd/") || path == "/dev/stdin"
 }
 
 // typesNode reports whether a flag says which node the entry is for.

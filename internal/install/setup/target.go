@@ -64,10 +64,15 @@ func ProjectTarget(client clients.Client, dir string) (Target, bool) {
 func Found(m clients.Machine, dir string, project bool) []Target {
 	var found []Target
 	for _, client := range clients.Editable() {
-		if target, ok := ProjectTarget(client, dir); project && ok && (installed(client, m) || files.Exists(target.Path)) {
+		if !project {
+			if installed(client, m) {
+				found = append(found, UserTargets(client, m)...)
+			}
+			continue
+		}
+		target, hasProjectFile := ProjectTarget(client, dir)
+		if hasProjectFile && (installed(client, m) || files.Exists(target.Path)) {
 			found = append(found, target)
-		} else if !project && installed(client, m) {
-			found = append(found, UserTargets(client, m)...)
 		}
 	}
 	return found

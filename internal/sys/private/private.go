@@ -68,9 +68,14 @@ func createNamed(path string) (file *os.File, giveName func() error, err error) 
 func RemoveLeftovers(folder string) {
 	files, _ := os.ReadDir(folder)
 	for _, file := range files {
-		number, ours := strings.CutPrefix(file.Name(), tempPrefix)
-		if ours && len(number) > 4 && strings.Trim(number, "0123456789") == "" && file.Type().IsRegular() {
+		if isTempName(file.Name()) && file.Type().IsRegular() {
 			_ = os.Remove(filepath.Join(folder, file.Name()))
 		}
 	}
+}
+
+// isTempName leaves out short numbers, such as a year, with which a person may have named a file.
+func isTempName(name string) bool {
+	number, ours := strings.CutPrefix(name, tempPrefix)
+	return ours && len(number) > 4 && strings.Trim(number, "0123456789") == ""
 }
