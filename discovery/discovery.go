@@ -149,20 +149,8 @@ func (s *Settings) resolveNode(from sources) (err error) {
 	if err != nil {
 		return err
 	}
-	lookUp, meant := sources.highest, from.meantFor(s.Address)
-	if s.Node != "" {
-		lookUp = sources.every
-	}
-	for _, o := range nodeOptions {
-		in := from
-		if slices.Contains(credentials, o.Name) {
-			in = meant
-		}
-		setting, err := lookUp(in, o)
-		if err != nil {
-			return err
-		}
-		s.All = append(s.All, setting)
+	if err := s.readNodeOptions(from); err != nil {
+		return err
 	}
 	if s.Address.isExposed() && !s.Get(KeyAllowHTTP).On() {
 		return s.Get(KeyURL).Errorf("plain http to %s would show the token to the network", s.Address.URL.Host).
@@ -182,6 +170,27 @@ func (s *Settings) resolveNode(from sources) (err error) {
 	}
 	s.TLS, err = s.resolveTLS(from.env)
 	return err
+}
+
+// readNodeOptions reads each of the node's settings. A credential counts only from a source that is meant for the address.
+func (s *Settings) readNodeOptions(all sources) error {
+	meant := all.meantFor(s.Address)
+	for _, o := range nodeOptions {
+		from := all
+		if slices.Contains(credentials, o.Name) {
+			from = meant
+		}
+		lookUp := from.highest
+		if s.Node != "" { // flags add to its own headers
+			lookUp = from.every
+		}
+		setting, err := lookUp(o)
+		if err != nil {
+			return err
+		}
+		s.All = append(s.All, setting)
+	}
+	return nil
 }
 
 func (s *Settings) resolveBridge(from sources) error {
@@ -208,7 +217,7 @@ func (s *Settings) inherit(name, variable, value string) {
 }
 
 func (s sources) address() (Address, error) {
-	setting, err := s.highest(nodeOptions[0])
+	setting, err := s.highest(nodeOptions[indexOf(nodeOptions, KeyURL)])
 	if err != nil {
 		return Address{}, err
 	}
@@ -222,7 +231,7 @@ func (s sources) address() (Address, error) {
 func (s *Settings) resolveAssist() error {
 	assist, within := s.Get(KeyAssist), s.Get(KeyAnswerWithin)
 	s.Assist = strings.ToLower(assist.Value())
-	if s.Assist != AssistAuto && s.Assist != AssistOn && s.Assist != AssistOff {
+	if !slices.Contains([]string{AssistAuto, AssistOn, AssistOff}, s.Assist) {
 		return assist.Errorf("%q is not a mode", assist.Value()).Fixf("Write auto, on or off")
 	}
 	if within.Value() == "" {

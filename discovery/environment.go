@@ -50,15 +50,7 @@ func (e Environment) ConfigFile() string {
 // WithoutShell returns the environment of a program that a GUI starts for the
 // same user: nothing from the shell, only the given variables.
 func (e Environment) WithoutShell(variables map[string]string) Environment {
-	config, state := filepath.Join(e.Home, ".config"), filepath.Join(e.Home, ".local", "state")
-	switch runtime.GOOS {
-	case "darwin":
-		config = filepath.Join(e.Home, "Library", "Application Support")
-		state = config
-	case "windows":
-		config = filepath.Join(e.Home, "AppData", "Local")
-		state = config
-	}
+	config, state := usualFolders(e.Home)
 	folder := func(variable, current, usual string) string {
 		switch {
 		case filepath.IsAbs(variables[variable]):
@@ -72,6 +64,19 @@ func (e Environment) WithoutShell(variables map[string]string) Environment {
 		Getenv: func(name string) string { return variables[name] }, Home: e.Home,
 		ConfigHome: folder("XDG_CONFIG_HOME", e.ConfigHome, config), StateHome: folder("XDG_STATE_HOME", e.StateHome, state),
 	}
+}
+
+// usualFolders returns where config.toml's folder and the state folder are when no variable moves them.
+func usualFolders(home string) (config, state string) {
+	switch runtime.GOOS {
+	case "darwin":
+		both := filepath.Join(home, "Library", "Application Support")
+		return both, both
+	case "windows":
+		both := filepath.Join(home, "AppData", "Local")
+		return both, both
+	}
+	return filepath.Join(home, ".config"), filepath.Join(home, ".local", "state")
 }
 
 // ReadsVariable reports whether a variable that other programs read too can lead to another file or host.

@@ -14,29 +14,46 @@ func (s sources) narrowest(o Setting) (Setting, error) {
 		return setting, err
 	}
 	if o.Name == KeyReadOnly {
-		strict := setting.PartWith("true")
-		if strict.Source != setting.Source {
-			s.notef("read-only stays on although %s turns it off, because %s sets it", setting.Origin, strict.Origin)
-		}
-		strict.Parts = setting.Parts
-		return strict, nil
+		return s.onIfAnyIs(setting), nil
 	}
-
-	setting.Values = nil
 	for i := range setting.Parts {
 		part := &setting.Parts[i]
 		part.Values = splitAtCommas(part.Values)
 		if part.Values == nil {
 			return setting, part.Errorf("it names no tool").Fixf("Name one, or leave the setting out")
 		}
-		if o.Name == KeyDenyTool || i == 0 {
-			setting.Values = append(setting.Values, without(part.Values, setting.Values)...)
-			continue
-		}
+	}
+	if o.Name == KeyDenyTool {
+		return toolsOfAny(setting), nil
+	}
+	return s.toolsOfAll(setting)
+}
+
+func (s sources) onIfAnyIs(setting Setting) Setting {
+	strict := setting.PartWith("true")
+	if strict.Source != setting.Source {
+		s.notef("read-only stays on although %s turns it off, because %s sets it", setting.Origin, strict.Origin)
+	}
+	strict.Parts = setting.Parts
+	return strict
+}
+
+// toolsOfAny gives the setting each tool that some part names.
+func toolsOfAny(setting Setting) Setting {
+	setting.Values = nil
+	for _, part := range setting.Parts {
+		setting.Values = append(setting.Values, without(part.Values, setting.Values)...)
+	}
+	return setting
+}
+
+// toolsOfAll gives the setting the tools that every part names.
+func (s sources) toolsOfAll(setting Setting) (Setting, error) {
+	setting.Values = setting.Parts[0].Values
+	for _, part := range setting.Parts[1:] {
 		closed := without(setting.Values, part.Values)
 		setting.Values = without(setting.Values, closed)
-		if setting.Values == nil {
-			// An empty list would allow everything.
+		if setting.Values == nil { // an empty list would allow everything
 			return setting, setting.Errorf("it has no tool in common with allow-tool in %s", part.Origin).Fixf("A tool must be in both lists; change or remove one of them")
 		}
 		if closed != nil {
@@ -54,6 +71,7 @@ func (v Values) WithNarrowing(top Values) Values {
 		if v[o.Name] == nil || top[o.Name] == nil {
 			continue
 		}
+		// Where the two cannot be joined, the older one stays.
 		all[o.Name] = v[o.Name]
 		if joined, err := both.narrowest(o); err == nil && len(joined.Parts) == 2 {
 			all[o.Name] = joined.Values

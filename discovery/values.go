@@ -108,12 +108,17 @@ func (v Values) With(top Values) Values {
 	if top[KeyDenyTool] != nil {
 		all[KeyDenyTool] = splitAtCommas(slices.Concat(v[KeyDenyTool], top[KeyDenyTool]))
 	}
-	for _, line := range slices.Backward(v[KeyHeader]) {
-		if top[KeyHeader] != nil && !slices.ContainsFunc(top[KeyHeader], func(newer string) bool { return headerName(newer) == headerName(line) }) {
-			all[KeyHeader] = append([]string{line}, all[KeyHeader]...)
-		}
+	if top[KeyHeader] != nil {
+		all[KeyHeader] = slices.Concat(headersNotIn(top[KeyHeader], v[KeyHeader]), top[KeyHeader])
 	}
 	return all
+}
+
+// headersNotIn returns the older lines whose names the newer ones do not have.
+func headersNotIn(newer, older []string) []string {
+	return slices.DeleteFunc(slices.Clone(older), func(line string) bool {
+		return slices.ContainsFunc(newer, func(other string) bool { return headerName(other) == headerName(line) })
+	})
 }
 
 // IsToken reports whether the named setting gives the token itself.

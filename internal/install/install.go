@@ -110,11 +110,15 @@ func (r *Run) Print(ctx context.Context, names []string, onlyJSON bool) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	client := append(named, clients.Other())[0]
+	client := clients.Other()
+	if len(named) > 0 {
+		client = named[0]
+	}
+	isJSON := client.Syntax != configfile.TOML && client.Syntax != configfile.YAML
 	switch {
 	case len(named) > 1:
 		return nil, input.Mistakef("--print takes one client at most")
-	case onlyJSON && (client.Syntax == configfile.TOML || client.Syntax == configfile.YAML):
+	case onlyJSON && !isJSON:
 		return nil, input.Mistakef("%s's entry is not JSON\nLeave out --json", client.Title)
 	}
 	if err := r.startInstall(ctx); err != nil {

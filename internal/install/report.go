@@ -1,7 +1,6 @@
 package install
 
 import (
-	"slices"
 	"strings"
 
 	"clarkcant/internal/install/setup"
@@ -20,47 +19,59 @@ type Result struct {
 }
 
 func (r *Run) show(result Result) {
-	tense := func(done, planned string) string {
-		if r.DryRun {
-			return "would " + planned
-		}
-		return done
-	}
-	entry := "the entry"
-	if len(result.Names) > 1 {
-		entry = "the entries"
-	}
-	if names := strings.Join(result.Names, ", "); names != setup.EntryName {
-		entry += " " + names
-	}
-	r.Out.Printf("%s: %s %s\n", result.target.Client.Title, map[setup.Action]string{
-		setup.Added:     tense("added ", "add ") + entry + " to",
-		setup.Updated:   tense("updated ", "update ") + entry + " in",
-		setup.Removed:   tense("removed ", "remove ") + entry + " from",
-		setup.Unchanged: entry + " is up to date in",
-		setup.Absent:    "there is no entry in",
-	}[result.Action], result.Path)
+	r.Out.Printf("%s: %s %s\n", result.target.Client.Title, r.describe(result.Change), result.Path)
 	for _, edit := range result.Edits {
 		r.Out.Printf("  %s\n", edit)
 	}
 	for _, path := range result.Wrote {
-		r.Out.Printf("  %s %s\n", tense("wrote", "write"), path)
+		r.Out.Printf("  %s %s\n", r.verb("wrote", "write"), path)
 	}
 	if result.Backup != "" {
 		r.Out.Printf("  backup: %s\n", result.Backup)
 	}
 }
 
+// describe words a change, up to the path of its file.
+func (r *Run) describe(change setup.Change) string {
+	entry := "the entry"
+	if len(change.Names) > 1 {
+		entry = "the entries"
+	}
+	if names := strings.Join(change.Names, ", "); names != setup.EntryName {
+		entry += " " + names
+	}
+	switch change.Action {
+	case setup.Added:
+		return r.verb("added", "add") + " " + entry + " to"
+	case setup.Updated:
+		return r.verb("updated", "update") + " " + entry + " in"
+	case setup.Removed:
+		return r.verb("removed", "remove") + " " + entry + " from"
+	case setup.Unchanged:
+		return entry + " is up to date in"
+	}
+	return "there is no entry in"
+}
+
+// verb says what was done, or in a dry run what would be.
+func (r *Run) verb(done, planned string) string {
+	if r.DryRun {
+		return "would " + planned
+	}
+	return done
+}
+
 // sayWhatNext tells the user how to make each client read a file that changed.
 func (r *Run) sayWhatNext() {
+	if r.DryRun {
+		return
+	}
 	for i := range r.Results {
 		result := &r.Results[i]
 		switch client := result.target.Client; {
-		case r.DryRun:
-			continue
 		case result.Action == setup.Removed:
 			result.Next = "Restart " + client.Title + "."
-		case slices.Contains([]setup.Action{setup.Added, setup.Updated}, result.Action) || result.Wrote != nil:
+		case result.Action == setup.Added, result.Action == setup.Updated, result.Wrote != nil:
 			result.Next = client.Next
 		default:
 			continue

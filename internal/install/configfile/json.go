@@ -88,9 +88,11 @@ func (t *jsonTree) membersOf(object *node) []*node {
 		end := object.start + int(decoder.InputOffset())
 		return span{end - len(value), end}
 	}
-	for _, _ = decoder.ReadToken(); decoder.PeekKind() == '"'; {
+	_, _ = decoder.ReadToken() // the opening brace
+	for decoder.PeekKind() == '"' {
 		name := next()
-		object.members = append(object.members, &node{span: next(), name: rawjson.String(t.plain[name.start:name.end]), nameStart: name.start})
+		value := next()
+		object.members = append(object.members, &node{span: value, name: rawjson.String(t.plain[name.start:name.end]), nameStart: name.start})
 	}
 	return object.members
 }

@@ -22,7 +22,8 @@ func plainJSON(text []byte, syntax Syntax) ([]byte, error) {
 			length := commentLength(text[i:])
 			if length == 0 {
 				break
-			} else if syntax == StrictJSON {
+			}
+			if syntax == StrictJSON {
 				return nil, errorAt(text, i, "a comment, which this file may not have")
 			}
 			copy(plain[i:], strings.Repeat(" ", length))
@@ -37,7 +38,8 @@ func plainJSON(text []byte, syntax Syntax) ([]byte, error) {
 		case '}', ']':
 			if comma >= 0 && syntax != RelaxedJSON {
 				return nil, errorAt(text, comma, "a trailing comma, which this file may not have")
-			} else if comma >= 0 {
+			}
+			if comma >= 0 {
 				plain[comma] = ' '
 			}
 		}

@@ -55,7 +55,8 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 	for _, entry := range selected {
 		if entry.Form == Foreign && len(selected) == 1 {
 			return nil, entry.foreign()
-		} else if entry.Form == Foreign {
+		}
+		if entry.Form == Foreign {
 			s.Note("%s: %v", t.Path, entry.foreign())
 			continue
 		}
@@ -65,9 +66,11 @@ func (s *Setup) Uninstall(t Target, selection Selection) (*Change, error) {
 		change.Action = Removed
 		change.Names = append(change.Names, entry.Name)
 	}
-	if change.Action == Removed && len(change.Names) == len(entries) {
+	switch len(change.Names) {
+	case 0:
+	case len(entries):
 		change.Backup, err = s.saveWithoutLast(t, doc)
-	} else if change.Action == Removed {
+	default:
 		change.Backup, err = s.replace(doc.file, doc.Bytes())
 	}
 	if err != nil {
