@@ -30,12 +30,14 @@ func (e *Entry) Unvouched(env discovery.Environment, shell *discovery.Settings) 
 	}
 	actions := e.unvouchedVariables(env)
 	for _, values := range []discovery.Values{e.flags, e.ourVariables()} {
-		if node := values.Get(discovery.KeyNode); filepath.IsAbs(node) && filepath.Dir(node) != env.NodesFolder() {
+		node := values.Get(discovery.KeyNode)
+		isPath := strings.ContainsAny(node, `/\`)
+		if isPath && filepath.Dir(node) != env.NodesFolder() {
 			return append(actions, "read "+node+", and use the address and files that it names")
 		}
 	}
 
-	ourVariablesOnly := map[string]string{configVariable: env.ConfigHome, stateVariable: env.StateHome}
+	ourVariablesOnly := shellFolders(env)
 	for name, value := range e.env {
 		if isOurVariable(name) {
 			ourVariablesOnly[name] = value
@@ -52,13 +54,18 @@ func (e *Entry) Unvouched(env discovery.Environment, shell *discovery.Settings) 
 	return actions
 }
 
+// shellFolders returns the variables that lead to the person's own config.toml and nodes.
+func shellFolders(env discovery.Environment) map[string]string {
+	return map[string]string{configVariable: env.ConfigHome, stateVariable: env.StateHome}
+}
+
 // ownSettingsAt returns the connections that the person has for an address.
 func ownSettingsAt(address string, env discovery.Environment, shell *discovery.Settings) []*discovery.Settings {
 	var own []*discovery.Settings
 	if shell != nil && shell.Address.String() == address {
 		own = append(own, shell)
 	}
-	withoutShell := env.WithoutShell(map[string]string{configVariable: env.ConfigHome, stateVariable: env.StateHome})
+	withoutShell := env.WithoutShell(shellFolders(env))
 	for _, place := range placesAt(address, append(env.NodeNames(), ""), withoutShell) {
 		own = append(own, place.settings)
 	}
@@ -89,7 +96,7 @@ func (e *Entry) unvouchedVariables(env discovery.Environment) []string {
 	if e.envFile != "" {
 		actions = append(actions, "read "+e.envFile+", and use the address and files that it names")
 	}
-	folders := map[string]string{configVariable: env.ConfigHome, stateVariable: env.StateHome}
+	folders := shellFolders(env)
 	for _, name := range slices.Sorted(maps.Keys(e.env)) {
 		isOwn := e.env[name] == env.Getenv(name) || e.env[name] == folders[name]
 		if discovery.ReadsVariable(name) && !isOwn {

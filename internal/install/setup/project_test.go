@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/install/configfile"
 )
 
 // project writes Cursor's file for the working folder, with these fields in our entry.
@@ -116,5 +117,16 @@ func TestObstacles(t *testing.T) {
 		if notes := strings.Join(u.notes, "\n"); !strings.Contains(notes, c.want) || (notes == "") != (c.want == "") {
 			t.Errorf("%s with %s: the notes are %q, want %q", c.client, c.text, notes, c.want)
 		}
+	}
+}
+
+func TestAProjectsNodeFileNeedsAgreementHoweverItsPathIsWritten(t *testing.T) {
+	u := newUser(t)
+	u.addNode("vps", "vps.example.com", "of-vps")
+	file := filepath.Join(u.home, "work", "node.toml")
+	u.write(file, "url = 'vps.example.com'\ntoken-file = '~/private'")
+	for _, written := range []string{" " + file, "'" + file + "'", u.setup().Env.NodesFolder() + "/../../../work/node.toml"} {
+		args := configfile.Inline(configfile.Strings{"mcp", "--node", written})
+		u.refused(u.project(`"command": "clarkcant", "args": `+args), "use the address and files that it names")
 	}
 }
