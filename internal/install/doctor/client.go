@@ -38,10 +38,12 @@ func (d *Doctor) checkTarget(ctx context.Context, t setup.Target) {
 		return
 	case contents.Unreadable != "":
 		d.fail(s.name+" file", fmt.Errorf("%s cannot read %s because of its %s", t.Client.Title, t.Path, contents.Unreadable), s.fixf("To save it as plain UTF-8, run: %s"))
-	case len(contents.Entries) == 0 && d.shellNode != "":
-		d.note(s.name+" entry", "none in "+t.Path, "Run: "+s.install+" --node "+d.shellNode)
 	case len(contents.Entries) == 0:
-		d.note(s.name+" entry", "none in "+t.Path, s.fixf("Run: %s"))
+		fix := "Run: " + s.install
+		if d.shell != nil && d.shell.Node != "" {
+			fix += " --node " + d.shell.Node
+		}
+		d.note(s.name+" entry", "none in "+t.Path, fix)
 	}
 	for _, entry := range contents.Entries {
 		d.checkEntry(ctx, s.forEntry(entry), entry)

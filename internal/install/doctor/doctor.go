@@ -32,8 +32,6 @@ type Doctor struct {
 	report Report
 	// shell is nil if the shell's settings cannot be read.
 	shell *discovery.Settings
-	// shellNode is the named node that the shell uses, if any.
-	shellNode string
 	// shellReaches is the address that the shell's settings work for, if they do.
 	shellReaches string
 	// noAnswerFrom is the address of the shell's node, if that did not answer.

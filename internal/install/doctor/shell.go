@@ -18,7 +18,6 @@ import (
 // checkShell checks the shell's own settings, and the way from them to the node.
 func (d *Doctor) checkShell(ctx context.Context, settings *discovery.Settings, err error) {
 	if err == nil {
-		d.shellNode = settings.Node
 		d.showSettings(settings)
 		_, err = d.Filter(settings)
 	}
