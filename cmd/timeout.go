@@ -6,14 +6,14 @@ import (
 	"os"
 	"time"
 
-	"clarkcant/internal/shell/input"
+	"clarkcant/internal/sys/timespan"
 )
 
 // timeout is the value of --timeout. Zero is no limit.
 type timeout time.Duration
 
 func (t *timeout) Set(text string) error {
-	limit, err := input.Length(text)
+	limit, err := timespan.Parse(text)
 	*t = timeout(limit)
 	return err
 }

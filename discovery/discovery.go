@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"clarkcant/internal/shell/input"
+	"clarkcant/internal/sys/timespan"
 
 	"github.com/spf13/pflag"
 )
@@ -237,7 +237,7 @@ func (s *Settings) resolveAssist() error {
 	if within.Value() == "" {
 		return nil
 	}
-	limit, err := input.Length(within.Value())
+	limit, err := timespan.Parse(within.Value())
 	switch {
 	case err != nil || limit <= 0:
 		return within.Errorf("%q is not a length of time", within.Value()).Fixf("Write one above zero, such as 45s or 2m")

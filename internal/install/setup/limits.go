@@ -8,7 +8,7 @@ import (
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/configfile"
-	"clarkcant/internal/shell/input"
+	"clarkcant/internal/sys/timespan"
 )
 
 // bridgeSettings returns the entry's arguments other than its connection. It keeps those that it
@@ -61,7 +61,7 @@ func answerBefore(timeout time.Duration, values discovery.Values, env discovery.
 		return nil
 	}
 	ours := timeout - min(timeout/10, 30*time.Second)
-	if kept, _ := input.Length(values.Get(key)); kept >= ours {
+	if kept, _ := timespan.Parse(values.Get(key)); kept >= ours {
 		delete(values, key)
 	}
 	settings, err := values.ResolveBridge(env)

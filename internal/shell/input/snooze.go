@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"clarkcant/internal/sys/timespan"
 )
 
 // maxSnooze is the node's limit.
-const maxSnooze = 30 * day
+const maxSnooze = 30 * timespan.Day
 
 // SnoozeUntil reads a length of time, a date or a time of day. What names no
 // time zone is in now's.
@@ -16,7 +18,7 @@ func SnoozeUntil(when string, now time.Time) (time.Time, error) {
 	switch {
 	case !ok:
 		return time.Time{}, fmt.Errorf("cannot read %q as a time\nWrite a length (45m, 2h, 3d), a time of day (17:30, 9am), a date (%s) or a date and a time",
-			when, now.Add(day).Format(time.DateOnly))
+			when, now.Add(timespan.Day).Format(time.DateOnly))
 	case !until.After(now):
 		return time.Time{}, fmt.Errorf("%q is not in the future\nGive a later time", when)
 	case until.Sub(now) > maxSnooze:
@@ -33,7 +35,7 @@ func IsTime(when string) bool {
 
 func readTime(when string, now time.Time) (time.Time, bool) {
 	when = strings.Join(strings.Fields(when), " ")
-	if wait, ok := lengthWithUnits(when); ok {
+	if wait, ok := timespan.WithUnits(when); ok {
 		return now.Add(wait), true
 	}
 	when = strings.ToUpper(when)

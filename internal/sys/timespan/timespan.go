@@ -1,4 +1,5 @@
-package input
+// Package timespan reads a length of time as people write it.
+package timespan
 
 import (
 	"errors"
@@ -7,23 +8,24 @@ import (
 	"time"
 )
 
-const day = 24 * time.Hour
+// Day is 24 hours, whatever the clocks do.
+const Day = 24 * time.Hour
 
-// Length reads a length of time. A bare number counts seconds, as it does for timeout(1) and curl.
-func Length(text string) (time.Duration, error) {
+// Parse reads a length of time. A bare number counts seconds, as it does for timeout(1) and curl.
+func Parse(text string) (time.Duration, error) {
 	text = strings.TrimSpace(text)
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		text += "s"
 	}
-	length, ok := lengthWithUnits(text)
+	length, ok := WithUnits(text)
 	if !ok {
 		return 0, errors.New("write a length of time, such as 30s, 5m or 1h30m")
 	}
 	return length, nil
 }
 
-// lengthWithUnits reads "2h", "1d12h" or "3 days". time.ParseDuration knows no days.
-func lengthWithUnits(text string) (time.Duration, bool) {
+// WithUnits reads "2h", "1d12h" or "3 days". time.ParseDuration knows no days.
+func WithUnits(text string) (time.Duration, bool) {
 	text = strings.ToLower(text)
 	isNumeral := func(r rune) bool { return r == '.' || (r >= '0' && r <= '9') }
 	numbers := strings.FieldsFunc(text, func(r rune) bool { return !isNumeral(r) })
@@ -40,7 +42,7 @@ func lengthWithUnits(text string) (time.Duration, bool) {
 		}
 		total += count * float64(unit)
 	}
-	return time.Duration(min(total, float64(10_000*day))), true // capped against overflow
+	return time.Duration(min(total, float64(10_000*Day))), true // capped against overflow
 }
 
 func unitLength(unit string) time.Duration {
@@ -54,9 +56,9 @@ func unitLength(unit string) time.Duration {
 	case "h", "hr", "hrs", "hour", "hours":
 		return time.Hour
 	case "d", "day", "days":
-		return day
+		return Day
 	case "w", "week", "weeks":
-		return 7 * day
+		return 7 * Day
 	}
 	return 0
 }
