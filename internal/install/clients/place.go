@@ -40,6 +40,8 @@ type place struct {
 	jsonc bool
 	// marker is a folder in the home that shows the client to be installed. Without one, the file's folder does.
 	marker string
+	// sharedWith is a folder that another client makes beside the file. With it there, only the file shows this one to be installed.
+	sharedWith string
 	// moves are tried in order.
 	moves []move
 	// pointer is a file in the home that, if it is there, names the folder of the user's file.
@@ -73,7 +75,11 @@ func (c Client) Installed(m Machine) bool {
 	if c.user.marker != "" && c.user.moved(m) == "" {
 		return files.Exists(file) || files.Exists(filepath.Join(m.Home, c.user.marker))
 	}
-	return files.Exists(filepath.Dir(file))
+	folder := filepath.Dir(file)
+	if c.user.sharedWith != "" && files.Exists(filepath.Join(folder, c.user.sharedWith)) {
+		return files.Exists(file)
+	}
+	return files.Exists(folder)
 }
 
 func (p place) moved(m Machine) string {

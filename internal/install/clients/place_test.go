@@ -33,6 +33,8 @@ func TestUnusualPlaces(t *testing.T) {
 		{"opencode", "darwin", "XDG_CONFIG_HOME", nil, "moved/opencode/opencode.json", false},
 		{"cline", "linux", "CLINE_DATA_DIR", nil, "moved/settings/cline_mcp_settings.json", false},
 		{"goose", "linux", "GOOSE_PATH_ROOT", nil, "moved/config/config.yaml", false},
+		{"gemini", "linux", "", []string{".gemini/config"}, ".gemini/settings.json", false},
+		{"gemini", "linux", "", []string{".gemini/config", ".gemini/settings.json"}, ".gemini/settings.json", true},
 		{"antigravity", "linux", "", []string{".gemini/settings.json"}, ".gemini/config/mcp_config.json", false},
 		{"cline", "linux", "", []string{".cline/hooks"}, ".cline/data/settings/cline_mcp_settings.json", true},
 		{"claude-code", "linux", "", nil, ".claude.json", false},

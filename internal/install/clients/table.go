@@ -85,7 +85,7 @@ var table = []Client{
 			Timeout:  Timeout{Key: "timeout", Unit: time.Millisecond, Usual: 10 * time.Minute},
 		},
 		Lists:   []List{{Key: []string{"mcp", "allowed"}, Allows: true}, {Key: []string{"mcp", "excluded"}}},
-		user:    place{file: ".gemini/settings.json", moves: []move{{"GEMINI_CLI_HOME", ".gemini/settings.json"}}},
+		user:    place{file: ".gemini/settings.json", sharedWith: "config", moves: []move{{"GEMINI_CLI_HOME", ".gemini/settings.json"}}},
 		project: ".gemini/settings.json",
 		Next:    "Start a new Gemini CLI session, in a folder that it trusts.",
 	},
