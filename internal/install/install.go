@@ -3,6 +3,7 @@ package install
 import (
 	"context"
 	"os"
+	"slices"
 
 	"clarkcant/discovery"
 	"clarkcant/internal/install/clients"
@@ -28,10 +29,16 @@ func (r *Run) startInstall(ctx context.Context) error {
 	}
 	r.Command = command
 	r.Agree = func(question string) bool { return r.Yes || r.confirm(ctx, question) == yes }
-	if inUse, _ := r.Env.NodeInUse(); inUse != "" && r.Shell.Get(discovery.KeyNode).Source == discovery.Default {
-		r.Note("this is for %s, not for %s, which `clarkcant node use` picked for the shell\nTo add that one, pass --node %[2]s", r.Shell.Address, inUse)
-	}
 	return err
+}
+
+// noteNodeInUse is for a new entry that the person may expect to reach the node that their shell does.
+func (r *Run) noteNodeInUse() {
+	inUse, _ := r.Env.NodeInUse()
+	isChosen := r.Shell.Get(discovery.KeyNode).Source != discovery.Default || r.Shell.Get(discovery.KeyURL).Source == discovery.Flag
+	if inUse != "" && !isChosen {
+		r.Note("a new entry is for %s, not for %s, which `clarkcant node use` picked for the shell\nTo add that one, pass --node %[2]s", r.Shell.Address, inUse)
+	}
 }
 
 // Install writes the entries of each named client, or with no names offers to for those found.
@@ -49,6 +56,9 @@ func (r *Run) Install(ctx context.Context, names []string) error {
 	var tasks []setup.Task
 	for _, target := range targets {
 		tasks = append(tasks, r.Tasks(target)...)
+	}
+	if slices.ContainsFunc(tasks, func(task setup.Task) bool { return !task.Exists }) {
+		r.noteNodeInUse()
 	}
 	if len(names) == 0 {
 		if agreed, err := r.offerTasks(ctx, tasks); !agreed {
@@ -124,6 +134,7 @@ func (r *Run) Print(ctx context.Context, names []string, onlyJSON bool) ([]byte,
 	if err := r.startInstall(ctx); err != nil {
 		return nil, err
 	}
+	r.noteNodeInUse()
 	text, err := r.Setup.Print(client)
 	if err == nil && client.PrintOnly() {
 		r.Note("next: Put this into %s, under %q if that is there already. %s", client.UserFile(r.Machine), client.Key+":", client.Next)
