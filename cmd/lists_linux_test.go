@@ -21,7 +21,7 @@ func TestListsOnATerminal(t *testing.T) {
 		"conversations":  `^ID +UPDATED +TITLE\n` + titled + `  ` + when + ` +Release notes\n` + fromApp + `  ` + when + ` +message 1\n$`,
 		"inbox":          `(?s:.*)  notice_welcome .*\n    ` + when + `(?s:.*)\[question\] Which colour\?\n    ` + when + ` in ` + titled + `\n.*\n    to answer: clarkcant answer question_1 <answer>\n$`,
 		"work":           `^ID +STATE +KIND +STARTED +TITLE\n\w+  running  background  ` + when + `  slow 1h\n$`,
-		"search message": `^message 1\n` + fromApp + `  ` + when + `\n  \[message\] 2\n$`,
+		"search message": `^message 1\n` + fromApp + `  ` + when + `\n  \[message\] 2\n  clarkcant read ` + fromApp + ` --message msg_2\n$`,
 	} {
 		process := shellProcess(t, node, "clarkcant", strings.Fields(line)...)
 		process.Env = append(process.Env, "NO_COLOR=1")

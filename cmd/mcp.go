@@ -104,7 +104,7 @@ func (a *app) serveStdio(ctx context.Context, settings *discovery.Settings) erro
 		EndOfInput: sync.OnceFunc(func() { close(inputClosed) }),
 	}
 	if settings.Assist != discovery.AssistOff {
-		options := assist.Options{Always: settings.Assist == discovery.AssistOn, Limit: settings.AnswerWithin, Version: currentVersion()}
+		options := assist.Options{Always: settings.Assist == discovery.AssistOn, Limit: settings.AnswerWithin, Version: currentVersion(), NodeName: settings.Node}
 		defer assist.Attach(relay, client, options).Close()
 	}
 

@@ -52,10 +52,13 @@ func (a *app) search(cmd *cobra.Command, node rest.Node, args []string) (err err
 		if out.Terminal {
 			titles = node.Titles(cmd.Context(), conversationsOf(matches.Value.Results)...)
 		}
-		ui.PrintMatches(out, matches.Value.Results, titles)
+		ui.PrintMatches(out, matches.Value.Results, titles, suggester(cmd))
 	})
 	if err != nil || a.json {
 		return err
+	}
+	if period := matches.Value.Temporal; period.Matched != "" {
+		a.notef("the node took %q for a time, and searched only what was stored from %s to %s\nTo search everything, leave that out", period.Matched, period.From, period.To)
 	}
 	switch {
 	case len(matches.Value.Results) == 0:

@@ -55,7 +55,7 @@ func (a *app) noteWorkGoingOn(cmd *cobra.Command, node rest.Node, conversation s
 	list, _ := node.Work(cmd.Context(), conversation, false) // the stop has succeeded anyway
 	var ids []string
 	for _, work := range list.Value.Work {
-		if work.Active() && work.Kind != "terminal" { // that is a shell which the person has open
+		if work.Active() && !work.IsTerminal() {
 			ids = append(ids, work.WorkID)
 		}
 	}

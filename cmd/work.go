@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"clarkcant/internal/node/rest"
@@ -44,6 +46,9 @@ func (a *app) work(cmd *cobra.Command, node rest.Node, _ []string) error {
 		switch {
 		case len(list.Value.Work) > 0:
 			ui.PrintWork(out, list.Value.Work)
+			if slices.ContainsFunc(list.Value.Work, rest.Work.IsTerminal) {
+				a.notef("a terminal is a shell that is open in the ClarkCant app; stopping it kills that shell")
+			}
 		case all:
 			a.notef("nothing is running, and nothing has just ended")
 		default:

@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"clarkcant/bridge"
+	"clarkcant/bridge/assist"
 	h "clarkcant/internal/dev/harness"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
+	"clarkcant/transport"
 )
 
 // restCalls are a call of each tool that needs more than /mcp.
@@ -31,7 +33,7 @@ func TestSearchConversations(t *testing.T) {
 	as(t, "finds", "claude-ai", nil, func(t *testing.T, r *rig) {
 		old, other := r.practice.Seed("", 0), r.practice.Seed("", 30)
 		r.practice.HostSays(old, `The "invoice" is paid`)
-		r.call("search_conversations", "query", "invoice").reads(old + ` 2000-01-01T00:00:00Z "The \"[invoice]\" is paid"`).lacks("more matches")
+		r.call("search_conversations", "query", "invoice").reads(old + ` msg_31 2000-01-01T00:00Z "The \"[invoice]\" is paid"`).lacks("more matches")
 		r.call("search_conversations", "query", "invoice", "conversationId", other).reads("Nothing was found in " + other)
 		h.Equal(t, "by default", len(r.call("search_conversations", "query", "message").reads("more matches").find(`^(conv_)`)), 10)
 		h.Equal(t, "with a limit", len(r.call("search_conversations", "query", "message", "limit", "50").find(`^(conv_)`)), 15)
@@ -39,7 +41,7 @@ func TestSearchConversations(t *testing.T) {
 	as(t, "refuses what the node would cut", "claude-ai", nil, func(_ *testing.T, r *rig) {
 		r.call("search_conversations", "query", strings.Repeat("a ", 13)).is("", true, "13 words", "rarest")
 		r.call("search_conversations", "query", strings.Repeat("a", 501)).is("", true, "501 characters")
-		r.call("search_conversations", "query", "a", "limit", "51").is("", true, "from 1 to 50")
+		r.call("search_conversations", "query", "a", "limit", "51").is("", true, "from 0 to 50")
 	})
 }
 
@@ -142,13 +144,32 @@ func TestWhatAClientLearnsAtTheStart(t *testing.T) {
 			h.Equal(t, "the node's own follow", strings.Contains(text, "\n\nThis is a practice node"), !off)
 
 			listed := r.listed()
-			h.Equal(t, "_meta", string(listed["ask_clark"].Get("_meta")), `{"anthropic/alwaysLoad":true}`)
+			h.Equal(t, "_meta", string(listed["ask_clark"].Get("_meta")), `{"anthropic/alwaysLoad":true,"anthropic/maxResultSizeChars":200000}`)
 			h.Contains(t, listed["read_conversation"].Get("inputSchema"), `"last"`, `"before"`)
 			for tool, hints := range map[string]string{
 				"ask_clark": `{"readOnlyHint":false}`, "answer_question": `{"readOnlyHint":false}`,
 				"stop_work": `{"readOnlyHint":false,"destructiveHint":true}`, "list_work": `{"readOnlyHint":true,"destructiveHint":false}`,
 			} {
 				h.Equal(t, tool, string(listed[tool].Get("annotations")), hints)
+			}
+		})
+	}
+	for client, inHandshake := range map[string]bool{"vscode-agent-host": true, "antigravity-client": true, "new": false} {
+		h.Fake(t, client+" is told how, and which node", func(t *testing.T) {
+			r := newRig(t, sandbox.Options{})
+			r.Session = h.Start(t, r.bridge, r.node.Client(), func(b *bridge.Bridge, link *transport.Client) func() {
+				return assist.Attach(b, link, assist.Options{NodeName: "the-office-server"}).Close
+			})
+			r.Send(helloFrom(client))
+			handshake := instructions(r.Next())
+			listed := r.listed()
+			description := rawjson.String(listed["ask_clark"].Get("description"))
+			first, _, _ := strings.Cut(handshake, "\n")
+			h.Equal(t, "in the handshake", strings.Contains(first, `node "the-office-server"`), inHandshake)
+			h.Equal(t, "Codex shows the first line whole", len(first) <= 250, true)
+			h.Equal(t, "in the description", strings.Contains(description, "never resend"), !inHandshake)
+			for name, entry := range listed {
+				h.Contains(t, name+rawjson.String(entry.Get("description")), "the-office-server")
 			}
 		})
 	}

@@ -30,6 +30,8 @@ type Options struct {
 	Limit time.Duration
 	// Version is ours, for a handshake that is answered locally.
 	Version string
+	// NodeName is the name that the person gave the node, if any. A model tells two nodes apart by it.
+	NodeName string
 }
 
 // Assist serves one session of a bridge.
@@ -61,6 +63,8 @@ type client struct {
 	profile
 	// takesForms says that it can put a form to the person.
 	takesForms bool
+	// instructed says that it was given our instructions in the handshake.
+	instructed bool
 }
 
 // Attach puts an Assist in front of b's Handler, which reaches the node through
@@ -91,6 +95,7 @@ func (a *Assist) recognise(params rawjson.Object) {
 	profile, known := profileOf(rawjson.String(rawjson.ObjectOf(params.Get("clientInfo")).Get("name")))
 	a.client = client{profile: profile, takesForms: declaresForms(rawjson.ObjectOf(params.Get("capabilities")))}
 	a.assisted = known || a.options.Always
+	a.client.instructed = a.assisted
 	if a.options.Limit > 0 {
 		profile.limit = a.options.Limit
 	}
@@ -122,7 +127,7 @@ func (a *Assist) route(call *rpc.Call, origin bridge.Origin) rpc.Handler {
 	case call.Method == rpc.ToolsCall:
 		return a.newToolCall(call, origin)
 	case call.Method == rpc.ToolsList:
-		return handler(a.listTools)
+		return toolList{a, a.client}
 	}
 	return handler(a.relayBounded)
 }

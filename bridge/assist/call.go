@@ -55,15 +55,15 @@ func (c *toolCall) run(ctx context.Context) (rpc.Answer, error) {
 	case tools.AskClark, tools.AnswerQuestion, tools.WaitForReply:
 		return c.converse(ctx)
 	case tools.ListConversations:
-		return c.answerText(c.listConversations(ctx))
+		return c.answerList(c.listConversations(ctx))
 	case tools.ReadConversation:
 		return c.answerText(c.readConversation(ctx))
 	case tools.ReadInbox:
-		return c.answerText(c.readInbox(ctx))
+		return c.answerList(c.readInbox(ctx))
 	case tools.SearchConversations:
-		return c.answerText(c.search(ctx))
+		return c.answerList(c.search(ctx))
 	case tools.ListWork:
-		return c.answerText(c.listWork(ctx))
+		return c.answerList(c.listWork(ctx))
 	case tools.StopWork:
 		return c.answerText(c.stopWork(ctx))
 	}
@@ -82,7 +82,10 @@ func (c *toolCall) refuseArguments() (rpc.Answer, error) {
 	case tools.StopAllWork:
 		next = "Without arguments this stops everything. stop_reply ends one reply, and stop_work one job"
 	}
-	return (&result{conversation: c.Conversation, cause: "not sent: " + cause, next: next}).answer(c.ID)
+	r := c.newResult(c.Conversation)
+	r.cause = "not sent: " + cause
+	r.next = next
+	return r.answer(c.ID)
 }
 
 // enforceLimit interrupts the call when it must be answered. Once the input has ended,

@@ -94,8 +94,8 @@ func TestOnlyAPersonsCancellationStopsClark(t *testing.T) {
 				}
 				h.Equal(t, "stopped", r.cancelAfter(c.after, c.reason), c.stops)
 				time.Sleep(2 * time.Minute)
-				got := r.wait(conversation).is("model", false)
-				h.Equal(t, "incomplete", got.structured.Get("incomplete") != nil, c.stops)
+				got := r.wait(conversation).reading("Clark's reply")
+				h.Equal(t, "incomplete", strings.Contains(got.text, "so it is incomplete"), c.stops)
 			})
 		}
 	}

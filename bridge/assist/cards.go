@@ -41,9 +41,9 @@ func (c *toolCall) stepsFor(cards []timeline.Block) (steps []string) {
 		case card.Type == timeline.ApprovalCard:
 			steps = append(steps, approvalStep(card.ApprovalID, ""))
 		case c.bridge.Filter.Allows(tools.AnswerQuestion):
-			steps = append(steps, fmt.Sprintf("Question %s is meant for the person. Ask them, then call answer_question with this conversationId, that questionId and %s", card.QuestionID, answerArgument(card)))
+			steps = append(steps, fmt.Sprintf("Question %s is meant for the person. Ask them, then call answer_question with this conversationId, that questionId and %s", word(card.QuestionID), answerArgument(card)))
 		default:
-			steps = append(steps, fmt.Sprintf("Question %s is meant for the person, who can answer it in the ClarkCant app", card.QuestionID))
+			steps = append(steps, fmt.Sprintf("Question %s is meant for the person, who can answer it in the ClarkCant app", word(card.QuestionID)))
 		}
 	}
 	return steps
@@ -66,6 +66,16 @@ func (c *toolCall) approvalSteps(report *session.Report, shown []timeline.Block)
 		steps = append(steps, approvalStep(approval.ID, what))
 	}
 	return steps
+}
+
+// artifactStep says how the person gets the files among the messages, if there are any. A model is never given their bytes.
+func (c *toolCall) artifactStep(messages []timeline.Message) []string {
+	isArtifact := func(block timeline.Block) bool { return block.ArtifactID != "" }
+	if !slices.ContainsFunc(messages, func(message timeline.Message) bool { return slices.ContainsFunc(message.Blocks, isArtifact) }) {
+		return nil
+	}
+	command := "clarkcant api GET artifacts/ARTIFACT_ID/content" + optional(" --node ", c.options.NodeName)
+	return []string{"The person can get an artifact in the ClarkCant app, or with `" + command + " > FILE`"}
 }
 
 func approvalStep(id, what string) string {

@@ -19,6 +19,7 @@ func TestLimits(t *testing.T) {
 	for name, limit := range map[string]time.Duration{
 		"claude-ai": 45 * time.Second, "local-agent-mode-clarkcant": 45 * time.Second, "@cline/core": 45 * time.Second, "opencode": 45 * time.Second,
 		"Cursor-vscode": 25 * time.Second, "codex-mcp-client": 270 * time.Second, "goose-cli": 270 * time.Second, "gemini-cli-mcp-client": 9 * time.Minute,
+		"vscode-agent-host": 4 * time.Minute, "antigravity-client": 150 * time.Second,
 		"claude-code": time.Hour, "Visual Studio Code - Insiders": time.Hour, "code-server": time.Hour,
 	} {
 		as(t, name, name, nil, func(t *testing.T, r *rig) {

@@ -29,9 +29,9 @@ func (c *toolCall) converse(ctx context.Context) (rpc.Answer, error) {
 		}
 	}
 
-	described := c.describe(&report, rounds)
+	described := c.describe(ctx, &report, rounds)
 	if leftOpen {
-		described.note("The person was offered the open question in a form, and gave no answer there.")
+		described.note("The client brought no answer to the question, and the person may not have seen it.")
 	}
 	answer, err := described.answer(c.ID)
 	if err == nil {

@@ -2,8 +2,10 @@ package assist
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,8 +37,8 @@ const (
 )
 
 // describe words a report for the model. rounds are the questions that the person answered on the way to it.
-func (c *toolCall) describe(report *session.Report, rounds []round) *result {
-	r := &result{conversation: report.Conversation}
+func (c *toolCall) describe(ctx context.Context, report *session.Report, rounds []round) *result {
+	r := c.newResult(report.Conversation)
 	if report.Joined {
 		r.note("This repeats an earlier call, so the message was sent only once.")
 	}
@@ -44,26 +46,26 @@ func (c *toolCall) describe(report *session.Report, rounds []round) *result {
 	case turn == nil:
 		r.resolution = r.describeWait(report)
 	case len(rounds) == 0:
-		r.addReply(turn)
+		r.addReply(ctx, turn)
 		r.resolution = r.describeTurn(turn, report.Err)
 	case turn.State == conversation.NotSent:
 		// The client's own message did run, so this is no error of its call.
-		r.addRounds(rounds, "")
+		r.addRounds(ctx, rounds, nil)
 		r.note("Their answer was not taken: %v.", rpc.AsFault(turn.Err).Cause)
 		r.resolution, r.next = timeline.Model, "Do not send your message again. Call read_conversation, and answer_question if the question is still open"
 	default:
-		r.addRounds(rounds, timeline.FullReply(turn.Reply))
+		r.addRounds(ctx, rounds, turn)
 		r.resolution = r.describeTurn(turn, report.Err)
 	}
 	for _, caveat := range report.Caveats {
 		r.note("The node says this about an earlier reply: %q.", caveat)
 	}
-	r.addStored(report, !c.session.OwnOnly)
+	r.addStored(report)
 	cards := cardsIn(report)
 	if r.cause != "" || r.resolution == stillWorking {
 		cards = nil
 	}
-	steps := append(c.stepsFor(cards), c.approvalSteps(report, cards)...)
+	steps := slices.Concat(c.stepsFor(cards), c.approvalSteps(report, cards), c.artifactStep(report.Messages()))
 	switch {
 	case r.next != "":
 		steps = append(steps, r.next)
@@ -82,7 +84,7 @@ func moreIsToCome(expected session.Expected) bool {
 	return false
 }
 
-func (r *result) addReply(turn *session.Turn) {
+func (r *result) addReply(ctx context.Context, turn *session.Turn) {
 	if turn.Resolution != "" && turn.State != conversation.Running {
 		taskID := jsontext.Value("null")
 		if turn.TaskID != "" {
@@ -90,13 +92,12 @@ func (r *result) addReply(turn *session.Turn) {
 		}
 		r.add("taskId", taskID)
 	}
-	r.fields = append(r.fields, turn.Others...)
-	text := timeline.FullReply(turn.Reply)
+	r.others = turn.Others
 	switch {
 	case timeline.HostCommand(turn.Resolution):
-		r.addText("storedReply", "", text)
+		r.addText("storedReply", "The node's answer", r.fitReply(ctx, turn))
 	case turn.State != conversation.Failed, turn.Resolution == timeline.TaskParked:
-		r.addText("reply", "", text)
+		r.setReply("reply", "Clark's reply", r.fitReply(ctx, turn))
 	}
 }
 
@@ -122,7 +123,7 @@ func (r *result) describeTurn(turn *session.Turn, unreadable error) string {
 	case conversation.Running:
 		return r.describeWork("Clark is still working on the reply", turn.Began, unreadable)
 	case conversation.Deferred:
-		r.note("Clark has the message (%s), and the result comes later.", turn.Resolution)
+		r.note("Clark has the message (%s%s), and the result comes later.", turn.Resolution, optional(" as ", turn.TaskID))
 		r.next = "Do not send the message again; " + collect
 	case conversation.NotSent:
 		r.notSent(turn.Err)
@@ -244,7 +245,8 @@ func (r *result) describeWait(report *session.Report) string {
 	}
 	r.note("There is no new reply.")
 	if report.Delivered != nil {
-		r.addText("alreadyDelivered", "The last reply, which was already delivered:\n", report.Delivered.FullText())
+		text := r.fitMessage(report.Delivered.Message, func() int { return report.Delivered.Position })
+		r.addText("alreadyDelivered", "The last reply, which was already delivered", text)
 	} else {
 		r.note("read_conversation shows what was stored earlier, such as a background result.")
 	}

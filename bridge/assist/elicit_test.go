@@ -32,7 +32,7 @@ func TestQuestionsGoToThePerson(t *testing.T) {
 		"single":  {`"enum":["red","green","blue"],"enumNames":["Red","Green","Sky blue"]`, `{"answer":"green"}`, `"optionIds":["green"]`, "Green"},
 		"multi":   {`"option01":{"type":"boolean","title":"Red"`, `{"option01":true,"option02":false,"option03":true}`, `"optionIds":["red","blue"]`, "Red, Sky blue"},
 	} {
-		as(t, kind, "codex-mcp-client", takesForms, func(t *testing.T, r *rig) {
+		as(t, kind, "goose-cli", takesForms, func(t *testing.T, r *rig) {
 			request := r.form("question " + kind + " Which?")
 			h.Contains(t, request.Raw, c.shows)
 			h.Equal(t, "times that the prompt is shown", strings.Count(string(request.Raw), "Which?"), 1)
@@ -50,7 +50,7 @@ func TestQuestionsGoToThePerson(t *testing.T) {
 		as(t, response, "claude-code", takesForms, func(t *testing.T, r *rig) {
 			for range 2 {
 				r.respond(r.form("question confirm Sure?"), response)
-				r.result().is("model", false, "Sure?", "answer_question", "gave no answer there")
+				r.result().is("model", false, "Sure?", "answer_question", "may not have seen it")
 			}
 			h.Equal(t, "posts but for the handshake, creations, asks and reads", len(r.node.Posts())-2-len(r.node.Posts("create_conversation", "ask_clark", "read_conversation")), 0)
 		})
@@ -94,7 +94,7 @@ func TestQuestionsGoToThePerson(t *testing.T) {
 		r.result().is("model", false, "Sure?", "QUESTION_CLOSED", "Do not send")
 	})
 
-	as(t, "a slow follow-up is collected later", "codex-mcp-client", takesForms, func(_ *testing.T, r *rig) {
+	as(t, "a slow follow-up is collected later", "goose-cli", takesForms, func(_ *testing.T, r *rig) {
 		r.respond(r.form("question text Which?"), `"result":{"action":"accept","content":{"answer":"slow 5m teal"}}`)
 		r.wait(r.result().is(working, false, "Which?", "teal").conversation()).is("model", false, "teal")
 	})
@@ -105,7 +105,7 @@ func TestQuestionsGoToThePerson(t *testing.T) {
 	}{
 		"the client declared none":  {"claude-code", "question", nil},
 		"it takes only links":       {"claude-code", "question", func(r *rig) { r.capabilities = `"elicitation":{"url":{}}` }},
-		"under a minute is left":    {"codex-mcp-client", "slow 215s question", takesForms},
+		"under a minute is left":    {"goose-cli", "slow 215s question", takesForms},
 		"answer_question is denied": {"claude-code", "question", func(r *rig) { takesForms(r); r.bridge.Filter.Deny = []string{"answer_question"} }},
 		"it is an approval":         {"claude-code", "approval", takesForms},
 		"it asks for a credential":  {"claude-code", "credential", takesForms},

@@ -45,6 +45,7 @@ func (r *result) notSent(err error) {
 		{session.ErrOwnTurnQueued, "First " + collect + ". stop_reply would end that other turn too"},
 		{session.ErrCannotQueue, unqueued},
 		{session.ErrNoQueue, unqueued},
+		{session.ErrOnlyTextQueues, "Send it with only text and conversationId, or once Clark is free"},
 		{session.ErrAlreadySent, "To get its reply, " + collect + ". " + aboutStop},
 		{session.ErrTooManyTurns, "Wait for some of those replies"},
 	} {

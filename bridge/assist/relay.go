@@ -35,7 +35,7 @@ func (c *toolCall) relay(ctx context.Context) (rpc.Answer, error) {
 	if err == nil {
 		node, err = mcptools.ReadAnswer(answer.Line)
 	}
-	r := &result{conversation: c.Conversation}
+	r := c.newResult(c.Conversation)
 
 	_, known := tools.Find(c.Name)
 	_, refused := errors.AsType[*mcptools.Refusal](err)
@@ -51,6 +51,12 @@ func (c *toolCall) relay(ctx context.Context) (rpc.Answer, error) {
 	default:
 		if !refused {
 			noteStop(node.StoppedTurn())
+		}
+		if known && c.client.showsBoth && node.Structured != nil {
+			// The node's text is the same JSON again, only indented.
+			line := rpc.Success(c.ID, mcptools.TextResult(string(node.Structured.JSON())).JSON())
+			answer.Close()
+			answer = rpc.Answer{Line: line, Status: answer.Status}
 		}
 		answer.Line = rawjson.WellFormed(answer.Line)
 		return answer, nil

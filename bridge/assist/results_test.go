@@ -123,10 +123,10 @@ func TestNoAnswerIsOver9MiB(t *testing.T) {
 func TestToolList(t *testing.T) {
 	onBoth(t, "the node's own hints stay", func(t *testing.T, r *rig) {
 		r.on("tools/list", func(w http.ResponseWriter, _ *http.Request, m rpc.Message) {
-			h.Answer(w, rpc.Success(m.ID, []byte(`{"tools":[{"name":"stop_reply","annotations":{"destructiveHint":false}},{"name":"new"}],"nextCursor":"2"}`)))
+			h.Answer(w, rpc.Success(m.ID, []byte(`{"tools":[{"name":"act_on_notice","annotations":{"destructiveHint":false}},{"name":"new"}],"nextCursor":"2"}`)))
 		})
 		r.Send(h.Request(1, "tools/list"))
-		h.Equal(t, "list", string(r.Next().Result), `{"tools":[{"name":"stop_reply","annotations":{"destructiveHint":false,"readOnlyHint":false}},{"name":"new"}],"nextCursor":"2"}`)
+		h.Equal(t, "list", string(r.Next().Result), `{"tools":[{"name":"act_on_notice","annotations":{"destructiveHint":false,"readOnlyHint":false}},{"name":"new"}],"nextCursor":"2"}`)
 	})
 }
 

@@ -193,7 +193,7 @@ func (s shown) also() string {
 	var lines string
 	for _, raw := range rawjson.Items(s.structured.Get("alsoStored"), 999) {
 		item := rawjson.ObjectOf(raw)
-		h.Contains(s.t, s.text, rawjson.String(item.Get("text")))
+		h.Contains(s.t, s.text, strings.ReplaceAll(rawjson.String(item.Get("text")), "\n", "\n> "))
 		// A slow reply opens with a line of its own.
 		first, _, _ := strings.Cut(regexp.MustCompile(`^Working on it.*\n+`).ReplaceAllString(rawjson.String(item.Get("text")), ""), "\n")
 		lines += rawjson.String(item.Get("kind")) + ": " + first + "\n"

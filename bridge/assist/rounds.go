@@ -15,7 +15,11 @@ import (
 )
 
 // round is a reply that ended in a question, and the person's answer.
-type round struct{ reply, answer string }
+type round struct {
+	// turn is nil if the question came as Clark carried on, which only a first round's can.
+	turn   *session.Turn
+	answer string
+}
 
 // putQuestionsToPerson has the person answer the question that a reply ends in, for
 // as long as there is one. It leaves the last report in *report. leftOpen says that
@@ -35,11 +39,7 @@ func (c *toolCall) putQuestionsToPerson(ctx context.Context, report *session.Rep
 		answer.ForPerson = report.Turn != nil
 		next := c.session.Send(ctx, report.Conversation, answer)
 		c.remembered.keep(next.Receipt)
-		done := round{answer: words}
-		if report.Turn != nil {
-			done.reply = timeline.FullReply(report.Turn.Reply)
-		}
-		rounds = append(rounds, done)
+		rounds = append(rounds, round{turn: report.Turn, answer: words})
 		next.Absorb(*report)
 		*report = next
 	}
@@ -60,15 +60,20 @@ func closingQuestion(report *session.Report) (_ timeline.Block, asked bool) {
 	return timeline.Block{}, false
 }
 
-// addRounds gives the first reply, the person's answer and all that followed.
-func (r *result) addRounds(rounds []round, lastReply string) {
-	const answered = "The person answered: "
+// addRounds gives the first reply, the person's answer and all that followed. last is nil if the last answer was not taken.
+func (r *result) addRounds(ctx context.Context, rounds []round, last *session.Turn) {
+	const answered = "The person answered"
+	if first := rounds[0].turn; first != nil {
+		r.addText("reply", "Clark's reply", r.fitReply(ctx, first))
+	}
+	r.addText("answer", answered, rounds[0].answer)
 	var following []string
 	for _, later := range rounds[1:] {
-		following = append(following, later.reply, answered+later.answer)
+		following = append(following, r.fitReply(ctx, later.turn), answered+": "+later.answer)
 	}
-	r.addText("reply", "", rounds[0].reply)
-	r.addText("answer", answered, rounds[0].answer)
-	r.addText("followUp", "Clark's follow-up:\n", strings.TrimSpace(strings.Join(append(following, lastReply), "\n\n")))
+	if last != nil {
+		following = append(following, r.fitReply(ctx, last))
+	}
+	r.setReply("followUp", "Clark's follow-up", strings.TrimSpace(strings.Join(following, "\n\n")))
 	r.note("The question was put to the person, so do not ask them again.")
 }

@@ -81,7 +81,7 @@ func TestWhatCountsAsARepeat(t *testing.T) {
 		r.ask("", "question confirm Sure?")
 		h.Equal(t, "sent", len(r.node.Posts("ask_clark")), 1)
 	})
-	as(t, "the answer that the person gave in a form", "codex-mcp-client", takesForms, func(t *testing.T, r *rig) {
+	as(t, "the answer that the person gave in a form", "goose-cli", takesForms, func(t *testing.T, r *rig) {
 		r.respond(r.form("question text Which?"), `"result":{"action":"accept","content":{"answer":"slow 5m teal"}}`)
 		c := r.result().is(working, false).conversation()
 		question := r.practice.Messages(c)[1].Blocks[1].QuestionID

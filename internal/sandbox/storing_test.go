@@ -104,7 +104,7 @@ func TestALongTurnsQuestionLeavesTheInboxEarly(t *testing.T) {
 func TestACardStoredTwice(t *testing.T) {
 	try(t, Options{DoubleCards: true}, func(t trial) {
 		t.say("question").want(200, "messageIds.#=1")
-		if got := fmt.Sprint(t.node.Messages(t.id)); strings.Count(got, "question-card") != 2 {
+		if got := fmt.Sprint(t.node.Messages(t.id)); strings.Count(got, "{question-card ") != 2 {
 			t.Errorf("stored %s", got)
 		}
 		t.do("GET /inbox", "").want(200, "waiting.#=1")

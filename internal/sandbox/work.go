@@ -32,7 +32,7 @@ func (n *Node) listWork(query url.Values) workList {
 	list := workList{Limit: maxRunning, Work: []workEntry{}}
 	only := query.Get("conversationId")
 	for _, j := range slices.Backward(n.jobs) {
-		if only != "" && only != j.conversationID() {
+		if j.parked() || (only != "" && only != j.conversationID()) {
 			continue
 		}
 		if !j.active() && query.Get("includeFinished") != "1" {

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -21,6 +23,9 @@ var exchanges = [][2]string{
 	{"Why did last night's backup take so long?", "It copied the photo folder again, because the drive was mounted under another name. That added 41 GB and about two hours. I changed the job to find the drive by its label, so tonight's run should take the usual ten minutes."},
 }
 
+// appTitle is what the app calls every conversation. Its first message stands in for that.
+const appTitle = "Conversation"
+
 // fillNode gives a practice node 50 conversations, half of them titled by the app, and 50 notices.
 // It returns a conversation of 20 exchanges.
 func fillNode(node *sandbox.Node) (long string) {
@@ -33,11 +38,11 @@ func fillNode(node *sandbox.Node) (long string) {
 	}
 	for i := range 49 {
 		words := exchanges[i%len(exchanges)][0]
-		id := node.Seed([]string{"Conversation", words}[i%2], 0)
+		id := node.Seed([]string{appTitle, words}[i%2], 0)
 		say(id, words, 2)
 		say(id, "background 0s "+words, 1) // its result leaves a notice
 	}
-	long = node.Seed("Conversation", 0)
+	long = node.Seed(appTitle, 0)
 	for i := range 20 {
 		say(long, exchanges[i%len(exchanges)][0], 2)
 	}
@@ -63,6 +68,11 @@ func measureReading(b bridge, unused *server) ([]float64, error) {
 	}
 	defer served.Close()
 	long := fillNode(node)
+
+	bare, err := bareContent(node, long)
+	if err != nil {
+		return nil, err
+	}
 
 	var text, structured int
 	srv := &server{options: unused.options, url: served.URL, token: node.Token(), mark: "practice node"}
@@ -95,7 +105,39 @@ func measureReading(b bridge, unused *server) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []float64{float64(text + structured), float64(text)}, nil
+	return []float64{float64(text + structured), float64(text), 100 * float64(text+structured) / float64(bare)}, nil
+}
+
+// bareContent counts the characters of the ids, titles, bodies and messages that the four results are about.
+func bareContent(node *sandbox.Node, long string) (int, error) {
+	var lists struct {
+		Conversations []struct{ ConversationID, Title string }
+		Notices       []struct{ NoticeID, ConversationID, Title, Body string }
+	}
+	for _, path := range []string{"/conversations", "/inbox"} {
+		request := httptest.NewRequest(http.MethodGet, path, nil)
+		request.Header.Set("Authorization", "Bearer "+node.Token())
+		response := httptest.NewRecorder()
+		node.ServeHTTP(response, request)
+		if err := json.Unmarshal(response.Body.Bytes(), &lists); err != nil {
+			return 0, err
+		}
+	}
+
+	content := []string{long, long, exchanges[0][1]} // the read and the ask each name their conversation
+	for _, listed := range lists.Conversations {
+		if listed.Title == appTitle {
+			listed.Title = node.Messages(listed.ConversationID)[0].FullText()
+		}
+		content = append(content, listed.ConversationID, listed.Title)
+	}
+	for _, notice := range lists.Notices {
+		content = append(content, notice.NoticeID, notice.ConversationID, notice.Title, notice.Body)
+	}
+	for _, message := range node.Messages(long) {
+		content = append(content, message.FullText())
+	}
+	return utf8.RuneCountInString(strings.Join(content, "")), nil
 }
 
 type toolResult struct {

@@ -43,6 +43,7 @@ var trials = []trial{
 	{measure: measureReading, figures: []figure{
 		{name: "characters", title: "Characters that a model reads"},
 		{name: "text-characters", title: "The same, if it is shown only the text"},
+		{name: "over-content", title: "Characters read for each 100 of bare content"},
 	}},
 }
 

@@ -150,7 +150,7 @@ func (c *Conversation) readToEnd(ctx context.Context) error {
 			return err
 		}
 		if !page.Last && page.Cursor != nil && c.maySkip() {
-			if page, err = readPage(ctx, c.node, c.ID, Query{After: Newest}); err != nil {
+			if page, err = ReadPage(ctx, c.node, c.ID, Query{After: Newest}); err != nil {
 				return err
 			}
 			return c.add(page)
@@ -199,7 +199,7 @@ func (c *Conversation) skipLargePage(ctx context.Context, tooLarge error) error 
 	}
 	last := Page{Start: end.Cursor.End}
 	for _, count := range []int{8, 2, 1} {
-		if page, err := readPage(ctx, c.node, c.ID, Query{After: max(end.Cursor.End-count, 0)}); err == nil {
+		if page, err := ReadPage(ctx, c.node, c.ID, Query{After: max(end.Cursor.End-count, 0)}); err == nil {
 			last = page
 			break
 		}

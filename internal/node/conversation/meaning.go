@@ -60,8 +60,8 @@ type Stored struct {
 	Raw []byte
 }
 
-// isRecord reports whether the message is the host's record of what became of a question or an approval.
-func (s Stored) isRecord() bool {
+// IsRecord reports whether the message is the host's record of what became of a question or an approval.
+func (s Stored) IsRecord() bool {
 	return s.Kind == FromHost && slices.ContainsFunc(s.Message.Blocks, func(block timeline.Block) bool {
 		return block.Args.ApprovalID != "" || block.Args.QuestionID != ""
 	})

@@ -61,6 +61,8 @@ type Message struct {
 	Attachments []string
 	// Question is the id of the question that is answered.
 	Question string
+	// MoreArguments is the JSON of the arguments of ask_clark that we do not know, or "". Only /mcp takes them.
+	MoreArguments string
 	// ToolParams are the parameters of the tools/call, for a message that goes to /mcp.
 	ToolParams rawjson.Object
 

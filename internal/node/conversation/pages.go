@@ -69,7 +69,8 @@ func (p *Page) Messages() ([]timeline.Message, error) {
 	return messages, nil
 }
 
-func readPage(ctx context.Context, node Node, conversation string, query Query) (Page, error) {
+// ReadPage reads one page, and places it.
+func ReadPage(ctx context.Context, node Node, conversation string, query Query) (Page, error) {
 	page, err := node.Read(ctx, conversation, query)
 	page.Place(query.After)
 	return page, err
@@ -81,7 +82,7 @@ func Pages(ctx context.Context, node Node, conversation string, query Query) ite
 	return func(yield func(Page, error) bool) {
 		var previousFirst []byte
 		for {
-			page, err := readPage(ctx, node, conversation, query)
+			page, err := ReadPage(ctx, node, conversation, query)
 			// A node or a proxy that ignores the position would otherwise be read for ever.
 			if err == nil && len(page.Raw) > 0 && bytes.Equal(page.Raw[0], previousFirst) {
 				err = rpc.UnusableAnswer("the node sent the same page of the conversation twice")
@@ -97,7 +98,7 @@ func Pages(ctx context.Context, node Node, conversation string, query Query) ite
 // Tail reads a conversation's last count messages, in pages of at most about limit.
 func Tail(ctx context.Context, node Node, conversation string, count, limit int) iter.Seq2[Page, error] {
 	return func(yield func(Page, error) bool) {
-		page, err := readPage(ctx, node, conversation, Query{After: Newest, Limit: min(count, limit)})
+		page, err := ReadPage(ctx, node, conversation, Query{After: Newest, Limit: min(count, limit)})
 		if err != nil || (page.Last && len(page.Raw) <= count && (len(page.Raw) == count || page.Start == 0)) {
 			yield(page, err)
 			return

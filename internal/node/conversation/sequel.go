@@ -110,7 +110,7 @@ func (s *Sequel) take(stored Stored) {
 		s.noteCards(stored.Message)
 		s.claiming = true
 		s.next.Results = append(s.next.Results, stored)
-	case stored.isRecord():
+	case stored.IsRecord():
 		for _, block := range stored.Message.Blocks {
 			if block.Args.ApprovalID != "" {
 				s.decisions[block.Args.ApprovalID] = block.Args.Decision

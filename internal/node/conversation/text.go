@@ -16,7 +16,7 @@ func (c *Conversation) Fetch(ctx context.Context, positions []int) (map[int]time
 		if position <= readTo {
 			continue
 		}
-		page, err := readPage(ctx, c.node, c.ID, Query{After: position - 1})
+		page, err := ReadPage(ctx, c.node, c.ID, Query{After: position - 1})
 		if err != nil {
 			return found, err
 		}
@@ -76,7 +76,7 @@ func (t *Turn) HoldsLongReply() bool {
 func textLength(messages []timeline.Message) (length int) {
 	for _, message := range messages {
 		for _, block := range message.Blocks {
-			length += len(block.Content) + len(block.Result)
+			length += len(block.Content) + len(block.Raw)
 		}
 	}
 	return length

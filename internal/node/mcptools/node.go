@@ -105,12 +105,25 @@ func Message(params rawjson.Object) (_ conversation.Message, title string) {
 	message := conversation.Message{ToolParams: params}
 	if rawjson.String(params.Get("name")) == tools.AskClark {
 		message.Text = tools.Trim(rawjson.String(arguments.Get("text")))
+		if more := without(arguments, "text", "conversationId", "title"); len(more) > 0 {
+			message.MoreArguments = canonical(more)
+		}
 		return message, cmp.Or(rawjson.String(arguments.Get("title")), tools.TitleFor(message.Text))
 	}
-	answer := slices.DeleteFunc(slices.Clone(arguments), func(m rawjson.Member) bool { return m.Key == "conversationId" || m.Key == "questionId" }).JSON()
-	_ = answer.Canonicalize() // so that a repeat is the same text; it stays as it was if this fails
-	message.Question, message.Text = rawjson.String(arguments.Get("questionId")), string(answer)
+	message.Question = rawjson.String(arguments.Get("questionId"))
+	message.Text = canonical(without(arguments, "conversationId", "questionId"))
 	return message, ""
+}
+
+func without(object rawjson.Object, keys ...string) rawjson.Object {
+	return slices.DeleteFunc(slices.Clone(object), func(member rawjson.Member) bool { return slices.Contains(keys, member.Key) })
+}
+
+// canonical spells an object in one way, so that a repeat is the same text.
+func canonical(object rawjson.Object) string {
+	text := object.JSON()
+	_ = text.Canonicalize() // it stays as it was if this fails
+	return string(text)
 }
 
 // Send implements conversation.Sender.
@@ -140,7 +153,7 @@ func (n *Node) Send(ctx context.Context, id string, message conversation.Message
 // cardLine begins the line of any block that the node's text gives only in part.
 // It is compiled at its first use, which keeps it out of the launch.
 var cardLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\[(question |approval |tool |artifact|[a-z-]+-card)`)
+	return regexp.MustCompile(`^\[[a-z][a-z0-9-]*[ \]]`)
 })
 
 // responseOf reads the result of ask_clark. Only the log has a failure's cause, a host

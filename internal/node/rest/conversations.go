@@ -3,6 +3,7 @@ package rest
 import (
 	"context"
 
+	"clarkcant/internal/node/fields"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
 )
@@ -13,11 +14,13 @@ const MaxListed = 50
 // Conversation is one entry of the list of conversations.
 type Conversation struct {
 	ConversationID, Title, UpdatedAt string
+	Others                           []fields.Field `json:"-"`
 }
 
 // Conversations is the body of GET /conversations.
 type Conversations struct {
 	Conversations []Conversation
+	Others        []fields.Field `json:"-"`
 }
 
 // Stopped is the answer to stopping one reply.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"clarkcant/internal/node/fields"
 	"clarkcant/internal/node/tools"
 	"clarkcant/internal/wire/rawjson"
 	"clarkcant/internal/wire/rpc"
@@ -22,6 +23,9 @@ type Inbox struct {
 	Notices []Notice
 	// Snoozed is a list of notices; it stays raw in case a node only counts them.
 	Snoozed jsontext.Value
+	// Unread also counts the notices that are not listed.
+	Unread int
+	Others []fields.Field `json:"-"`
 }
 
 // Waiting is a question or an approval.
@@ -31,12 +35,15 @@ type Waiting struct {
 	QuestionID, Prompt      string
 	ApprovalID, Description string
 	TaskID, Command         string
+	Others                  []fields.Field `json:"-"`
 }
 
 // Notice is something that the node wants the person to know.
 type Notice struct {
 	NoticeID, Severity, Title, Body string
-	Category                        string
+	SourceKind, Category            string
+	// OriginNodeID is set if another node sent it.
+	OriginNodeID                    string
 	CreatedAt, ReadAt, SnoozedUntil string
 	ConversationID                  string
 	Subject                         Subject
@@ -44,6 +51,7 @@ type Notice struct {
 		ID          string
 		Unavailable jsontext.Value
 	}
+	Others []fields.Field `json:"-"`
 }
 
 // Subject is what a notice is about. Its Kind is "background-work" or "task" for a result.

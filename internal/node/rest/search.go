@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"clarkcant/internal/node/fields"
 	"clarkcant/internal/node/schema"
 	"clarkcant/internal/wire/problem"
 
@@ -41,12 +42,24 @@ type Matches struct {
 	Results []Match
 	// Truncated says that more matched than the limit.
 	Truncated bool
+	// Temporal is the period that the node took from the words, and kept the search to. Matched is empty if there is none.
+	Temporal struct{ Matched, From, To string }
+	Others   []fields.Field `json:"-"`
 }
 
 // Match is one place where a search found a word.
 type Match struct {
-	Snippet    string
-	Provenance struct{ ConversationID, TaskID, CreatedAt string }
+	Source, Ref, Snippet string
+	Provenance           struct{ ConversationID, TaskID, CreatedAt string }
+	Others               []fields.Field `json:"-"`
+}
+
+// MessageID returns the id of the message that matched, or "" if it is in no conversation.
+func (m Match) MessageID() string {
+	if m.Source != "message" || m.Provenance.ConversationID == "" {
+		return ""
+	}
+	return m.Ref
 }
 
 // Search finds the replies and host messages that have any of the words.

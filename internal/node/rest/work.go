@@ -3,6 +3,8 @@ package rest
 import (
 	"context"
 	"net/url"
+
+	"clarkcant/internal/node/fields"
 )
 
 // Work is one piece of work that runs apart from any turn: a background request, a task, a command.
@@ -12,6 +14,7 @@ type Work struct {
 	StartedAt, EndedAt         string
 	// Position is its place in the queue.
 	Position int
+	Others   []fields.Field `json:"-"`
 }
 
 // Active reports whether the work is queued or running.
@@ -23,12 +26,14 @@ func (w Work) IsTerminal() bool { return w.Kind == "terminal" }
 
 // WorkList is the body of GET /work, newest first.
 type WorkList struct {
-	Work []Work
+	Work   []Work
+	Others []fields.Field `json:"-"`
 }
 
 // Cancelled is the answer to cancelling work. Outcome is "stopped", "dequeued" or "already-ended".
 type Cancelled struct {
 	Outcome string
+	Others  []fields.Field `json:"-"`
 }
 
 // Work lists the work of one conversation, or of all if it is "". The node

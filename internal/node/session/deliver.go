@@ -101,7 +101,7 @@ func (r *record) newDraft(t *turn) *draft {
 // addTurnsLocked tells of the subject, and of earlier turns that will get no reply.
 func (d *draft) addTurnsLocked() {
 	if t := d.subject; t != nil {
-		d.Turn = &Turn{Status: t.Status(), Quote: t.Quote(), Began: t.Began, Adopted: t.Adopted != nil}
+		d.Turn = &Turn{Status: t.Status(), Quote: t.Quote(), Began: t.Began, Adopted: t.Adopted != nil, record: d.record, turn: t}
 		d.tellOfLocked(t, d.Turn.Status)
 	}
 	for _, t := range d.record.turns {
@@ -228,7 +228,7 @@ func (d *draft) dropRepeatedQuestions() {
 }
 
 // lastReply reads the newest reply that the client was given. It can be done without.
-func (r *record) lastReply(ctx context.Context) *timeline.Message {
+func (r *record) lastReply(ctx context.Context) *conversation.Stored {
 	r.conversation.RefreshBriefly(ctx) // another call may have been given it just now
 	position := r.lastReplyAt()
 	if position == 0 {
@@ -236,7 +236,7 @@ func (r *record) lastReply(ctx context.Context) *timeline.Message {
 	}
 	found, _ := r.conversation.Fetch(ctx, []int{position})
 	if message, ok := found[position]; ok && textSize(message) <= maxText {
-		return &message
+		return &conversation.Stored{Entry: conversation.Entry{Position: position}, Message: message}
 	}
 	return nil
 }

@@ -17,7 +17,11 @@ const (
 )
 
 // identity is what makes two messages the same. Only a message that opens a conversation has a title.
-type identity struct{ text, question, title string }
+type identity struct{ text, question, moreArguments, title string }
+
+func identityOf(message Message) identity {
+	return identity{text: message.Text, question: message.Question, moreArguments: message.MoreArguments}
+}
 
 // repeats tells whether a later message is a retry of a turn's.
 type repeats struct {
@@ -47,7 +51,7 @@ func (r *record) hasSameWords(t *turn, message Message) bool {
 	if t.Adopted != nil {
 		return t.Adopted.Says(r.session.Node.Redact(message.Text))
 	}
-	words := identity{text: message.Text, question: message.Question}
+	words := identityOf(message)
 	return t.sent == words || t.asked == words
 }
 

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -27,7 +28,7 @@ type Report struct {
 	// Unread counts other people's messages, and any backlog.
 	Unread Unread
 	// Delivered is the last reply, when there is nothing new.
-	Delivered *timeline.Message
+	Delivered *conversation.Stored
 	// Open holds the questions and approvals that were open when the log was last read.
 	Open []timeline.Block
 
@@ -51,6 +52,22 @@ type Turn struct {
 	Began time.Time
 	// Adopted says that an earlier process sent the message.
 	Adopted bool
+
+	record *record
+	turn   *turn
+}
+
+// Locate returns the position of a reply of one message, or 0. It reads the log if it must, even after ctx has ended.
+func (t *Turn) Locate(ctx context.Context) int {
+	positions := t.ReplyAt
+	if len(positions) == 0 {
+		t.record.conversation.RefreshBriefly(context.WithoutCancel(ctx))
+		positions = t.turn.Status().ReplyAt
+	}
+	if len(positions) != 1 {
+		return 0
+	}
+	return positions[0]
 }
 
 // Unanswered is the start of a message, and why it has no reply.
@@ -58,6 +75,17 @@ type Unanswered struct{ Quote, Cause string }
 
 // Unread is a number of messages, the first of which follows the position After.
 type Unread struct{ Count, After int }
+
+// With returns the two counts as one.
+func (u Unread) With(other Unread) Unread {
+	switch {
+	case u.Count == 0:
+		return other
+	case other.Count == 0:
+		return u
+	}
+	return Unread{Count: u.Count + other.Count, After: min(u.After, other.After)}
+}
 
 // FailedWork returns the part of Ended that did not succeed.
 func (r *Report) FailedWork() []conversation.Work {
@@ -76,9 +104,7 @@ func (r *Report) Absorb(earlier Report) {
 	r.Ended = append(earlier.Ended, r.Ended...)
 	r.NewApprovals = append(earlier.NewApprovals, r.NewApprovals...)
 	r.Caveats = append(earlier.Caveats, r.Caveats...)
-	if earlier.Unread.Count > 0 {
-		r.Unread = Unread{Count: earlier.Unread.Count + r.Unread.Count, After: earlier.Unread.After}
-	}
+	r.Unread = earlier.Unread.With(r.Unread)
 }
 
 // Messages returns all that the report hands over as new, with the turn's reply last.

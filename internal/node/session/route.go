@@ -32,6 +32,9 @@ func (r route) Send(ctx context.Context, id string, message conversation.Message
 	if !r.record.conversation.NodeQueues() {
 		return conversation.Response{}, ErrNoQueue
 	}
+	if message.MoreArguments != "" {
+		return conversation.Response{}, ErrOnlyTextQueues
+	}
 	response, err := s.Stream.Send(ctx, id, message)
 	if rpc.RouteClosed(err) {
 		err = ErrCannotQueue

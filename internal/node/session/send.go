@@ -23,6 +23,7 @@ var (
 	ErrOwnTurnQueued  = errors.New("the previous message in this conversation may still be queued behind someone else's turn")
 	ErrCannotQueue    = errors.New("a message in this conversation has no reply yet, a new one could cut that off, and the gateway does not pass on the route that queues")
 	ErrNoQueue        = errors.New("a message in this conversation has no reply yet, a new one could cut that off, and the node may be too old to queue")
+	ErrOnlyTextQueues = errors.New("a message in this conversation has no reply yet, and the route that queues behind it takes no argument but the text")
 	ErrAlreadySent    = errors.New("Clark already has this very message, sent before a restart or from another window")
 	ErrTooManyTurns   = errors.New("Clark is already working on too many messages from this client")
 )
@@ -111,7 +112,8 @@ func (s *Session) recordFor(id string, message Message) (_ *record, created bool
 	if id != "" {
 		return s.hold(id, conversation.Open), false, nil
 	}
-	opening := identity{text: message.Text, title: message.Title}
+	opening := identityOf(message)
+	opening.title = message.Title
 	repeatsIn := func(r *record) bool {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -186,7 +188,7 @@ func (r *record) obstacleLocked(unread error) error {
 
 func (r *record) startLocked(message Message) *turn {
 	log := r.conversation.Log()
-	words := identity{text: message.Text, question: message.Question}
+	words := identityOf(message)
 	t := &turn{
 		repeats: repeats{sent: words, asked: words, repeatableFrom: message.WrittenAt.Add(meantTwiceWithin)},
 		first:   r.history == nil,

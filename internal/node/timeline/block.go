@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"clarkcant/internal/node/tools"
 )
 
@@ -34,9 +36,12 @@ const (
 // QuestionTool names the tool activity that closes a question.
 const QuestionTool = "ask_user_question"
 
-// Block is one part of a message. Type says which of the other fields are set.
+// Block is one part of a message, with the fields that we act on. Type says which of the other fields are set.
 type Block struct {
 	Type string `json:"type"`
+	// Raw is the block as the node wrote it, from which its details are shown. It is nil for plain text, and for a block of our own.
+	Raw   jsontext.Value `json:"-"`
+	uncut bool
 
 	// Text and reasoning.
 	Format  string `json:"format,omitempty"`
@@ -46,13 +51,13 @@ type Block struct {
 	ToolCallID string   `json:"toolCallId,omitempty"`
 	Name       string   `json:"name,omitempty"`
 	Args       ToolArgs `json:"args,omitzero"`
-	Result     string   `json:"result,omitempty"`
 
 	// Approval cards.
 	ApprovalID           string `json:"approvalId,omitempty"`
 	OperationDescription string `json:"operationDescription,omitempty"`
 	OperationDigest      string `json:"operationDigest,omitempty"`
 	Decision             string `json:"decision,omitempty"`
+	Payload              string `json:"payload,omitempty"`
 
 	// Question cards.
 	QuestionID   string   `json:"questionId,omitempty"`
@@ -62,7 +67,6 @@ type Block struct {
 	AllowOther   bool     `json:"allowOther,omitempty"`
 
 	// System cards.
-	Owner   string  `json:"owner,omitempty"`
 	Subject string  `json:"subject,omitempty"`
 	Detail  string  `json:"detail,omitempty"`
 	Fields  []Field `json:"fields,omitempty"`
@@ -72,15 +76,6 @@ type Block struct {
 
 	// Artifacts.
 	ArtifactID string `json:"artifactId,omitempty"`
-	MimeType   string `json:"mimeType,omitempty"`
-	SizeBytes  int64  `json:"sizeBytes,omitempty"`
-
-	// Command cards.
-	Rows  []Row  `json:"rows,omitempty"`
-	Empty string `json:"empty,omitempty"`
-
-	// Credential cards.
-	Purpose string `json:"purpose,omitempty"`
 
 	// Shared by several types.
 	Status          string `json:"status,omitempty"`
@@ -115,20 +110,6 @@ type ToolArgs struct {
 type Field struct {
 	Label string `json:"label"`
 	Value string `json:"value"`
-}
-
-// Row is one line of a command card.
-type Row struct {
-	Label   string `json:"label"`
-	Note    string `json:"note,omitempty"`
-	Badge   Badge  `json:"badge,omitzero"`
-	Current bool   `json:"current,omitempty"`
-}
-
-// Badge is a row's state in a word or two.
-type Badge struct {
-	Text string `json:"text"`
-	Tone string `json:"tone,omitempty"`
 }
 
 // ModelNote says how a reply was made.
@@ -174,10 +155,21 @@ func (b Block) Text() string {
 		}
 		return strings.Join(lines, "\n")
 	}
-	for _, caption := range []string{b.Title, b.Summary, b.Label, b.Message, b.TextAlternative, b.Description} {
-		if tools.Trim(caption) != "" {
-			return "[" + b.Type + "] " + caption
-		}
+	if _, caption := b.caption(); caption != "" {
+		return "[" + b.Type + "] " + caption
 	}
 	return "[" + b.Type + "]"
+}
+
+// caption returns the first field that can stand for a block of any other type, and its name.
+func (b Block) caption() (name, text string) {
+	for _, field := range []Field{
+		{"title", b.Title}, {"summary", b.Summary}, {"label", b.Label},
+		{"message", b.Message}, {"textAlternative", b.TextAlternative}, {"description", b.Description},
+	} {
+		if tools.Trim(field.Value) != "" {
+			return field.Label, field.Value
+		}
+	}
+	return "", ""
 }

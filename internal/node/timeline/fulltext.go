@@ -1,10 +1,10 @@
 package timeline
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"clarkcant/internal/node/fields"
 	"clarkcant/internal/node/tools"
 )
 
@@ -13,6 +13,8 @@ const (
 	FailedNote  = "failed"
 	StoppedNote = "stopped"
 	CaveatNote  = "note"
+	// aboutMessage holds the unknown fields of the message itself.
+	aboutMessage = "about this message"
 )
 
 // Shown returns the blocks that a reader wants: no reasoning, and in place of the closing
@@ -27,6 +29,7 @@ func (m Message) Shown() []Block {
 			shown = append(shown, block)
 		}
 	}
+	shown = append(shown, m.others...)
 	if m.Stopped() {
 		shown = append(shown, Block{Type: StoppedNote, Title: "This reply is incomplete."})
 	}
@@ -50,43 +53,58 @@ func FullReply(messages []Message) string { return joinReplies(messages, Message
 
 // FullText renders the node's own line for the block, and indented under it what that line leaves out.
 func (b Block) FullText() string {
-	switch b.Type {
-	case TextBlock, Reasoning, ToolActivity:
-		return b.Text()
-	case QuestionCard:
-		return b.Described().Text()
+	switch {
+	case b.Type == QuestionCard:
+		return b.Described().Text() + b.Details()
+	case b.Type == ApprovalCard && b.Decision != "pending":
+		return b.Text() + inBrackets(b.Decision) + b.Details()
 	}
-	text := b.Text()
-	if b.Type == ApprovalCard && b.Decision != "pending" {
-		text += inBrackets(b.Decision)
-	}
-	for _, detail := range b.details() {
-		if detail != "" {
-			text += "\n  " + strings.ReplaceAll(detail, "\n", "\n  ")
-		}
-	}
-	return text
+	return b.Text() + b.Details()
 }
 
-func (b Block) details() []string {
-	details := []string{b.Purpose, b.Detail}
-	if b.ArtifactID != "" {
-		details = append(details, fmt.Sprintf("%s (%s, %d bytes)", b.ArtifactID, b.MimeType, b.SizeBytes))
-	}
-	for _, field := range b.Fields {
-		details = append(details, labelled(field.Label, field.Value))
-	}
-	for _, row := range b.Rows {
-		mark := "- "
-		if row.Current {
-			mark = "* "
+// Details returns the indented lines that follow the node's own, each after a line break.
+func (b Block) Details() string {
+	var text strings.Builder
+	for _, item := range b.details() {
+		if !b.uncut {
+			item = fields.Shorten(item)
 		}
-		details = append(details, mark+tools.CollapseSpaces(labelled(row.Label+inBrackets(row.Badge.Text), row.Note)))
+		text.WriteString(indented(item))
 	}
-	if len(b.Rows) == 0 {
-		details = append(details, b.Empty)
+	return text.String()
+}
+
+// IsCut reports whether FullText leaves out part of a long value.
+func (m Message) IsCut() bool {
+	isLong := func(item string) bool { return len(item) > fields.MaxValue }
+	return slices.ContainsFunc(m.Shown(), func(block Block) bool { return !block.uncut && slices.ContainsFunc(block.details(), isLong) })
+}
+
+// Uncut returns the message so that its long values are shown whole.
+func (m Message) Uncut() Message {
+	m.Blocks = slices.Clone(m.Blocks)
+	m.others = slices.Clone(m.others)
+	for _, blocks := range [][]Block{m.Blocks, m.others} {
+		for i := range blocks {
+			blocks[i].uncut = true
+		}
 	}
-	return details
+	return m
+}
+
+// DetailedText is Text with each block's Details.
+func (m Message) DetailedText() string {
+	var lines []string
+	for _, block := range slices.Concat(m.Blocks, m.others) {
+		switch {
+		case block.Type == Reasoning:
+		case block.Closing():
+			lines = append(lines, block.Text())
+		default:
+			lines = append(lines, block.Text()+block.Details())
+		}
+	}
+	return tools.Trim(strings.Join(lines, "\n"))
 }
 
 // Described returns the question with each option's description in its label, on one line.
@@ -96,18 +114,4 @@ func (b Block) Described() Block {
 		b.Options[i] = Option{ID: option.ID, Label: tools.CollapseSpaces(option.Label + inBrackets(option.Description))}
 	}
 	return b
-}
-
-func labelled(label, value string) string {
-	if label == "" || value == "" {
-		return label + value
-	}
-	return label + ": " + value
-}
-
-func inBrackets(text string) string {
-	if text == "" {
-		return ""
-	}
-	return " (" + text + ")"
 }

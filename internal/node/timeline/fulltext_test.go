@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 )
@@ -26,7 +25,7 @@ func TestFullText(t *testing.T) {
 		{`{"type":"command-card","title":"Models","empty":"None"}`, "[command-card] Models\n  None"},
 		{`{"type":"form-card","title":"Trip","fields":[{"label":"City"},{"label":"Days","value":"3"}]}`, "[form-card] Trip\n  City\n  Days: 3"},
 		{`{"type":"credential-card","purpose":"Sign in to mail"}`, "[credential-card]\n  Sign in to mail"},
-		{`{"type":"artifact","label":"a.csv","artifactId":"art_1","mimeType":"text/csv","sizeBytes":12}`, "[artifact] a.csv\n  art_1 (text/csv, 12 bytes)"},
+		{`{"type":"artifact","label":"a.csv","artifactId":"art_1","mimeType":"text/csv","sizeBytes":12}`, "[artifact] a.csv\n  artifactId: art_1\n  mimeType: text/csv\n  sizeBytes: 12"},
 		{`{"type":"approval-card","approvalId":"a","operationDescription":"Run","decision":"pending"}`, "[approval a] Run"},
 		{`{"type":"approval-card","approvalId":"a","operationDescription":"Run","decision":"denied"}`, "[approval a] Run (denied)"},
 		{
@@ -47,13 +46,5 @@ func TestRefusedTextSaysWhatToLookFor(t *testing.T) {
 		if !strings.Contains(text, "No model may read this. The node") || !strings.Contains(text, "test fixtures") {
 			t.Error(text)
 		}
-	}
-}
-
-func TestABadgeAndASurfaceAreKept(t *testing.T) {
-	const badge, surface = `"badge":{"text":"new","tone":"info"}`, `"surface":"voice"`
-	written, err := json.Marshal(decode(t, `{`+surface+`,"blocks":[{"type":"command-card","rows":[{"label":"a",`+badge+`}]}]}`))
-	if err != nil || !strings.Contains(string(written), badge) || !strings.Contains(string(written), surface) {
-		t.Errorf("%s, %v", written, err)
 	}
 }

@@ -8,7 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
+	"clarkcant/internal/node/fields"
 	"clarkcant/internal/node/tools"
+	"clarkcant/internal/wire/rawjson"
 )
 
 // The roles that take turns in a conversation.
@@ -33,17 +37,45 @@ type Message struct {
 	Surface        string          `json:"surface,omitempty"`
 	Origin         string          `json:"origin,omitempty"`
 	HostWritten    json.RawMessage `json:"hostWritten,omitempty"`
+
+	// others is a block of our own with the fields that we do not know, if there are any.
+	others []Block
 }
 
 // UnmarshalJSON leaves a field of an unexpected type empty instead of failing,
 // because a newer kind of block may reuse a name that we know for another shape.
 func (m *Message) UnmarshalJSON(data []byte) error {
-	type fields Message
-	err := json.Unmarshal(data, (*fields)(m))
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return nil
+	type known Message
+	err := json.Unmarshal(data, (*known)(m))
+	mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err)
+	if err != nil && (!isMismatch || mismatch.Field == "") {
+		return err
 	}
-	return err
+	m.keepUnknown(data)
+	return nil
+}
+
+// keepUnknown keeps what the node sent beyond the fields of Message and Block.
+func (m *Message) keepUnknown(data []byte) {
+	message := fields.Read(fields.Message, data)
+	for i, raw := range message.TakeRaw("blocks") {
+		if i < len(m.Blocks) && !m.Blocks[i].isPlainText(raw) {
+			m.Blocks[i].Raw = raw.Clone()
+		}
+	}
+	message.DropIf("delivery", "accepted")
+	var unknown rawjson.Object
+	for _, field := range message.Drop("role", "createdAt", "origin", "hostWritten").Rest() {
+		unknown = unknown.With(field.Name, rawjson.Quote(field.Value))
+	}
+	if unknown != nil {
+		m.others = []Block{{Type: aboutMessage, Raw: unknown.JSON()}}
+	}
+}
+
+func (b Block) isPlainText(raw jsontext.Value) bool {
+	isText := b.Type == TextBlock && b.Content != ""
+	return isText && len(fields.Read(fields.Block, raw).Drop("type", "content").Rest()) == 0
 }
 
 // Text renders the message's blocks, one under another.

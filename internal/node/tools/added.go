@@ -11,9 +11,9 @@ var Added = []Tool{
 		Name: SearchConversations, Title: "Search conversations", Effect: Reads,
 		Description: "Find what Clark said, in any conversation and however long ago, best match first. The person's own messages are not searched.",
 		InputSchema: []byte(schemaStart +
-			`"query":{"type":"string","minLength":1,"maxLength":500,"description":"Up to 12 words, any of which may match. There are no phrases."}` +
+			`"query":{"type":"string","minLength":1,"maxLength":500,"description":"Up to 12 words, any of which may match. There are no phrases. A date, or a word such as yesterday, limits the search to that time."}` +
 			`,"conversationId":{"type":"string","description":"Search only this conversation."}` +
-			`,"limit":{"type":"integer","minimum":1,"maximum":50,"description":"How many matches to give; 10 by default."}` +
+			`,"limit":{"type":"integer","minimum":0,"maximum":50,"description":"How many matches to give; 10 by default."}` +
 			`},"required":["query"]}`),
 	},
 	{
@@ -32,11 +32,13 @@ var Added = []Tool{
 func FindAssisted(name string) (Tool, bool) {
 	tool, known := Find(name)
 	if name == ReadConversation {
-		tool.Description = "Read a conversation's newest messages, as many as fit in about 40,000 characters. The result says how to get the rest. If this client cuts a result short, ask for fewer with last."
+		tool.Description = "Read a conversation's newest messages, as many as fit. The result says how to get the rest. If this client cuts a result short, ask for fewer with last."
 		tool.InputSchema = []byte(schemaStart + conversation +
-			`,"last":{"type":"integer","minimum":1,"description":"Read only the last this many messages."}` +
-			`,"after":{"type":"integer","minimum":0,"description":"Read on after this message number, such as a result's cursor. 0 reads from the start."}` +
-			`,"before":{"type":"integer","minimum":1,"description":"Read the messages just before this message number."}` +
+			`,"last":{"type":"integer","minimum":0,"description":"Read only the last this many messages."}` +
+			`,"after":{"type":"integer","minimum":0,"description":"Read on after this message number, such as a result's cursor. By itself, 0 reads from the start."}` +
+			`,"before":{"type":"integer","minimum":0,"description":"Read the messages just before this message number."}` +
+			`,"message":{"type":"string","description":"Read this message whole, and those around it: a number, or an id from search_conversations."}` +
+			`,"offset":{"type":"integer","minimum":0,"description":"With message: where to read on in a long one, as an earlier result said."}` +
 			`},"required":["conversationId"]}`)
 	}
 	return tool, known

@@ -2,6 +2,7 @@ package talk
 
 import (
 	"context"
+	"errors"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -9,6 +10,7 @@ import (
 	"clarkcant/internal/node/rest"
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/shell/ui"
+	"clarkcant/internal/wire/problem"
 	"clarkcant/internal/wire/rawjson"
 )
 
@@ -20,16 +22,21 @@ type Reading struct {
 	// Last is how many messages from the end.
 	Last             int
 	Follow, Markdown bool
+	// Message, if set, names one message to print whole, with those around it.
+	Message string
 }
 
 // Read prints a conversation a page at a time, and with Follow what is stored after that, until ctx ends.
 func (s *Shell) Read(ctx context.Context, id string, reading Reading) error {
-	if s.JSON && !reading.Follow {
+	if s.JSON && !reading.Follow && reading.Message == "" {
 		return rest.WriteJoined(s.Out, s.Node.Pages(ctx, id, max(reading.Last, 0)))
 	}
 	p := printer{Shell: s, id: id, transcript: ui.Transcript{Markdown: reading.Markdown, Suggest: s.Suggest}}
 	if reading.Markdown {
 		p.title = "# Conversation `" + id + "`\n\n"
+	}
+	if reading.Message != "" {
+		return p.printAround(ctx, reading.Message)
 	}
 	end, err := p.printEnd(ctx, reading.Last)
 	if err != nil || !reading.Follow {
@@ -56,6 +63,24 @@ type printer struct {
 	transcript ui.Transcript
 	title      string             // printed before the first messages
 	held       []timeline.Message // not yet printed
+}
+
+func (p *printer) printAround(ctx context.Context, message string) error {
+	excerpt, err := conversation.ReadAround(ctx, p.turns(), p.id, message)
+	switch {
+	case errors.Is(err, conversation.ErrNoMessage):
+		return problem.Newf("the conversation has no message %.80q", message).Fixf(`"clarkcant search" gives each match's conversation and message`)
+	case err != nil:
+		return err
+	case p.JSON:
+		return p.printJSON(excerpt.Raw...)
+	}
+	messages, err := excerpt.Messages()
+	if err != nil {
+		return err
+	}
+	messages[excerpt.Index] = messages[excerpt.Index].Uncut()
+	return p.print(messages...)
 }
 
 // printEnd prints the last messages, and returns the position after them.

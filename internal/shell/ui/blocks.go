@@ -19,7 +19,7 @@ func NumberedQuestion(question timeline.Block) string {
 // numbered returns an open question as the text that chat shows for it, and any other block as it is.
 func numbered(block timeline.Block) timeline.Block {
 	if block.Type == timeline.QuestionCard && block.Decision == "" {
-		return timeline.Block{Type: timeline.TextBlock, Content: NumberedQuestion(block)}
+		return timeline.Block{Type: timeline.TextBlock, Content: NumberedQuestion(block) + block.Details()}
 	}
 	return block
 }
@@ -51,6 +51,13 @@ func styleOf(block timeline.Block) Style {
 		return Dim
 	}
 	return Plain
+}
+
+// noteCut gives the command that shows a message whole, if a long value in it was cut.
+func noteCut(out Screen, message timeline.Message, suggest Suggest) {
+	if suggest != nil && message.IsCut() {
+		out.Notef(Dim, "to see it whole: %s", suggest("read", message.ConversationID, "--message", message.MessageID))
+	}
 }
 
 var unsafeInFileName = lazyRegexp(`[^\pL\pN._]+`)

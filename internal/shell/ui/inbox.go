@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"clarkcant/internal/node/fields"
 	"clarkcant/internal/node/rest"
 )
 
@@ -61,6 +62,7 @@ func printWaiting(out Screen, item rest.Waiting, suggest Suggest) {
 	printEntry(out, item.ID(), Yellow, item.Kind, cmp.Or(item.Prompt, item.Description))
 	printOrigin(out, item.RequestedAt, item.ConversationID)
 	printDetail(out, "command: ", item.Command)
+	printOthers(out, item.Others)
 	printDetail(out, "expires: ", out.Time(item.ExpiresAt))
 	switch {
 	case item.Kind != "question":
@@ -82,6 +84,11 @@ func printNotice(out Screen, notice rest.Notice) {
 	printEntry(out, notice.NoticeID, cmp.Or(style, Dim), state, notice.Title)
 	printOrigin(out, notice.CreatedAt, cmp.Or(notice.ConversationID, notice.Subject.ConversationID))
 	printDetail(out, "", notice.Body)
+	printDetail(out, "from another node: ", notice.OriginNodeID)
+	if out.Terminal {
+		printDetail(out, "kind: ", strings.TrimSpace(notice.SourceKind+" "+notice.Category))
+	}
+	printOthers(out, notice.Others)
 	printDetail(out, "until: ", out.Time(notice.SnoozedUntil))
 	printDetail(out, "actions: ", strings.Join(notice.MachineActions(), ", "))
 }
@@ -111,6 +118,13 @@ func printOrigin(out Screen, instant, conversation string) {
 	}
 	if out.Terminal && origin != "" {
 		out.printLine("      ", span{text: "    " + origin, style: Dim})
+	}
+}
+
+// printOthers writes the fields that we have no words for.
+func printOthers(out Screen, others []fields.Field) {
+	for _, field := range others {
+		printDetail(out, OneLine(field.Name)+": ", fields.Shorten(field.Value))
 	}
 }
 

@@ -42,6 +42,9 @@ func PrintWork(out Screen, list []rest.Work) {
 	for _, work := range list {
 		row := []string{work.WorkID, work.State, work.Kind, work.StartedAt, work.ConversationID, work.Title}
 		if out.Terminal {
+			if work.IsTerminal() {
+				work.State = "open"
+			}
 			if work.State == "queued" && work.Position > 0 {
 				work.State += fmt.Sprintf(" #%d", work.Position)
 			}
@@ -58,13 +61,13 @@ func PrintCancelled(out Screen, id string, cancelled rest.Cancelled) {
 	out.Printf("%s: %s\n", id, cmp.Or(words[cancelled.Outcome], cancelled.Outcome))
 }
 
-// PrintMatches writes each match's conversation, date and snippet. A terminal also gets the
-// conversation's title, from titles by id, and the snippet on rows of its own.
-func PrintMatches(out Screen, matches []rest.Match, titles map[string]string) {
+// PrintMatches writes each match's conversation, date, snippet and message. A terminal also gets the
+// conversation's title, from titles by id, and the command that opens the match.
+func PrintMatches(out Screen, matches []rest.Match, titles map[string]string, suggest Suggest) {
 	for n, match := range matches {
 		from := match.Provenance
 		if !out.Terminal {
-			out.Printf("%s\t%s\t%s\n", OneLine(from.ConversationID), OneLine(from.CreatedAt), OneLine(match.Snippet))
+			out.Printf("%s\t%s\t%s\t%s\n", OneLine(from.ConversationID), OneLine(from.CreatedAt), OneLine(match.Snippet), OneLine(match.MessageID()))
 			continue
 		}
 		if n > 0 {
@@ -77,6 +80,10 @@ func PrintMatches(out Screen, matches []rest.Match, titles map[string]string) {
 			span{text: cmp.Or(from.ConversationID, from.TaskID, "(no conversation)"), style: Cyan},
 			span{text: "  "}, span{text: out.Time(from.CreatedAt), style: Dim, whole: true})
 		out.printLine("  ", snippetSpans("  "+match.Snippet)...)
+		printOthers(out, match.Others)
+		if id := match.MessageID(); id != "" {
+			out.printLine("    ", span{text: "  "}, span{text: suggest("read", from.ConversationID, "--message", id), style: Dim, whole: true})
+		}
 	}
 }
 

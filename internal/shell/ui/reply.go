@@ -101,6 +101,9 @@ func (r *Reply) End(stored []timeline.Message) error {
 	for n, message := range stored {
 		needsGap := n > 0
 		for _, block := range message.Blocks {
+			if block.Type == timeline.TextBlock {
+				block.Raw = nil // scripts take the reply's text as it is, and read shows the rest
+			}
 			card := block.QuestionID + block.ApprovalID
 			if r.finishStreamed(block) || shownCards[card] {
 				continue
@@ -160,6 +163,7 @@ func (r *Reply) noteExtras(stored []timeline.Message) {
 		for _, block := range message.Blocks {
 			noteArtifact(r.Notes, block, r.Suggest)
 		}
+		noteCut(r.Notes, message, r.Suggest)
 		if caveat := message.Caveat(); caveat != "" {
 			r.Notes.Notef(Yellow, "[note] %s", OneLine(caveat))
 		}

@@ -73,7 +73,7 @@ func TestNotesAboutAReplyStayOutOfItsText(t *testing.T) {
 	_ = reply.End([]timeline.Message{messageOf(t, "assistant", `{"type":"text","format":"markdown","content":"**Done**"},
 		{"type":"artifact","artifactId":"a/1","label":"../$(x) báo cáo.csv"},
 		{"type":"system-card","subject":"connection","detail":"Another model answered.","modelNote":{"fallback":true}}`)})
-	want := "[Running] go test ./...\n[note] " + strings.Repeat("x", 190) + "...\n[Running] failed: exit 1\n" +
+	want := "[Running] go test ./...\n[note] " + strings.Repeat("x", 190) + "...\noutput: saved\n[Running] failed: exit 1\n" +
 		"to save it: api GET artifacts/a%2F1/content > a-1-..-x-báo-cáo.csv\n[note] Another model answered.\n"
 	if notes.String() != want || !strings.HasPrefix(out.String(), "**Done**\n[artifact]") || strings.Contains(out.String(), "Another") {
 		t.Errorf("stdout:\n%s\nstderr:\n%s", &out, &notes)

@@ -21,10 +21,14 @@ func (r *Reply) ToolStarted(id, name, label string, args []byte) {
 	r.noteTool(Dim, label+" "+subjectOf(args))
 }
 
-// ToolEnded shows that a tool failed, with the start of its result. Success needs no line.
+// ToolEnded shows the start of a tool's output, and that it failed if it did.
 func (r *Reply) ToolEnded(id string, failed bool, result string) {
-	if failed {
-		r.noteTool(Red, strings.TrimSuffix(cmp.Or(r.toolLabels[id], "[tool]")+" failed: "+strings.TrimSpace(result), ": "))
+	result = strings.TrimSpace(result)
+	switch {
+	case failed:
+		r.noteTool(Red, strings.TrimSuffix(cmp.Or(r.toolLabels[id], "[tool]")+" failed: "+result, ": "))
+	case result != "":
+		r.noteTool(Dim, "output: "+result)
 	}
 }
 

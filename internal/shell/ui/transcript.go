@@ -12,13 +12,13 @@ import (
 const hostContinued = "(the node told Clark to continue)"
 
 // Transcript prints a conversation's messages, one after another. A terminal gets times, rendered
-// Markdown and whole cards. A pipe gets the node's own rendering, which scripts rely on.
+// Markdown and whole cards. A pipe gets the node's own lines, which scripts rely on, with the details indented under them.
 type Transcript struct {
 	// Markdown asks for a document instead.
 	Markdown bool
 	// InChat numbers the options of open questions, and leaves the lines between messages to the caller.
 	InChat bool
-	// Suggest writes the command that saves an artifact, for a terminal. Without it there is none.
+	// Suggest writes the commands that save an artifact and show a message whole. Without it there are none.
 	Suggest Suggest
 
 	started bool
@@ -27,6 +27,9 @@ type Transcript struct {
 
 // Print prints the next message, in whole lines.
 func (t *Transcript) Print(out Screen, message timeline.Message) {
+	if !out.Terminal || t.Markdown {
+		message = message.Uncut() // a file has room, and nobody to follow a hint
+	}
 	if t.InChat {
 		message.Blocks = slices.Clone(message.Blocks)
 		for i, block := range message.Blocks {
@@ -46,10 +49,11 @@ func (t *Transcript) Print(out Screen, message timeline.Message) {
 	case t.InChat:
 		out.Printf("%s %s\n", speaker(message).text, message.FullText())
 	case cause != "":
-		out.Printf("%s %s\n  %s\n", speaker(message).text, message.Text(), OneLine(cause))
+		out.Printf("%s %s\n  %s\n", speaker(message).text, message.DetailedText(), OneLine(cause))
 	default:
-		out.Printf("%s %s\n", speaker(message).text, message.Text())
+		out.Printf("%s %s\n", speaker(message).text, message.DetailedText())
 	}
+	noteCut(out, message, t.Suggest)
 }
 
 func speaker(message timeline.Message) span {
