@@ -9,6 +9,7 @@ import (
 	"io"
 	"strconv"
 	"sync"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -123,7 +124,14 @@ func unquote(value jsontext.Value) []byte {
 }
 
 // String returns a JSON string's text, or "" for any other value.
-func String(value jsontext.Value) string { return string(unquote(value)) }
+func String(value jsontext.Value) string {
+	text := unquote(value)
+	if hasEscapes := len(text) > 0 && len(text) < len(value)-len(`""`); hasEscapes {
+		// The text is then a copy that nothing else refers to, and a second one of a long reply would cost megabytes.
+		return unsafe.String(&text[0], len(text))
+	}
+	return string(text)
+}
 
 // Quote returns text as a JSON string.
 func Quote(text string) jsontext.Value {
