@@ -115,10 +115,8 @@ func TestCodexPutsAQuestionToThePerson(t *testing.T) {
 	for field := range form.RequestedSchema.Properties {
 		fmt.Fprintf(c.stdin, `{"id": %s, "result": {"action": "accept", "content": {%q: "yes"}}}`+"\n", asked.ID, field)
 	}
-	// Codex shows its model only the structured result. The sandbox's follow-up quotes the answer.
-	var result struct{ StructuredContent struct{ FollowUp string } }
-	c.must(json.Unmarshal(c.next(callTool, "").Result, &result))
-	c.want(result.StructuredContent.FollowUp, "My answer: yes")
+	// The sandbox's follow-up quotes the answer.
+	c.want(string(c.next(callTool, "").Result), "follow-up", "My answer: yes")
 	c.want(c.toNode.String(), `"answer_question"`)
 }
 

@@ -72,6 +72,10 @@ func downloadAndRunOffline() (err error) {
 	if err := show("go", "build", "-o", filepath.Join(programs, "bin", "clarkcant"), "clarkcant/cmd/clarkcant"); err != nil {
 		return err
 	}
+	bundle := []string{"-binary", filepath.Join(programs, "bin", "clarkcant"), "-os", "linux", "-version", "0.0.0", "-out", filepath.Join(programs, "clarkcant.mcpb")}
+	if err := show(append([]string{"go", "run", "clarkcant/internal/dev/mcpb"}, bundle...)...); err != nil {
+		return err
+	}
 	// Its own process namespace ends whatever a client leaves running.
 	unshare := []string{"env", offlineVariable + "=1", "unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"}
 	return show(append(append(unshare, "sh", "-c", `ip link set lo up && "$@"`, "sh"), os.Args...)...)

@@ -31,6 +31,7 @@ type trial struct {
 	home, project string
 	url, token    string
 	modelURL      string
+	node          *sandbox.Node
 	// toNode holds the bodies of the requests that had the token, and toModel those that the model got.
 	toNode, toModel transcript
 }
@@ -54,14 +55,16 @@ func (t *transcript) String() string {
 }
 
 // newTrial's model asks Clark message, once.
-func newTrial(t *testing.T, message string) *trial {
+func newTrial(t *testing.T, message string) *trial { return newScriptedTrial(t, ask(message)) }
+
+func newScriptedTrial(t *testing.T, steps ...step) *trial {
 	node := sandbox.New(sandbox.Options{})
 	// Clients leave helpers that go on writing, which would fail the clean-up of t.TempDir.
 	home, err := os.MkdirTemp("", "home")
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &trial{T: t, home: home, project: filepath.Join(home, "project"), token: node.Token()}
+	r := &trial{T: t, home: home, project: filepath.Join(home, "project"), token: node.Token(), node: node}
 	r.write("project/README", "")
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body)
@@ -71,7 +74,7 @@ func newTrial(t *testing.T, message string) *trial {
 		request.Body = io.NopCloser(bytes.NewReader(body))
 		node.ServeHTTP(w, request)
 	}))
-	model := httptest.NewServer(scriptedModel(message, &r.toModel))
+	model := httptest.NewServer(scriptedModel(steps, &r.toModel))
 	t.Cleanup(func() { node.Close(); server.Close(); model.Close(); _ = os.RemoveAll(home) })
 	r.url, r.modelURL = server.URL, model.URL
 	return r
