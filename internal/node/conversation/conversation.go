@@ -30,7 +30,8 @@ type Conversation struct {
 	// onStored, if set, gets each new message. No part of the log is skipped then.
 	onStored func(Stored)
 
-	// mu guards the fields below and those of every Turn. Nothing waits while holding it.
+	// mu guards the fields below and those of every Turn. Nothing waits while holding it,
+	// and it is the last lock to be taken: a caller may hold its own.
 	mu       sync.Mutex
 	log      Log
 	begun    bool      // the log's End is a position to read on from

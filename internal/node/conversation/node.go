@@ -7,7 +7,7 @@
 //
 //   - log.go and meaning.go: a window of stored messages, and what each means.
 //   - status.go: where a message of ours stands, as a pure function of the facts.
-//   - conversation.go and turn.go: gathering those facts from the node.
+//   - conversation.go, turn.go and request.go: gathering those facts from the node.
 //   - activity.go and watch.go: the work and the approvals that outlast a turn.
 //   - sequel.go: following those to their end, for one turn.
 //

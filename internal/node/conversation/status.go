@@ -87,24 +87,6 @@ type facts struct {
 	evidence evidence
 }
 
-// request is what became of the HTTP request. It does not say whether the turn has ended.
-type request struct {
-	sentAt, endedAt time.Time
-	// working says that its stream has shown the message's own turn at work.
-	working bool
-	// readsBefore is how many reads of the log had begun when it ended.
-	readsBefore int
-	// settledBefore is how far the log was settled by then.
-	settledBefore int
-	// response has no Reply; outcome is what that said.
-	response Response
-	outcome  outcome
-	err      error
-}
-
-func (r request) ended() bool    { return !r.endedAt.IsZero() }
-func (r request) answered() bool { return r.ended() && r.err == nil }
-
 // evidence is what was known when the latest complete read of the log began. The log is
 // newer than any of it, so a reply that it lacks was not stored before these things happened.
 type evidence struct {
@@ -169,7 +151,7 @@ func (f facts) status() Status {
 
 // unlessLost returns s as it is, unless there is evidence that no reply will come. Age is never evidence.
 func (f facts) unlessLost(s Status) Status {
-	sent := !f.request.sentAt.IsZero()
+	sent := f.request.sent()
 	refused := sent && f.evidence.refusedAt.After(f.request.sentAt)
 	wentDown := refused && f.evidence.nodeWasOff
 	foundIdle := sent && f.evidence.idleAt.After(f.request.sentAt)

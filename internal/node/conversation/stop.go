@@ -21,11 +21,8 @@ var (
 // and all that wait, so it is sent only when it ends no message but this one and those in joined.
 func (t *Turn) Stop(ctx context.Context, joined ...*Turn) (stopped bool, err error) {
 	c := t.conversation
-	select {
-	case <-t.sent:
-	case <-t.ended:
-	case <-ctx.Done():
-		return false, context.Cause(ctx)
+	if err := t.awaitSent(ctx); err != nil {
+		return false, err
 	}
 	if t.Status().State != Running {
 		return false, nil
@@ -58,7 +55,7 @@ func (t *Turn) awaitStored(ctx context.Context) (err error) {
 		switch {
 		case status.State != Running:
 			return nil
-		case isClosed(t.working) && (err == nil || Lasting(err)):
+		case t.seenWorking() && (err == nil || Lasting(err)):
 			return nil
 		case err == nil && status.MessageAt > 0:
 			return nil
@@ -79,7 +76,7 @@ func (t *Turn) obstacleToStop(joined []*Turn) error {
 	later := slices.ContainsFunc(others, func(e Entry) bool { return e.Position > at })
 	firstInLine := at > 0 && !earlier && !log.hasUnreadTurns()
 
-	switch knownToRun := firstInLine || isClosed(t.working); {
+	switch knownToRun := firstInLine || t.seenWorking(); {
 	case !knownToRun && t.MayBeQueued():
 		return ErrQueued
 	case !knownToRun:
@@ -93,11 +90,11 @@ func (t *Turn) obstacleToStop(joined []*Turn) error {
 // StopWhenSafe tries Stop again and again, until it is sent, the turn ends or ctx does.
 func (t *Turn) StopWhenSafe(ctx context.Context, joined ...*Turn) (stopped bool) {
 	var pace Backoff
-	beginsToRun := t.working
+	_, changed := t.requestNow()
 	for {
 		select {
-		case <-beginsToRun:
-			beginsToRun = nil
+		case <-changed: // such as that the turn has begun to run
+			_, changed = t.requestNow()
 		case <-time.After(pace.next()):
 		case <-t.life.Done():
 			return false
@@ -115,7 +112,7 @@ func (t *Turn) StopWhenSafe(ctx context.Context, joined ...*Turn) (stopped bool)
 
 // MayBeQueued reports whether our open request may be waiting for the turn of an earlier message to end.
 func (t *Turn) MayBeQueued() bool {
-	if !t.RequestOpen() || isClosed(t.working) {
+	if !t.RequestOpen() || t.seenWorking() {
 		return false
 	}
 	at := t.Status().MessageAt

@@ -2,11 +2,9 @@ package conversation
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"clarkcant/internal/node/timeline"
-	"clarkcant/internal/wire/rpc"
 )
 
 const (
@@ -17,9 +15,6 @@ const (
 	keptReply = 64 << 10
 )
 
-// errLetGo ends a request that we close ourselves. The node goes on with its turn.
-var errLetGo = &rpc.Fault{Code: rpc.OutcomeUnknown, Cause: "the request was closed before the node answered"}
-
 // Turn is one message of ours. Its request stays open however many callers come and go.
 type Turn struct {
 	conversation *Conversation
@@ -29,14 +24,15 @@ type Turn struct {
 	// Adopted is set if an earlier process sent the message.
 	Adopted *Entry
 
+	// life ends when the Turn is closed, and its request with it.
 	life  context.Context
 	close context.CancelCauseFunc
-	// Each of these is closed once: the request was written; its stream showed the turn at work; it ended.
-	sent, working, ended chan struct{}
 
 	// The conversation's lock guards the rest.
 	message Message
 	request request
+	// changed, if someone waits for that, is closed when the request changes.
+	changed chan struct{}
 	waiters int
 	// awaitedAt is the last moment at which the reply was known to be still to come.
 	awaitedAt time.Time
@@ -61,7 +57,6 @@ func (c *Conversation) Adopt(message Entry) *Turn {
 	t := c.newTurnLocked(message.Position - 1)
 	t.request = request{sentAt: t.Began, endedAt: t.Began, err: errLetGo}
 	t.Adopted, t.Began = &message, c.LocalTime(message.At)
-	close(t.ended)
 	return t
 }
 
@@ -74,8 +69,7 @@ func (c *Conversation) LocalTime(at time.Time) time.Time {
 }
 
 func (c *Conversation) newTurnLocked(before int) *Turn {
-	t := &Turn{conversation: c, Began: time.Now(), Before: before, awaitedAt: time.Now(),
-		sent: make(chan struct{}), working: make(chan struct{}), ended: make(chan struct{})}
+	t := &Turn{conversation: c, Began: time.Now(), Before: before, awaitedAt: time.Now()}
 	t.life, t.close = context.WithCancelCause(context.Background())
 	t.timer = time.AfterFunc(refreshEvery, func() { _ = c.Refresh(t.life) })
 	c.turns = append(c.turns, t)
@@ -86,60 +80,6 @@ func (c *Conversation) newTurnLocked(before int) *Turn {
 func (t *Turn) Close() {
 	t.close(errLetGo)
 	t.timer.Stop()
-}
-
-func (t *Turn) send(via Sender, message Message) {
-	c, onSent, onEvent := t.conversation, message.OnSent, message.OnEvent
-	// A request that a rate limit turned back is written again, and only what happens after that is evidence.
-	markSent := func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if t.request.sentAt.IsZero() {
-			close(t.sent)
-		}
-		t.request.sentAt = time.Now()
-	}
-	markWorking := sync.OnceFunc(func() {
-		c.mu.Lock()
-		t.request.working = true
-		c.mu.Unlock()
-		close(t.working)
-	})
-	message.OnSent = func() {
-		markSent()
-		onSent()
-	}
-	message.OnEvent = func(event Event) {
-		if event.Kind != Notification && event.Kind != ConnectionLost {
-			markWorking()
-		}
-		onEvent(event)
-	}
-	response, err := via.Send(t.life, c.ID, message)
-	if arrived := err == nil || mayHaveArrived(err); arrived && !isClosed(t.sent) {
-		markSent()
-	}
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	defer close(t.ended)
-	if t.life.Err() == nil {
-		t.awaitedAt = time.Now()
-	}
-	t.reply, t.request.outcome = response.Reply, outcomeOf(response.Reply)
-	response.Reply = nil
-	t.request.response = response
-	t.request.err, t.request.endedAt, t.request.readsBefore = err, time.Now(), c.reads
-	t.request.settledBefore = c.log.settled
-	if t.waiters == 0 && textLength(t.reply) > keptReply && c.evidence.unreadable == nil {
-		t.reply = nil
-	}
-	switch {
-	case !t.statusLocked().AwaitsReply():
-		t.Close()
-	case err != nil && t.life.Err() == nil && t.waiters == 0:
-		t.timer.Reset(0) // a waiter would read by itself
-	}
 }
 
 // pauseLocked is the time until the next read. Reads come quickly after the request has broken,
@@ -201,22 +141,10 @@ func (t *Turn) AwaitedAt() time.Time {
 	return t.awaitedAt
 }
 
-// RequestOpen reports whether we are still waiting for the node's answer.
-func (t *Turn) RequestOpen() bool { return t.life.Err() == nil && !isClosed(t.ended) }
-
 // Quote returns the start of the message.
 func (t *Turn) Quote() string {
 	if t.Adopted != nil {
 		return t.Adopted.Quote
 	}
 	return Quote(t.message.Text)
-}
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
-	}
 }

@@ -43,19 +43,19 @@ func (t *Turn) awaitRequest(ctx context.Context, tooLong func() bool) bool {
 	t.countWaiter(1)
 	defer t.countWaiter(-1)
 	for {
-		select {
-		case <-t.ended:
+		request, changed := t.requestNow()
+		if request.ended() {
 			return true
+		}
+		select {
+		case <-changed:
 		case <-time.After(refreshEvery):
-			if tooLong() && t.Status().MessageAt == 0 && !isClosed(t.working) {
+			if tooLong() && t.Status().MessageAt == 0 && !request.working {
 				return false
 			}
 		case <-ctx.Done():
 			// Running may be said only of a message that was sent, so settle that first.
-			select {
-			case <-t.sent:
-			case <-t.ended:
-			}
+			_ = t.awaitSent(context.Background())
 			return false
 		}
 	}
