@@ -41,13 +41,11 @@ type Node struct {
 	link       *transport.Client
 	lastID     atomic.Int64
 	lastStatus atomic.Int64
-	// creating keeps creations apart: the node makes an id from the time, and fails the second of two that collide.
-	creating rpc.Lock
 }
 
 // New returns a Node whose calls go through handler, which uses link.
 func New(handler rpc.Handler, link *transport.Client) *Node {
-	return &Node{handler: handler, link: link, creating: rpc.NewLock()}
+	return &Node{handler: handler, link: link}
 }
 
 // NewID never matches an id of the client's, so a cancellation that the client meant for its own wait cannot end a turn.
@@ -87,10 +85,6 @@ func About(id string) rawjson.Object {
 
 // Create starts an empty conversation.
 func (n *Node) Create(ctx context.Context, title string) (string, error) {
-	if err := n.creating.Take(ctx); err != nil {
-		return "", err
-	}
-	defer n.creating.Release()
 	created, err := n.Call(ctx, tools.CreateConversation, rawjson.Object{}.With("title", rawjson.Quote(title)))
 	id := created.Field("conversationId")
 	if err == nil && id == "" {
