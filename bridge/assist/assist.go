@@ -34,17 +34,17 @@ type Options struct {
 	NodeName string
 }
 
-// Assist serves one session of a bridge.
+// Assist serves the one client of a bridge.
 type Assist struct {
-	options  Options
-	bridge   *bridge.Bridge
-	link     *transport.Client
-	node     *node
-	rest     rest.Node
-	session  *session.Session
-	activity activitySource
-	schemas  schemas
-	forms    forms
+	options   Options
+	bridge    *bridge.Bridge
+	transport *transport.Client
+	node      *node
+	rest      rest.Node
+	session   *session.Session
+	activity  activitySource
+	schemas   schemas
+	forms     forms
 
 	// limit is how soon a tool call must be answered, as a time.Duration; zero is no limit.
 	limit atomic.Int64
@@ -68,15 +68,15 @@ type client struct {
 }
 
 // Attach puts an Assist in front of b's Handler, which reaches the node through
-// link. b's other fields are already set. The caller closes the Assist.
-func Attach(b *bridge.Bridge, link *transport.Client, options Options) *Assist {
-	a := &Assist{options: options, bridge: b, link: link, node: newNode(b.Handler, link)}
-	a.rest = rest.Node{Client: link, Address: link.Address(), Surface: mcptools.Origin}
+// client. b's other fields are already set. The caller closes the Assist.
+func Attach(b *bridge.Bridge, client *transport.Client, options Options) *Assist {
+	a := &Assist{options: options, bridge: b, transport: client, node: newNode(b.Handler, client)}
+	a.rest = rest.Node{Client: client, Address: client.Address(), Surface: mcptools.Origin}
 	turns := rest.Turns{Node: a.rest}
 	a.activity = activitySource{turns, a.node}
 	a.session = session.New(session.Options{
 		Node: a.node, Stream: turns, Work: a.activity, OwnOnly: !b.Filter.Allows(tools.ReadConversation),
-		Limited: func() bool { return a.limit.Load() > 0 && !a.link.InputEnded() },
+		Limited: func() bool { return a.limit.Load() > 0 && !a.transport.InputEnded() },
 	})
 	a.recognise(nil)
 	b.Route = a.route
@@ -118,7 +118,7 @@ func (a *Assist) route(call *rpc.Call, origin bridge.Origin) rpc.Handler {
 		a.unprompted.Store(true)
 	case call.Method == rpc.ToolsList:
 		// Every AI host waits for the handshake, and then asks which tools there are.
-		a.assisted = !a.unprompted.Load() && !a.link.InputEnded()
+		a.assisted = !a.unprompted.Load() && !a.transport.InputEnded()
 	}
 
 	switch {

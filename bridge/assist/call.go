@@ -101,7 +101,7 @@ func (c *toolCall) enforceLimit() (stop func() bool) {
 		c.deadline = c.deadline.Add(grace)
 	}
 	expire := func() {
-		if !c.link.InputEnded() {
+		if !c.transport.InputEnded() {
 			c.origin.Interrupt(limitPassed{limit})
 		}
 	}

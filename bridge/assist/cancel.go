@@ -107,8 +107,8 @@ func (c *toolCall) cancelledByPerson(ctx context.Context) bool {
 		return false
 	}
 	select {
-	case <-c.link.InputClosed:
+	case <-c.transport.InputClosed:
 	case <-time.After(time.Until(cancellation.ReadAt.Add(timeToClose))):
 	}
-	return !c.link.InputEnded()
+	return !c.transport.InputEnded()
 }

@@ -47,7 +47,7 @@ func (f *forms) receive(response *rpc.Message) bool {
 
 func (c *toolCall) mayAskPerson(ctx context.Context) bool {
 	return c.client.takesForms && !c.forms.ignored.Load() && c.bridge.Filter.Allows(tools.AnswerQuestion) &&
-		ctx.Err() == nil && !c.link.InputEnded() && (c.deadline.IsZero() || time.Until(c.deadline) >= timeToAsk)
+		ctx.Err() == nil && !c.transport.InputEnded() && (c.deadline.IsZero() || time.Until(c.deadline) >= timeToAsk)
 }
 
 // showForm returns what the person filled in, or nil if they did not.
@@ -69,7 +69,7 @@ func (c *toolCall) showForm(ctx context.Context, question timeline.Block) rawjso
 	select {
 	case response := <-answered:
 		return acceptedContent(response)
-	case <-c.link.InputClosed:
+	case <-c.transport.InputClosed:
 		if len(answered) > 0 {
 			return acceptedContent(<-answered)
 		}

@@ -38,7 +38,7 @@ func (h handshake) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, erro
 	limited, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	defer time.AfterFunc(time.Until(call.ReadAt.Add(refusedLimit)), func() { h.limitWait(limited, giveUp, call.ReadAt) }).Stop()
-	answer, err := h.node.transport.Handle(limited, call)
+	answer, err := h.node.handler.Handle(limited, call)
 	if err == nil || ctx.Err() != nil || (!h.assisted && limited.Err() == nil) {
 		h.node.owed.Store(nil)
 		if h.assisted {
@@ -64,8 +64,8 @@ func (h handshake) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, erro
 // limitWait ends the wait for the node once it is better to answer locally.
 func (h handshake) limitWait(ctx context.Context, giveUp context.CancelCauseFunc, readAt time.Time) {
 	for check := time.Tick(25 * time.Millisecond); ; {
-		switch clientWaits := !h.link.InputEnded() && (h.assisted || !h.unprompted.Load()); {
-		case clientWaits && h.node.link.Unreachable():
+		switch clientWaits := !h.transport.InputEnded() && (h.assisted || !h.unprompted.Load()); {
+		case clientWaits && h.transport.Unreachable():
 			giveUp(errNodeOff)
 		case h.assisted && time.Since(readAt) >= silentLimit:
 			giveUp(errNoHandshake)
@@ -96,7 +96,7 @@ func (n *node) makeOwedHandshake(ctx context.Context) error {
 	}
 	var listed jsontext.Value
 	for _, step := range []rpc.Message{rpc.Request(n.NewID(), rpc.Initialize, owed.params), rpc.Notification(rpc.Initialized, nil), rpc.Request(n.NewID(), rpc.ToolsList, nil)} {
-		answer, err := n.transport.Handle(ctx, &rpc.Call{Message: step, MaySend: ctx})
+		answer, err := n.handler.Handle(ctx, &rpc.Call{Message: step, MaySend: ctx})
 		response, _ := rpc.Parse(answer.Line)
 		if listed = response.Result.Clone(); err == nil && response.Failed() {
 			err = mcptools.ProtocolRefusal(response.Error)

@@ -13,7 +13,7 @@ import (
 )
 
 func (c *toolCall) readInbox(ctx context.Context) (string, error) {
-	return readList(ctx, c, "notices", func(box rest.Inbox) string { return inboxView(box, c.link.Now(), c.bridge.Filter.Allows) })
+	return readList(ctx, c, "notices", func(box rest.Inbox) string { return inboxView(box, c.transport.Now(), c.bridge.Filter.Allows) })
 }
 
 // inboxView writes a line for each thing that waits and each notice. It names only the tools that allows lets through.

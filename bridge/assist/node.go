@@ -20,17 +20,16 @@ import (
 // node is the way to the node's /mcp, for the client's messages and our own.
 type node struct {
 	*mcptools.Node
-	transport rpc.Handler
-	link      *transport.Client
+	handler rpc.Handler
 
 	owed         atomic.Pointer[owedHandshake]
 	shakingHands rpc.Lock
 	largeResults large.Results
 }
 
-func newNode(handler rpc.Handler, link *transport.Client) *node {
-	n := &node{transport: handler, link: link, shakingHands: rpc.NewLock(), largeResults: large.NewResults()}
-	n.Node = mcptools.New(n, link)
+func newNode(handler rpc.Handler, client *transport.Client) *node {
+	n := &node{handler: handler, shakingHands: rpc.NewLock(), largeResults: large.NewResults()}
+	n.Node = mcptools.New(n, client)
 	return n
 }
 
@@ -47,7 +46,7 @@ func (n *node) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, error) {
 			return rpc.Answer{}, err
 		}
 	}
-	answer, err := n.transport.Handle(ctx, call)
+	answer, err := n.handler.Handle(ctx, call)
 	n.largeResults.Wait(ctx, answer.Slot)
 	return answer, err
 }

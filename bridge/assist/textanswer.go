@@ -14,7 +14,7 @@ import (
 // partArgument chooses a part of a list that is too long for the client.
 const partArgument = "part"
 
-// toolError is a failure that is no fault of the bridge or the link, worded for the model.
+// toolError is a failure that is no fault of the bridge or the connection, worded for the model.
 type toolError struct{ cause, next string }
 
 func (e toolError) Error() string { return e.cause }

@@ -38,14 +38,14 @@ type Node struct {
 	OnTurn func(result []byte)
 
 	handler    rpc.Handler
-	link       *transport.Client
+	transport  *transport.Client
 	lastID     atomic.Int64
 	lastStatus atomic.Int64
 }
 
-// New returns a Node whose calls go through handler, which uses link.
-func New(handler rpc.Handler, link *transport.Client) *Node {
-	return &Node{handler: handler, link: link}
+// New returns a Node whose calls go through handler, which uses client.
+func New(handler rpc.Handler, client *transport.Client) *Node {
+	return &Node{handler: handler, transport: client}
 }
 
 // NewID never matches an id of the client's, so a cancellation that the client meant for its own wait cannot end a turn.
@@ -220,10 +220,10 @@ func (n *Node) Stop(ctx context.Context, id string) (bool, error) {
 func (n *Node) Origin() string { return Origin }
 
 // LastRefused implements conversation.Node.
-func (n *Node) LastRefused() (time.Time, bool) { return n.link.LastRefused() }
+func (n *Node) LastRefused() (time.Time, bool) { return n.transport.LastRefused() }
 
 // Redact implements conversation.Node.
-func (n *Node) Redact(text string) string { return n.link.RedactText(text) }
+func (n *Node) Redact(text string) string { return n.transport.RedactText(text) }
 
 // Now implements conversation.Node.
-func (n *Node) Now() time.Time { return n.link.Now() }
+func (n *Node) Now() time.Time { return n.transport.Now() }
