@@ -70,7 +70,8 @@ func serveSandboxFor(settings *discovery.Settings) (*sandbox.Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the sandbox node: %w", err)
 	}
-	settings.Token, settings.Header = discovery.FixedToken(node.Token(), "the sandbox"), nil
+	settings.Token = discovery.FixedToken(node.Token(), "the sandbox")
+	settings.Header = nil
 	settings.Address, err = discovery.ParseAddress(server.URL)
 	return server, err
 }
@@ -110,7 +111,8 @@ func (a *app) serveStdio(ctx context.Context, settings *discovery.Settings) erro
 
 	in := a.stdin
 	if file, ok := in.(*os.File); ok {
-		if in = stdio.Polled(file); in != a.stdin {
+		in = stdio.Polled(file)
+		if in != a.stdin {
 			relay.Crowded = tuning.UseOneProcessor()
 		} else if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 			// A file is complete from the start, even if reading pauses before its end.

@@ -109,16 +109,11 @@ func (a *Assist) route(call *rpc.Call, origin bridge.Origin) rpc.Handler {
 		return handler(ignore)
 	case call.Method == rpc.Cancelled:
 		a.noteCancellation(rpc.CancellationOf(call))
-	case !call.IsRequest() || call.Method == rpc.Ping || call.Method == rpc.Discover:
-	case call.Method == rpc.Initialize:
+	case call.IsRequest() && call.Method == rpc.Initialize:
 		a.recognise(call.AllParams())
 		return handshake{a, a.assisted}
-	case a.assisted:
-	case !origin.AfterHandshake():
-		a.unprompted.Store(true)
-	case call.Method == rpc.ToolsList:
-		// Every AI host waits for the handshake, and then asks which tools there are.
-		a.assisted = !a.unprompted.Load() && !a.transport.InputEnded()
+	case call.IsRequest() && !a.assisted:
+		a.noteUnknownClient(call, origin)
 	}
 
 	switch {
@@ -130,6 +125,17 @@ func (a *Assist) route(call *rpc.Call, origin bridge.Origin) rpc.Handler {
 		return toolList{a, a.client}
 	}
 	return handler(a.relayBounded)
+}
+
+// noteUnknownClient tells an AI host from a pipe. Every host waits for the handshake, and then asks which tools there are.
+func (a *Assist) noteUnknownClient(request *rpc.Call, origin bridge.Origin) {
+	switch {
+	case request.Method == rpc.Ping, request.Method == rpc.Discover: // these may come at any time
+	case !origin.AfterHandshake():
+		a.unprompted.Store(true)
+	case request.Method == rpc.ToolsList:
+		a.assisted = !a.unprompted.Load() && !a.transport.InputEnded()
+	}
 }
 
 // handler makes a function an rpc.Handler.

@@ -32,7 +32,8 @@ func (a *Assist) newToolCall(call *rpc.Call, origin bridge.Origin) *toolCall {
 	c := &toolCall{Assist: a, Call: call, client: a.client, origin: origin, remembered: a.recent.add(call)}
 	if schema, known := a.schemas.find(call.Name); known {
 		var repaired []byte
-		if repaired, c.invalid = schema.Repair(call.Arguments); repaired != nil {
+		repaired, c.invalid = schema.Repair(call.Arguments)
+		if repaired != nil {
 			call.Message = call.WithParams(call.AllParams().With("arguments", repaired))
 		}
 	}
@@ -83,8 +84,7 @@ func (c *toolCall) refuseArguments() (rpc.Answer, error) {
 		next = "Without arguments this stops everything. stop_reply ends one reply, and stop_work one job"
 	}
 	r := c.newResult(c.Conversation)
-	r.cause = "not sent: " + cause
-	r.next = next
+	r.failWith("not sent: "+cause, next)
 	return r.answer(c.ID)
 }
 

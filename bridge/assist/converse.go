@@ -44,7 +44,8 @@ func (c *toolCall) converse(ctx context.Context) (rpc.Answer, error) {
 // message reads the parameters of ask_clark or answer_question.
 func (c *toolCall) message(ctx context.Context, params rawjson.Object) session.Message {
 	message, title := mcptools.Message(params)
-	message.MaySend, message.OnSent = c.MaySend, c.origin.Sent
+	message.MaySend = c.MaySend
+	message.OnSent = c.origin.Sent
 	if c.Name == tools.WaitForReply {
 		message.MaySend = ctx // a wait has none of its own
 	}

@@ -52,7 +52,8 @@ func (c *toolCall) describe(ctx context.Context, report *session.Report, rounds 
 		// The client's own message did run, so this is no error of its call.
 		r.addRounds(ctx, rounds, nil)
 		r.note("Their answer was not taken: %v.", rpc.AsFault(turn.Err).Cause)
-		r.resolution, r.next = timeline.Model, "Do not send your message again. Call read_conversation, and answer_question if the question is still open"
+		r.resolution = timeline.Model
+		r.next = "Do not send your message again. Call read_conversation, and answer_question if the question is still open"
 	default:
 		r.addRounds(ctx, rounds, turn)
 		r.resolution = r.describeTurn(turn, report.Err)
@@ -136,7 +137,7 @@ func (r *result) describeTurn(turn *session.Turn, unreadable error) string {
 			break
 		}
 		r.note("Clark did not reply (%s).", turn.Resolution)
-		r.cause, r.next = cmp.Or(conversation.Cause(turn.Reply), turn.Resolution), afterFailure
+		r.failWith(cmp.Or(conversation.Cause(turn.Reply), turn.Resolution), afterFailure)
 	case conversation.Stopped:
 		r.add("incomplete", rawjson.Bool(true))
 		r.note("This reply was stopped, so it is incomplete.")
@@ -146,7 +147,7 @@ func (r *result) describeTurn(turn *session.Turn, unreadable error) string {
 			return timeline.Accepted // whichever route it took
 		}
 		if turn.Reply == nil {
-			r.cause, r.next = "Clark replied, but the reply could not be read", "Do not send the message again; call read_conversation"
+			r.failWith("Clark replied, but the reply could not be read", "Do not send the message again; call read_conversation")
 		}
 	}
 	return turn.Resolution
@@ -158,7 +159,7 @@ func (r *result) describeCommand(turn *session.Turn) {
 	case advice == nil:
 		r.note("The node answered this command itself, so Clark's model did not see it. A command that only the ClarkCant app can carry out was just announced, and nothing was done.")
 	case refused:
-		r.cause, r.next = advice.Cause, advice.Fix
+		r.failWith(advice.Cause, advice.Fix)
 	default:
 		r.note("%s%s.", strings.ToUpper(advice.Cause[:1]), advice.Cause[1:])
 		r.next = advice.Fix
@@ -188,8 +189,9 @@ func (r *result) describeWork(what string, since time.Time, unreadable error) st
 	}
 	if fault, failed := errors.AsType[*rpc.Fault](unreadable); failed {
 		r.note("The conversation cannot be read just now: %s.", fault.Cause)
-		if r.fault = fault; conversation.Lasting(unreadable) {
-			r.cause, r.next = fault.Cause, fault.Advice()+". Do not send the message again"
+		r.fault = fault
+		if conversation.Lasting(unreadable) {
+			r.failWith(fault.Cause, fault.Advice()+". Do not send the message again")
 		}
 	}
 	return stillWorking
@@ -211,7 +213,7 @@ func (r *result) describeWait(report *session.Report) string {
 	case report.HasNews():
 		return newMessages
 	case errors.Is(report.Err, session.ErrNoTurn):
-		r.cause, r.next = report.Err.Error(), "Give the conversationId from the result that said Clark is still working"
+		r.failWith(report.Err.Error(), "Give the conversationId from the result that said Clark is still working")
 		return noReply
 	case report.Err != nil:
 		r.fail(afterSending(report.Err, true))

@@ -46,8 +46,13 @@ func (f *forms) receive(response *rpc.Message) bool {
 }
 
 func (c *toolCall) mayAskPerson(ctx context.Context) bool {
-	return c.client.takesForms && !c.forms.ignored.Load() && c.bridge.Filter.Allows(tools.AnswerQuestion) &&
-		ctx.Err() == nil && !c.transport.InputEnded() && (c.deadline.IsZero() || time.Until(c.deadline) >= timeToAsk)
+	showsForms := c.client.takesForms && !c.forms.ignored.Load()
+	clientWaits := ctx.Err() == nil && !c.transport.InputEnded()
+	hasTime := c.deadline.IsZero() || time.Until(c.deadline) >= timeToAsk
+	if !showsForms || !clientWaits || !hasTime {
+		return false
+	}
+	return c.bridge.Filter.Allows(tools.AnswerQuestion)
 }
 
 // showForm returns what the person filled in, or nil if they did not.

@@ -15,15 +15,22 @@ type limitPassed struct{ after time.Duration }
 
 func (l limitPassed) Error() string { return fmt.Sprintf("the node did not answer within %v", l.after) }
 
+// failWith makes r an error, and says what to do about it.
+func (r *result) failWith(cause, next string) {
+	r.cause = cause
+	r.next = next
+}
+
 // fail makes r report err.
 func (r *result) fail(err error) {
 	refused, isRefusal := errors.AsType[*mcptools.Refusal](err)
 	if !isRefusal {
 		fault := rpc.AsFault(err)
-		r.cause, r.next, r.fault = fault.Cause, fault.Advice(), fault
+		r.failWith(fault.Cause, fault.Advice())
+		r.fault = fault
 		return
 	}
-	r.cause, r.next = refused.Error(), "Correct the call and try again"
+	r.failWith(refused.Error(), "Correct the call and try again")
 	switch refused.Fault.NodeCode {
 	case "PERSON_ONLY":
 		r.next = "Leave this to the person, in ClarkCant's own app"
@@ -34,23 +41,24 @@ func (r *result) fail(err error) {
 	}
 }
 
+const whenUnqueued = "If that message is yours, " + collect + ". Otherwise send this one later. " + aboutStop
+
+// heldBack has what to do about each reason for which the session does not send a message.
+var heldBack = map[error]string{
+	session.ErrOwnTurnRunning: "First " + collect + ". " + aboutStop,
+	session.ErrOwnTurnQueued:  "First " + collect + ". stop_reply would end that other turn too",
+	session.ErrCannotQueue:    whenUnqueued,
+	session.ErrNoQueue:        whenUnqueued,
+	session.ErrOnlyTextQueues: "Send it with only text and conversationId, or once Clark is free",
+	session.ErrAlreadySent:    "To get its reply, " + collect + ". " + aboutStop,
+	session.ErrTooManyTurns:   "Wait for some of those replies",
+}
+
 // notSent makes r report a message that did not run.
 func (r *result) notSent(err error) {
-	const unqueued = "If that message is yours, " + collect + ". Otherwise send this one later. " + aboutStop
-	for _, held := range []struct {
-		why  error
-		next string
-	}{
-		{session.ErrOwnTurnRunning, "First " + collect + ". " + aboutStop},
-		{session.ErrOwnTurnQueued, "First " + collect + ". stop_reply would end that other turn too"},
-		{session.ErrCannotQueue, unqueued},
-		{session.ErrNoQueue, unqueued},
-		{session.ErrOnlyTextQueues, "Send it with only text and conversationId, or once Clark is free"},
-		{session.ErrAlreadySent, "To get its reply, " + collect + ". " + aboutStop},
-		{session.ErrTooManyTurns, "Wait for some of those replies"},
-	} {
-		if errors.Is(err, held.why) {
-			r.cause, r.next = "not sent: "+held.why.Error(), held.next
+	for reason, next := range heldBack {
+		if errors.Is(err, reason) {
+			r.failWith("not sent: "+reason.Error(), next)
 			return
 		}
 	}
@@ -63,13 +71,18 @@ func beforeSending(err error) error {
 		return &rpc.Fault{Code: rpc.NotSent, Next: "Check that the node is running, then try again",
 			Cause: fmt.Sprintf("not sent: the node could not be reached, or was busy with earlier calls, for all of %v", limit.after)}
 	}
-	fault, ok := errors.AsType[*rpc.Fault](err)
-	if _, refused := errors.AsType[*mcptools.Refusal](err); !ok || refused || fault.Earlier || fault.Code == rpc.NotSent || fault.Code == rpc.BadToken {
+	fault, isFault := errors.AsType[*rpc.Fault](err)
+	_, refused := errors.AsType[*mcptools.Refusal](err)
+	if !isFault || refused {
+		return err
+	}
+	if saysSoAlready := fault.Earlier || rpc.IsFault(err, rpc.NotSent, rpc.BadToken); saysSoAlready {
 		return err
 	}
 	reworded := *fault
 	reworded.Earlier = true
-	reworded.Code, reworded.Cause = rpc.Refused, "not sent: "+fault.Cause
+	reworded.Code = rpc.Refused
+	reworded.Cause = "not sent: " + fault.Cause
 	if fault.Code != rpc.Refused {
 		reworded.Cause = "not sent, because a call that had to come first failed: " + fault.Cause
 		reworded.Next = "Try again; if it keeps failing, the person can run `clarkcant doctor`"

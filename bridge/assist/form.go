@@ -3,6 +3,7 @@ package assist
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -77,18 +78,19 @@ func readForm(question timeline.Block, filled rawjson.Object) (arguments rawjson
 		if answer == "yes" || answer == "no" {
 			return arguments.With("confirmed", rawjson.Bool(answer == "yes")), answer
 		}
-	case timeline.SingleChoice, timeline.MultiChoice:
-		several := question.QuestionType == timeline.MultiChoice
-		var ids []jsontext.Value
-		var labels []string
+	case timeline.SingleChoice:
+		if i := slices.IndexFunc(question.Options, func(option timeline.Option) bool { return option.ID == answer }); i >= 0 {
+			return choices(question.Options[i])
+		}
+	case timeline.MultiChoice:
+		var ticked []timeline.Option
 		for i, option := range question.Options {
-			if (several && filled.Get(checkboxName(i)).Kind() == 't') || (!several && answer == option.ID) {
-				ids = append(ids, rawjson.Quote(option.ID))
-				labels = append(labels, option.Label)
+			if filled.Get(checkboxName(i)).Kind() == 't' {
+				ticked = append(ticked, option)
 			}
 		}
-		if len(ids) > 0 || (several && question.AllowOther && filled != nil) {
-			return arguments.With("optionIds", rawjson.Array(ids)), cmp.Or(strings.Join(labels, ", "), "none of them")
+		if len(ticked) > 0 || (question.AllowOther && filled != nil) {
+			return choices(ticked...)
 		}
 	default:
 		if text := tools.Trim(answer); text != "" {
@@ -96,4 +98,15 @@ func readForm(question timeline.Block, filled rawjson.Object) (arguments rawjson
 		}
 	}
 	return nil, ""
+}
+
+// choices is readForm for the chosen options.
+func choices(chosen ...timeline.Option) (arguments rawjson.Object, words string) {
+	var ids []jsontext.Value
+	var labels []string
+	for _, option := range chosen {
+		ids = append(ids, rawjson.Quote(option.ID))
+		labels = append(labels, option.Label)
+	}
+	return arguments.With("optionIds", rawjson.Array(ids)), cmp.Or(strings.Join(labels, ", "), "none of them")
 }

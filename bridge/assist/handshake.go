@@ -2,6 +2,7 @@ package assist
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -39,7 +40,9 @@ func (h handshake) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, erro
 	defer giveUp(nil)
 	defer time.AfterFunc(time.Until(call.ReadAt.Add(refusedLimit)), func() { h.limitWait(limited, giveUp, call.ReadAt) }).Stop()
 	answer, err := h.node.handler.Handle(limited, call)
-	if err == nil || ctx.Err() != nil || (!h.assisted && limited.Err() == nil) {
+	// A script gets the failure itself, unless it has waited as only a client does.
+	isForScript := !h.assisted && limited.Err() == nil
+	if err == nil || ctx.Err() != nil || isForScript {
 		h.node.owed.Store(nil)
 		if h.assisted {
 			answer.Line = h.withInstructions(answer.Line)
@@ -50,15 +53,26 @@ func (h handshake) Handle(ctx context.Context, call *rpc.Call) (rpc.Answer, erro
 	h.bridge.Log(cause + "; the client starts without it, and each tool call tries again")
 	h.node.owed.Store(&owedHandshake{params: call.AllParams(), client: call.Listener})
 
+	return rpc.Answer{Status: answer.Status, Line: h.withInstructions(h.localAnswer(call))}, nil
+}
+
+// localAnswer answers initialize as the node would.
+func (h handshake) localAnswer(call *rpc.Call) []byte {
+	type serverInfo struct {
+		Name    string `json:"name"`
+		Title   string `json:"title"`
+		Version string `json:"version"`
+	}
 	version := rawjson.String(call.AllParams().Get("protocolVersion"))
 	if !slices.Contains(tools.ProtocolVersions, version) {
 		version = tools.ProtocolVersions[0]
 	}
-	server := rawjson.Object{}.With("name", rawjson.Quote("clarkcant")).With("title", rawjson.Quote("ClarkCant")).With("version", rawjson.Quote(h.options.Version))
-	return rpc.Answer{Status: answer.Status, Line: h.withInstructions(rpc.Success(call.ID, rawjson.Object{}.
-		With("protocolVersion", rawjson.Quote(version)).
-		With("capabilities", jsontext.Value(`{"tools":{"listChanged":true}}`)).
-		With("serverInfo", server.JSON()).JSON()))}, nil
+	result, _ := json.Marshal(struct { // strings cannot fail
+		ProtocolVersion string          `json:"protocolVersion"`
+		Capabilities    json.RawMessage `json:"capabilities"`
+		ServerInfo      serverInfo      `json:"serverInfo"`
+	}{version, json.RawMessage(`{"tools":{"listChanged":true}}`), serverInfo{"clarkcant", "ClarkCant", h.options.Version}})
+	return rpc.Success(call.ID, result)
 }
 
 // limitWait ends the wait for the node once it is better to answer locally.
@@ -94,20 +108,26 @@ func (n *node) makeOwedHandshake(ctx context.Context) error {
 	if owed == nil {
 		return nil
 	}
-	var listed jsontext.Value
-	for _, step := range []rpc.Message{rpc.Request(n.NewID(), rpc.Initialize, owed.params), rpc.Notification(rpc.Initialized, nil), rpc.Request(n.NewID(), rpc.ToolsList, nil)} {
-		answer, err := n.handler.Handle(ctx, &rpc.Call{Message: step, MaySend: ctx})
-		response, _ := rpc.Parse(answer.Line)
-		if listed = response.Result.Clone(); err == nil && response.Failed() {
-			err = mcptools.ProtocolRefusal(response.Error)
-		}
-		if answer.Close(); err != nil && step.Method != rpc.ToolsList {
+	for _, step := range []rpc.Message{rpc.Request(n.NewID(), rpc.Initialize, owed.params), rpc.Notification(rpc.Initialized, nil)} {
+		if _, err := n.resultOf(ctx, step); err != nil {
 			return beforeSending(err)
 		}
 	}
+	listed, _ := n.resultOf(ctx, rpc.Request(n.NewID(), rpc.ToolsList, nil)) // the client then lists them itself
 	n.owed.CompareAndSwap(owed, nil)
 	if !rawjson.Equal(listed, localTools()) {
 		owed.client.Emit(rpc.Notification("notifications/tools/list_changed", nil).Raw)
 	}
 	return nil
+}
+
+// resultOf sends a message of the handshake. A notification has no result.
+func (n *node) resultOf(ctx context.Context, message rpc.Message) (jsontext.Value, error) {
+	answer, err := n.handler.Handle(ctx, &rpc.Call{Message: message, MaySend: ctx})
+	defer answer.Close()
+	response, _ := rpc.Parse(answer.Line)
+	if err == nil && response.Failed() {
+		err = mcptools.ProtocolRefusal(response.Error)
+	}
+	return response.Result.Clone(), err
 }

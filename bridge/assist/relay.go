@@ -45,7 +45,7 @@ func (c *toolCall) relay(ctx context.Context) (rpc.Answer, error) {
 	case err != nil && !refused:
 		r.fail(beforeSending(err))
 	case len(answer.Line) > maxAnswer:
-		r.cause, r.next = tooLarge(len(answer.Line)), "The call has run, so do not send it again"
+		r.failWith(tooLarge(len(answer.Line)), "The call has run, so do not send it again")
 	case node.IsError && known:
 		r.fail(err)
 	default:

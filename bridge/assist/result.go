@@ -87,7 +87,7 @@ func (r *result) answer(id jsontext.Value) (rpc.Answer, error) {
 		r.resolution = ""
 		r.quoted = nil
 		r.reply = nil
-		r.cause, r.next = tooLarge(size), "Do not send the message again. read_conversation gives it in a smaller form, and the person can see it with `clarkcant read`"
+		r.failWith(tooLarge(size), "Do not send the message again. read_conversation gives it in a smaller form, and the person can see it with `clarkcant read`")
 		answer.Line = r.line(id)
 	}
 	if r.fault != nil {

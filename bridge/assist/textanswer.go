@@ -30,7 +30,7 @@ func (c *toolCall) answerText(text string, err error) (rpc.Answer, error) {
 	}
 	r := c.newResult(c.Conversation)
 	if worded, ok := errors.AsType[toolError](err); ok {
-		r.cause, r.next = worded.cause, worded.next
+		r.failWith(worded.cause, worded.next)
 	} else {
 		// Each of these calls is harmless to repeat, stop_work too.
 		r.fail(afterSending(err, true))

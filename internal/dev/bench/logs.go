@@ -56,7 +56,8 @@ func (l *logs) appendPage(pieces [][]byte, call []byte, r reply) [][]byte {
 	var text, messages [][]byte
 	for i := start; i < end; i++ {
 		if i > start {
-			text, messages = append(text, []byte(`\n\n`)), append(messages, []byte(`,`))
+			text = append(text, []byte(`\n\n`))
+			messages = append(messages, []byte(`,`))
 		}
 		// A reply has the stamp of the message that it answers.
 		stamp := logsBegan.Add(time.Duration(i/2) * time.Millisecond).Format("2006-01-02T15:04:05.000Z")

@@ -19,7 +19,8 @@ func (b bridge) command(ctx context.Context, s *server, home string) (*exec.Cmd,
 		args = append(args, placeholders.Replace(word))
 	}
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Stderr, cmd.WaitDelay = s.options.bridgeLog, time.Second
+	cmd.Stderr = s.options.bridgeLog
+	cmd.WaitDelay = time.Second
 	// Nothing else is inherited, so no proxy or setting of the user's applies.
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "USERPROFILE=" + home, "APPDATA=" + home, "LOCALAPPDATA=" + home,

@@ -21,10 +21,13 @@ func startRemoteServer(o *options, size int) (*server, error) {
 	}
 	s := newServer(o, size)
 	gateway := httptest.NewUnstartedServer(s)
-	gateway.EnableHTTP2, gateway.Config.ErrorLog = true, log.New(io.Discard, "", 0)
+	gateway.EnableHTTP2 = true
+	gateway.Config.ErrorLog = log.New(io.Discard, "", 0)
 	gateway.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
 	gateway.StartTLS()
-	s.Listener, s.certificate, s.url = listener, gateway.Certificate(), "https://"+listener.Addr().String()
+	s.Listener = listener
+	s.certificate = gateway.Certificate()
+	s.url = "https://" + listener.Addr().String()
 	go func() {
 		defer gateway.Close()
 		for {

@@ -42,7 +42,8 @@ func report(w io.Writer, o *options, r results) {
 		middle, spread := []string{f.title}, []string{f.name}
 		for _, b := range o.bridges {
 			if values := r.of(f, b); len(values) == 0 {
-				middle, spread = append(middle, "failed"), append(spread, "failed")
+				middle = append(middle, "failed")
+				spread = append(spread, "failed")
 			} else {
 				middle = append(middle, number(median(values)))
 				spread = append(spread, number(slices.Min(values))+" to "+number(slices.Max(values)))
@@ -51,7 +52,8 @@ func report(w io.Writer, o *options, r results) {
 		for _, b := range ours {
 			middle = append(middle, ratio(f, b, peers, r))
 		}
-		medians, spreads = append(medians, middle), append(spreads, spread)
+		medians = append(medians, middle)
+		spreads = append(spreads, spread)
 	}
 	printTable(w, medians)
 	printTable(w, spreads)

@@ -43,12 +43,15 @@ func startServer(o *options, size int) (*server, error) {
 		return nil, err
 	}
 	s := newServer(o, size)
-	s.Listener, s.url = listener, "http://"+listener.Addr().String()
+	s.Listener = listener
+	s.url = "http://" + listener.Addr().String()
 	if o.https {
 		// httptest has a ready certificate for loopback.
 		lender := httptest.NewTLSServer(nil)
 		lender.Close()
-		s.Listener, s.certificate, s.url = tls.NewListener(listener, lender.TLS), lender.Certificate(), "https://"+listener.Addr().String()
+		s.Listener = tls.NewListener(listener, lender.TLS)
+		s.certificate = lender.Certificate()
+		s.url = "https://" + listener.Addr().String()
 	}
 	go func() {
 		for {
@@ -113,7 +116,8 @@ func (s *server) appendAnswer(pieces [][]byte, message []byte) [][]byte {
 	if bytes.HasPrefix(message, []byte("[")) && json.Unmarshal(message, &batch) == nil {
 		separator := "["
 		for _, item := range batch {
-			pieces, separator = s.appendAnswer(append(pieces, []byte(separator)), item), ","
+			pieces = s.appendAnswer(append(pieces, []byte(separator)), item)
+			separator = ","
 		}
 		return append(pieces, []byte("]"))
 	}

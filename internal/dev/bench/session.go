@@ -57,7 +57,8 @@ func withSession(b bridge, srv *server, use func(*session) error) (cpu time.Dura
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
-	if err = s.shakeHands(srv, began); err == nil {
+	err = s.shakeHands(srv, began)
+	if err == nil {
 		err = use(s)
 	}
 	kill()
@@ -66,7 +67,8 @@ func withSession(b bridge, srv *server, use func(*session) error) (cpu time.Dura
 }
 
 func (s *session) connect(o *options) (err error) {
-	if s.stdin, err = s.cmd.StdinPipe(); err != nil {
+	s.stdin, err = s.cmd.StdinPipe()
+	if err != nil {
 		return err
 	}
 	if o.utf16 {

@@ -101,7 +101,8 @@ func measureLoad(b bridge, srv *server) ([]float64, error) {
 		}
 		before, began := s.calls.made, time.Now()
 		err := s.load(o.inFlight, func() bool { return time.Since(began) < o.duration })
-		calls, took = float64(s.calls.made-before), time.Since(began)
+		calls = float64(s.calls.made - before)
+		took = time.Since(began)
 		return err
 	})
 	if err != nil {

@@ -53,7 +53,9 @@ func Start(t testing.TB, b bridge.Bridge, client *transport.Client, layers ...La
 	inputClosed := make(chan struct{})
 	client.InputClosed = inputClosed
 	node := transport.NewMCP(client, tools.TraitsOf)
-	b.Handler, b.Log, b.EndOfInput = node, s.note, func() { close(inputClosed) }
+	b.Handler = node
+	b.Log = s.note
+	b.EndOfInput = func() { close(inputClosed) }
 	b.Unreachable = client.Unreachable
 	closers := []func(){}
 	for _, layer := range layers {

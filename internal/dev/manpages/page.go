@@ -27,7 +27,8 @@ func (p page) roff(help string) string {
 	for block := range strings.SplitSeq(strings.TrimSpace(help), "\n\n") {
 		title, body := "", block
 		if match := heading.FindStringSubmatch(block); match != nil {
-			title, body = match[1], block[len(match[0]):]
+			title = match[1]
+			body = block[len(match[0]):]
 		}
 		switch {
 		case title == "Usage":

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -28,7 +29,7 @@ func main() {
 }
 
 func pack(binary, goos, version, out string) error {
-	if binary == "" || goos == "" || version == "" || out == "" {
+	if slices.Contains([]string{binary, goos, version, out}, "") {
 		return errors.New("-binary, -os, -version and -out are all required")
 	}
 	manifest, err := newManifest(goos, version)

@@ -97,7 +97,8 @@ func (a Activity) Running() []Work {
 
 // Pending reports whether more may be stored without anyone writing.
 func (a Activity) Pending() bool {
-	return len(a.Running()) > 0 || len(a.Approvals) > 0 || a.Unconfirmed || a.Changing
+	isListed := len(a.Running()) > 0 || len(a.Approvals) > 0
+	return isListed || a.Unconfirmed || a.Changing
 }
 
 // Since returns the part that began at or after one of the node's times.

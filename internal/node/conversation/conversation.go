@@ -104,16 +104,7 @@ func (c *Conversation) RefreshBriefly(ctx context.Context) {
 
 func (c *Conversation) refreshOnce(ctx context.Context) error {
 	// The evidence is taken first, so that the log is newer than it.
-	c.mu.Lock()
-	c.reads++
-	if c.stopping.sentAt.After(c.idle.sentAt) && time.Since(c.stopping.sentAt) >= stopGrace {
-		c.idle = c.stopping
-	}
-	known, idle := evidence{read: c.reads, readAt: time.Now(), idleAt: c.idle.sentAt}, c.idle
-	end, grewAt := c.log.End, c.grewAt
-	c.mu.Unlock()
-	known.refusedAt, known.nodeWasOff = c.node.LastRefused()
-
+	before := c.beginRead()
 	err := c.readToEnd(ctx)
 	if fault, ok := errors.AsType[*rpc.Fault](err); ok && fault.TooLarge && c.onStored == nil {
 		err = c.skipLargePage(ctx, err)
@@ -121,18 +112,41 @@ func (c *Conversation) refreshOnce(ctx context.Context) error {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	isNewest := before.read > c.evidence.read
 	switch {
 	case Lasting(err):
 		c.evidence.unreadable = err
-	case err == nil && known.read > c.evidence.read:
-		c.evidence = known
-		c.log.Settle(idle.after)
-		if known.nodeWasOff && known.refusedAt.After(grewAt) {
-			c.log.Settle(end) // no turn outlives the node, whoever began it
-		}
+	case err == nil && isNewest:
+		c.evidence = before.evidence
+		c.log.Settle(before.settled)
 	}
 	c.turns = slices.DeleteFunc(c.turns, (*Turn).noteReadLocked)
 	return err
+}
+
+// readStart is what was known as a read began.
+type readStart struct {
+	evidence
+	// settled is the position up to which that shows that no turn is running.
+	settled int
+}
+
+func (c *Conversation) beginRead() readStart {
+	refusedAt, nodeWasOff := c.node.LastRefused()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.reads++
+	if c.stopping.sentAt.After(c.idle.sentAt) && time.Since(c.stopping.sentAt) >= stopGrace {
+		c.idle = c.stopping
+	}
+	start := readStart{
+		evidence: evidence{read: c.reads, readAt: time.Now(), refusedAt: refusedAt, nodeWasOff: nodeWasOff, idleAt: c.idle.sentAt},
+		settled:  c.idle.after,
+	}
+	if nodeWasOff && refusedAt.After(c.grewAt) {
+		start.settled = c.log.End // no turn outlives the node, whoever began it
+	}
+	return start
 }
 
 // readToEnd goes straight to the newest page when a backlog fills the first, unless a reply of ours may lie between.
@@ -151,13 +165,18 @@ func (c *Conversation) readToEnd(ctx context.Context) error {
 			return err
 		}
 		if !page.Last && page.Cursor != nil && c.maySkip() {
-			if page, err = ReadPage(ctx, c.node, c.ID, Query{After: Newest}); err != nil {
-				return err
-			}
-			return c.add(page)
+			return c.readNewest(ctx)
 		}
 	}
 	return nil
+}
+
+func (c *Conversation) readNewest(ctx context.Context) error {
+	page, err := ReadPage(ctx, c.node, c.ID, Query{After: Newest})
+	if err != nil {
+		return err
+	}
+	return c.add(page)
 }
 
 func (c *Conversation) maySkip() bool {

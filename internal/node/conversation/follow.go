@@ -52,8 +52,11 @@ func Lasting(err error) bool {
 	if !ok {
 		return errors.Is(err, ErrNoLog)
 	}
+	if fault.Lasting || fault.TooLarge || fault.Code == rpc.BadToken {
+		return true
+	}
 	busy := fault.Status >= http.StatusInternalServerError || fault.Status == http.StatusTooManyRequests
-	return fault.Lasting || fault.Code == rpc.BadToken || fault.TooLarge || (fault.Code == rpc.Refused && !busy)
+	return fault.Code == rpc.Refused && !busy
 }
 
 // Follow refreshes the log again and again, and yields how each try went. It stops
@@ -79,7 +82,8 @@ func OpenAfter(node Node, id string, after int, onStored func(Stored)) *Conversa
 	// A reply's meaning depends on a message that may lie a little further back.
 	c := &Conversation{ID: id, node: node, begun: true, log: Log{End: max(0, after-keptEntries)}}
 	c.onStored = func(stored Stored) {
-		if c.Forget(stored.Position); stored.Position > after {
+		c.Forget(stored.Position)
+		if stored.Position > after {
 			onStored(stored)
 		}
 	}

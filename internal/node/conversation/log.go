@@ -39,7 +39,8 @@ type Log struct {
 // Add takes in a page that follows position start, and returns its messages that are new.
 func (l *Log) Add(messages []timeline.Message, start int, now time.Time) (added []Stored) {
 	if start > l.End {
-		l.skipped, l.End = start, start
+		l.skipped = start
+		l.End = start
 	}
 	for _, message := range messages[min(l.End-start, len(messages)):] {
 		l.End++
@@ -48,7 +49,7 @@ func (l *Log) Add(messages []timeline.Message, start int, now time.Time) (added 
 		l.Cards = timeline.OpenCards([]timeline.Message{{Blocks: l.Cards}, message}, now)
 		added = append(added, Stored{Entry: entry, Message: message})
 		switch {
-		case entry.Kind == Said || entry.Kind == Continuation:
+		case entry.IsPrompt():
 			l.open = append(l.open[max(0, len(l.open)-maxOpen+1):], entry)
 		case entry.EndsTurn:
 			l.Settle(entry.Answers) // only a turn that moved to a fallback model ends after a later one

@@ -69,38 +69,63 @@ func (s Stored) IsRecord() bool {
 
 // interpret says what the log's next message is.
 func (l *Log) interpret(message timeline.Message, position int) Entry {
-	entry := Entry{Position: position, Kind: FromHost, At: Instant(message.CreatedAt)}
+	entry := Entry{Position: position, At: Instant(message.CreatedAt)}
 	if message.Role == timeline.User {
-		text := words(message)
-		entry.Kind, entry.Origin, entry.Quote, entry.words = Said, message.Origin, Quote(text), fingerprintOf(text)
-		entry.alwaysWaits = !isBareText(message) || l.endsInAnswerRecord()
-		if message.ByHost() {
-			entry.Kind = Continuation
-		}
-		return entry
+		return l.asPrompt(entry, message)
 	}
-
 	// The node gives a reply the time of the message that it answers.
-	prompt, found := l.promptStamped(entry.At)
-	if LoneQuestion(message) != "" || (!found && !message.EndsTurn()) {
-		for _, block := range message.Blocks {
-			if message.Closes(block.Args.QuestionID) {
-				entry.closedQuestion = block.Args.QuestionID
-			}
+	prompt, stamped := l.promptStamped(entry.At)
+	isReply := stamped || message.EndsTurn()
+	if !isReply || LoneQuestion(message) != "" {
+		return asHostMessage(entry, message)
+	}
+	if !stamped && len(l.open) > 0 && !l.open[0].At.After(entry.At) {
+		prompt = l.open[0]
+		entry.Inferred = true
+	}
+	return asReply(entry, message, prompt)
+}
+
+func (l *Log) asPrompt(entry Entry, message timeline.Message) Entry {
+	text := words(message)
+	entry.Kind = Said
+	if message.ByHost() {
+		entry.Kind = Continuation
+	}
+	entry.Origin = message.Origin
+	entry.Quote = Quote(text)
+	entry.words = fingerprintOf(text)
+	entry.alwaysWaits = !isBareText(message) || l.endsInAnswerRecord()
+	return entry
+}
+
+func asHostMessage(entry Entry, message timeline.Message) Entry {
+	entry.Kind = FromHost
+	for _, block := range message.Blocks {
+		if message.Closes(block.Args.QuestionID) {
+			entry.closedQuestion = block.Args.QuestionID
 		}
-		return entry
 	}
-	if !found && len(l.open) > 0 && !l.open[0].At.After(entry.At) {
-		prompt, entry.Inferred = l.open[0], true
-	}
+	return entry
+}
+
+// asReply takes the zero Entry for a prompt that was not read.
+func asReply(entry Entry, message timeline.Message, prompt Entry) Entry {
 	entry.Kind = Reply
 	if prompt.Kind == Continuation {
 		entry.Kind = CarriedOn
 	}
-	entry.Answers, entry.Origin, entry.Quote = prompt.Position, prompt.Origin, prompt.Quote
-	entry.EndsTurn, entry.Caveat, entry.outcome = message.EndsTurn(), message.Caveat(), outcomeOf([]timeline.Message{message})
+	entry.Answers = prompt.Position
+	entry.Origin = prompt.Origin
+	entry.Quote = prompt.Quote
+	entry.EndsTurn = message.EndsTurn()
+	entry.Caveat = message.Caveat()
+	entry.outcome = outcomeOf([]timeline.Message{message})
 	return entry
 }
+
+// IsPrompt reports whether the entry is a user message, whoever wrote it.
+func (e Entry) IsPrompt() bool { return e.Kind == Said || e.Kind == Continuation }
 
 func isBareText(message timeline.Message) bool {
 	if message.ByHost() || message.Surface == timeline.Voice {
@@ -116,9 +141,10 @@ func (l *Log) endsInAnswerRecord() bool {
 
 // promptStamped finds the user message with that time. It prefers an open one, since two can share a millisecond.
 func (l *Log) promptStamped(at time.Time) (_ Entry, found bool) {
-	matches := func(e Entry) bool {
-		return (e.Kind == Said || e.Kind == Continuation) && !at.IsZero() && e.At.Equal(at)
+	if at.IsZero() {
+		return Entry{}, false
 	}
+	matches := func(e Entry) bool { return e.IsPrompt() && e.At.Equal(at) }
 	if i := slices.IndexFunc(l.open, matches); i >= 0 {
 		return l.open[i], true
 	}

@@ -52,9 +52,12 @@ type Page struct {
 // Place works out which positions the page holds, given what it was asked for.
 func (p *Page) Place(after int) {
 	p.Start = max(after, 0)
-	p.End, p.Last = p.Start+len(p.Raw), len(p.Raw) < PageSize
+	p.End = p.Start + len(p.Raw)
+	p.Last = len(p.Raw) < PageSize
 	if p.Cursor != nil && len(p.Raw) > 0 {
-		p.Start, p.End, p.Last = max(p.Cursor.End-len(p.Raw), 0), p.Cursor.End, !p.Cursor.HasNewer
+		p.Start = max(p.Cursor.End-len(p.Raw), 0)
+		p.End = p.Cursor.End
+		p.Last = !p.Cursor.HasNewer
 	}
 }
 
@@ -90,7 +93,8 @@ func Pages(ctx context.Context, node Node, conversation string, query Query) ite
 			if !yield(page, err) || err != nil || page.Last {
 				return
 			}
-			previousFirst, query.After = page.Raw[0], page.End
+			previousFirst = page.Raw[0]
+			query.After = page.End
 		}
 	}
 }
@@ -99,7 +103,9 @@ func Pages(ctx context.Context, node Node, conversation string, query Query) ite
 func Tail(ctx context.Context, node Node, conversation string, count, limit int) iter.Seq2[Page, error] {
 	return func(yield func(Page, error) bool) {
 		page, err := ReadPage(ctx, node, conversation, Query{After: Newest, Limit: min(count, limit)})
-		if err != nil || (page.Last && len(page.Raw) <= count && (len(page.Raw) == count || page.Start == 0)) {
+		isAllThereIs := page.Start == 0 && len(page.Raw) < count
+		isExact := page.Last && (len(page.Raw) == count || isAllThereIs)
+		if err != nil || isExact {
 			yield(page, err)
 			return
 		}
@@ -128,7 +134,8 @@ func Recent(ctx context.Context, node Node, conversation string) (recent []timel
 		if err != nil {
 			return nil, 0, err
 		}
-		recent, end = append(recent, messages...), page.End
+		recent = append(recent, messages...)
+		end = page.End
 	}
 	return recent, end, nil
 }

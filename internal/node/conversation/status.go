@@ -71,7 +71,26 @@ type Status struct {
 
 // AwaitsReply reports whether a model's reply is still to come.
 func (s Status) AwaitsReply() bool {
-	return s.State == Running || (s.State == Deferred && s.Steered && len(s.ReplyAt) == 0)
+	awaitsShared := s.State == Deferred && s.Steered && len(s.ReplyAt) == 0
+	return s.State == Running || awaitsShared
+}
+
+// endedBy returns s in a state that has an error in place of a reply.
+func (s Status) endedBy(state State, err error) Status {
+	s.State = state
+	s.Err = err
+	return s
+}
+
+// with returns s for a turn that has that outcome. The node's own resolution stays, unless it was only that it steered.
+func (s Status) with(o outcome) Status {
+	if !s.Steered {
+		o.resolution = cmp.Or(s.Resolution, o.resolution)
+	}
+	s.State = o.state()
+	s.Resolution = o.resolution
+	s.TaskID = cmp.Or(s.TaskID, o.taskID)
+	return s
 }
 
 // facts are all that a Status depends on.
@@ -106,10 +125,32 @@ func (f facts) status() Status {
 	response := f.request.response
 	s := Status{Resolution: response.Resolution, TaskID: response.TaskID, WorkID: response.WorkID, AppIntent: response.AppIntent, Others: response.Others}
 	if err := f.request.err; err != nil && !mayHaveArrived(err) {
-		s.State, s.Err = NotSent, err
-		return s
+		return s.endedBy(NotSent, err)
 	}
 
+	s, replies := f.placeInLog(s)
+	logHasTold := f.readSinceRequest() || f.evidence.unreadable != nil
+	switch {
+	case len(replies) > 0:
+		last := replies[len(replies)-1]
+		s.Caveat = last.Caveat
+		return s.with(last.outcome)
+	case s.Steered:
+		s.State = Deferred
+		s.Resolution = timeline.Steered
+		return f.unlessLost(s)
+	case f.request.answered() && (response.Complete || logHasTold):
+		return s.with(f.request.outcome)
+	case f.request.answered():
+		return s // the next read tells
+	case brokeDown(f.request.err) && logHasTold:
+		return s.endedBy(Failed, f.request.err)
+	}
+	return f.unlessLost(s)
+}
+
+// placeInLog fills in where the message and its replies are, and returns those.
+func (f facts) placeInLog(s Status) (Status, []Entry) {
 	s.MessageAt, s.RecordAt = f.findMessage()
 	replies := f.findReplies(s.MessageAt)
 	if len(replies) == 0 {
@@ -117,60 +158,36 @@ func (f facts) status() Status {
 		s.Inferred = len(replies) > 0 && (!f.request.answered() || replies[0].Answers == 0)
 	}
 	for _, reply := range replies {
-		s.ReplyAt, s.Inferred = append(s.ReplyAt, reply.Position), s.Inferred || reply.Inferred
+		s.ReplyAt = append(s.ReplyAt, reply.Position)
+		s.Inferred = s.Inferred || reply.Inferred
 	}
-
 	if s.MessageAt > 0 && !s.Steered {
 		_, s.Queued = f.log.first(s.MessageAt, func(e Entry) bool { return e.EndsTurn && e.Answers < s.MessageAt })
 	}
-
-	var o outcome
-	switch {
-	case len(replies) > 0:
-		last := replies[len(replies)-1]
-		o, s.Caveat = last.outcome, last.Caveat
-	case s.Steered:
-		s.State, s.Resolution = Deferred, timeline.Steered
-		return f.unlessLost(s)
-	case f.request.answered() && (response.Complete || f.readSinceRequest() || f.evidence.unreadable != nil):
-		o = f.request.outcome
-	case brokeDown(f.request.err) && (f.readSinceRequest() || f.evidence.unreadable != nil):
-		s.State, s.Err = Failed, f.request.err
-		return s
-	case f.request.answered():
-		return s // the next read tells
-	default:
-		return f.unlessLost(s)
-	}
-	if !s.Steered {
-		o.resolution = cmp.Or(response.Resolution, o.resolution)
-	}
-	s.State, s.Resolution, s.TaskID = o.state(), o.resolution, cmp.Or(s.TaskID, o.taskID)
-	return s
+	return s, replies
 }
 
 // unlessLost returns s as it is, unless there is evidence that no reply will come. Age is never evidence.
 func (f facts) unlessLost(s Status) Status {
-	sent := f.request.sent()
-	refused := sent && f.evidence.refusedAt.After(f.request.sentAt)
+	refused := f.request.sent() && f.evidence.refusedAt.After(f.request.sentAt)
 	wentDown := refused && f.evidence.nodeWasOff
-	foundIdle := sent && f.evidence.idleAt.After(f.request.sentAt)
-	missing := s.MessageAt == 0 && !s.Steered
+	foundIdle := f.request.sent() && f.evidence.idleAt.After(f.request.sentAt)
 	graceOver := f.readSinceRequest() && f.evidence.readAt.Sub(f.request.endedAt) >= arrivalGrace
+	cannotArrive := wentDown || foundIdle || graceOver
+	missing := s.MessageAt == 0 && !s.Steered
 	switch {
 	case f.request.ended() && isGone(f.evidence.unreadable):
-		s.State, s.Err = Failed, errors.Join(f.request.err, f.evidence.unreadable)
+		return s.endedBy(Failed, errors.Join(f.request.err, f.evidence.unreadable))
 	case f.readSinceRequest() && f.log.tooLarge > f.before:
-		s.State, s.Err = Failed, ErrUnreadable
-	case missing && (wentDown || foundIdle || graceOver):
-		s.State, s.Err = Lost, ErrNeverArrived
+		return s.endedBy(Failed, ErrUnreadable)
+	case missing && cannotArrive:
+		return s.endedBy(Lost, ErrNeverArrived)
 	case wentDown:
-		s.State, s.Err = Lost, ErrNodeWentDown
+		return s.endedBy(Lost, ErrNodeWentDown)
 	case foundIdle, f.overtaken(s.MessageAt):
-		s.State, s.Err = Lost, ErrNotRunning
-	default:
-		s.MayHaveRestarted = refused
+		return s.endedBy(Lost, ErrNotRunning)
 	}
+	s.MayHaveRestarted = refused
 	return s
 }
 
@@ -202,7 +219,8 @@ func (f facts) findMessage() (messageAt, recordAt int) {
 	}
 	// The node stores the record of an answer, and then the answer in words of its own.
 	record, recorded := f.log.first(f.before, func(e Entry) bool { return e.closedQuestion == f.message.Question })
-	if words, _ := f.log.first(record.Position, func(e Entry) bool { return e.Kind == Said }); recorded && words.CameBy(f.origin) {
+	words, _ := f.log.first(record.Position, func(e Entry) bool { return e.Kind == Said })
+	if recorded && words.CameBy(f.origin) {
 		return words.Position, record.Position
 	}
 	return 0, 0
@@ -230,9 +248,12 @@ func (f facts) findReplies(messageAt int) (replies []Entry) {
 // text into a running turn of the same origin, and stores only that turn's reply.
 func (f facts) findSharedReply(messageAt int) (_ []Entry, steered bool) {
 	// The answer route does not say that it steered, but otherwise it waits for a reply.
-	if f.request.response.Resolution == timeline.Steered || (f.message.Question != "" && f.request.answered() && f.readSinceRequest()) {
+	answerHasNoReply := f.message.Question != "" && f.request.answered() && f.readSinceRequest()
+	if f.request.response.Resolution == timeline.Steered || answerHasNoReply {
 		shared := func(e Entry) bool {
-			return (e.EndsTurn || e.Answers > 0) && e.CameBy(f.origin) && (messageAt == 0 || e.Answers < messageAt)
+			isReply := e.EndsTurn || e.Answers > 0
+			beganEarlier := messageAt == 0 || e.Answers < messageAt
+			return isReply && beganEarlier && e.CameBy(f.origin)
 		}
 		if reply, found := f.log.first(max(messageAt, f.before), shared); found {
 			return []Entry{reply}, true

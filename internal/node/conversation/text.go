@@ -41,10 +41,11 @@ func (t *Turn) TakeReply(ctx context.Context) ([]timeline.Message, error) {
 	t.reply = nil
 	c.mu.Unlock()
 	status := f.status()
+	logAddsNothing := f.request.response.Complete && !status.Steered && status.Caveat == ""
 	switch {
 	case status.Err != nil, status.AwaitsReply():
 		return nil, nil //nolint:nilerr // the turn's failure is in its Status; only a failed read is one here
-	case brought != nil && f.request.response.Complete && !status.Steered && status.Caveat == "":
+	case brought != nil && logAddsNothing:
 		return brought, nil
 	case len(status.ReplyAt) == 0 && !f.readSinceRequest() && f.evidence.unreadable == nil:
 		if err := c.Refresh(ctx); err != nil {
@@ -54,7 +55,8 @@ func (t *Turn) TakeReply(ctx context.Context) ([]timeline.Message, error) {
 	}
 
 	found, err := c.Fetch(ctx, status.ReplyAt)
-	if len(found) == 0 && (err == nil || Lasting(err)) && brought != nil {
+	logLacksIt := len(found) == 0 && (err == nil || Lasting(err))
+	if logLacksIt && brought != nil {
 		return brought, nil // it is less than the log would tell, but all that there is
 	}
 	var reply []timeline.Message

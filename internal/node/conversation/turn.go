@@ -56,7 +56,8 @@ func (c *Conversation) Adopt(message Entry) *Turn {
 	defer c.mu.Unlock()
 	t := c.newTurnLocked(message.Position - 1)
 	t.request = request{sentAt: t.Began, endedAt: t.Began, err: errLetGo}
-	t.Adopted, t.Began = &message, c.LocalTime(message.At)
+	t.Adopted = &message
+	t.Began = c.LocalTime(message.At)
 	return t
 }
 

@@ -26,11 +26,13 @@ func (t *Turn) Wait(ctx context.Context, limited func() bool) (failure error) {
 		if ctx.Err() != nil {
 			break
 		}
-		if failure = err; err == nil {
+		failure = err
+		if err == nil {
 			readAt = time.Now()
 		}
 		refusedAt, nodeWasOff := t.conversation.node.LastRefused()
-		staysOff := !limited() && nodeWasOff && refusedAt.After(readAt) && time.Since(readAt) >= DownLimit
+		isOff := nodeWasOff && refusedAt.After(readAt)
+		staysOff := isOff && !limited() && time.Since(readAt) >= DownLimit
 		if t.Status().State != Running || staysOff || tooLong() {
 			break
 		}

@@ -168,7 +168,9 @@ func responseOf(result Result) conversation.Response {
 		text = result.Text()
 	}
 	lastLine := strings.LastIndexByte(text, '\n') + 1
-	if title, closes := strings.CutPrefix(text[lastLine:], "[system-card] "); closes && response.Resolution == timeline.Model && !slices.Contains(timeline.StoppedTitles, title) {
+	title, closes := strings.CutPrefix(text[lastLine:], "[system-card] ")
+	endedWell := response.Resolution == timeline.Model && !slices.Contains(timeline.StoppedTitles, title)
+	if closes && endedWell {
 		text = text[:lastLine]
 	}
 	response.Complete = !timeline.Failed(response.Resolution)
@@ -198,8 +200,7 @@ func (n *Node) Read(ctx context.Context, id string, query conversation.Query) (c
 	}
 	result, err := n.Call(ctx, tools.ReadConversation, arguments)
 	messages, hasNewer := result.Structured.Get("messages"), result.Structured.Get("hasNewer")
-	refused, _ := errors.AsType[*Refusal](err)
-	if (err == nil && messages.Kind() != '[') || (refused != nil && (refused.RPCCode == jsonrpc2.CodeMethodNotFound || refused.RPCCode == jsonrpc2.CodeInvalidParams)) {
+	if lacksTool(err) || (err == nil && messages.Kind() != '[') {
 		err = conversation.ErrNoLog
 	}
 	page := conversation.Page{Raw: rawjson.Items(messages, math.MaxInt)}
@@ -208,6 +209,11 @@ func (n *Node) Read(ctx context.Context, id string, query conversation.Query) (c
 		page.Cursor = &conversation.Cursor{End: end, HasNewer: hasNewer.Kind() == 't'}
 	}
 	return page, err
+}
+
+func lacksTool(err error) bool {
+	refused, isRefusal := errors.AsType[*Refusal](err)
+	return isRefusal && (refused.RPCCode == jsonrpc2.CodeMethodNotFound || refused.RPCCode == jsonrpc2.CodeInvalidParams)
 }
 
 // Stop implements conversation.Node.

@@ -66,7 +66,8 @@ func (j *joiner) add(page conversation.Page) {
 	for list := range j.widgets {
 		for _, item := range rawjson.Items(members.Get(list), math.MaxInt) {
 			if key := (widget{list, string(item)}); !j.seen[key] {
-				j.seen[key], j.widgets[list] = true, append(j.widgets[list], item.Clone())
+				j.seen[key] = true
+				j.widgets[list] = append(j.widgets[list], item.Clone())
 			}
 		}
 	}

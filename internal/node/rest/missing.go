@@ -60,7 +60,8 @@ func nameMissing(fault *rpc.Fault, path string) *rpc.Fault {
 	case strings.HasPrefix(path, "/conversations/") && !strings.Contains(path, "/widgets/"):
 		return NoConversation(idAfter("/conversations/"))
 	case strings.Count(path, "/") > 1:
-		fault.Cause, fault.Next = fmt.Sprintf("the node has nothing at %.120q (%s)", path, code), "Check the ids in the path"
+		fault.Cause = fmt.Sprintf("the node has nothing at %.120q (%s)", path, code)
+		fault.Next = "Check the ids in the path"
 	}
 	return fault
 }

@@ -35,7 +35,8 @@ func (t Turns) Read(ctx context.Context, id string, query conversation.Query) (c
 		return conversation.Page{}, err
 	}
 	if query.After == conversation.Newest {
-		target, query.Limit = target+"?window=latest", cmp.Or(query.Limit, newestSize)
+		target = target + "?window=latest"
+		query.Limit = cmp.Or(query.Limit, newestSize)
 	} else {
 		target += fmt.Sprint("?after=", query.After)
 	}

@@ -79,8 +79,11 @@ func (t Turns) Send(ctx context.Context, id string, message conversation.Message
 	var body []byte
 	if message.Question != "" {
 		body, err = t.Node.exchange(ctx, request)
-	} else if body, err = t.stream(ctx, request, message.OnEvent); err == nil {
-		response, err = readDone(body)
+	} else {
+		body, err = t.stream(ctx, request, message.OnEvent)
+		if err == nil {
+			response, err = readDone(body)
+		}
 	}
 	if err == nil && t.OnAnswer != nil {
 		t.OnAnswer(body)

@@ -123,7 +123,8 @@ func listItems(itemType, text string) []jsontext.Value {
 	}
 	var items []jsontext.Value
 	for item := range strings.SplitSeq(text, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, typed(itemType, item))
 		}
 	}

@@ -25,7 +25,8 @@ var addedByClients = []string{"random_string", "wait_for_previous", "task_progre
 func (s Schema) Repair(arguments jsontext.Value) (jsontext.Value, error) {
 	changed := false
 	if arguments.Kind() == '"' {
-		arguments, changed = typed("object", cmp.Or(strings.TrimSpace(rawjson.String(arguments)), "{}")), true
+		arguments = typed("object", cmp.Or(strings.TrimSpace(rawjson.String(arguments)), "{}"))
+		changed = true
 	}
 	if kind := arguments.Kind(); arguments != nil && kind != '{' && kind != 'n' {
 		return nil, errors.New("arguments must be of type object")

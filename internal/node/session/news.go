@@ -41,14 +41,13 @@ func (r *record) newsLocked(subject *turn) (n news) {
 			spokeLast = own
 		}
 		isExchange := entry.Kind == conversation.Said || entry.Kind == conversation.Reply
-		isPrompt := entry.Kind == conversation.Said || entry.Kind == conversation.Continuation
 		carriesOnOurs := entry.Kind == conversation.CarriedOn && spokeLast
 		isHidden := r.session.OwnOnly && !own && !carriesOnOurs
 		fitsPage := len(n.given) == 0 || entry.Position < n.given[0].Position+maxGiven
 		switch {
 		case !n.covered.has(entry.Position): // it is not news
 		case isExchange && !own: // another's exchange is only counted
-		case isPrompt, isHidden:
+		case entry.IsPrompt(), isHidden:
 			notCounted = append(notCounted, entry.Position)
 		case own, fitsPage:
 			n.given = append(n.given, entry)

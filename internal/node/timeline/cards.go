@@ -77,7 +77,8 @@ func (b Block) Numbered() Block {
 	})
 	b.Options = slices.Clone(b.Options)
 	for i := range b.Options {
-		if b.Options[i].ID = strconv.Itoa(i + 1); lettered {
+		b.Options[i].ID = strconv.Itoa(i + 1)
+		if lettered {
 			b.Options[i].ID = string(rune('a' + i))
 		}
 	}
@@ -120,7 +121,8 @@ func OpenCards(messages []Message, now time.Time) []Block {
 	for _, message := range messages {
 		for _, block := range message.Blocks {
 			if id, awaits := block.awaits(); awaits && done[id] == "" && !block.Expired(now) {
-				open, done[id] = append(open, block), "listed"
+				open = append(open, block)
+				done[id] = "listed"
 			}
 		}
 	}
@@ -144,7 +146,8 @@ func SettleCards(messages []Message, now time.Time) {
 				state = "closed"
 			}
 			if awaits && state != "" {
-				message.Blocks[i].Status, message.Blocks[i].Decision = state, state
+				message.Blocks[i].Status = state
+				message.Blocks[i].Decision = state
 			}
 		}
 	}

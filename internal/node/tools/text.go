@@ -30,7 +30,8 @@ func Length(text string) int {
 // Cut returns at most the first limit UTF-16 units of text, in whole characters.
 func Cut(text string, limit int) string {
 	for i, r := range text {
-		if limit -= utf16.RuneLen(r); limit < 0 {
+		limit -= utf16.RuneLen(r)
+		if limit < 0 {
 			return text[:i]
 		}
 	}

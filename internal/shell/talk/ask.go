@@ -44,10 +44,11 @@ func (s *Shell) Answer(ctx context.Context, id string, question timeline.Block, 
 func (s *Shell) exchange(ctx context.Context, id string, message conversation.Message, wait bool, composed compose.Message) error {
 	var before conversation.Activity
 	if wait {
-		var err error
-		if before, err = s.activityNow(ctx, id); err != nil {
+		now, err := s.activityNow(ctx, id)
+		if err != nil {
 			return err
 		}
+		before = now
 	}
 	end, err := s.send(ctx, id, message, wait)
 	if err != nil {

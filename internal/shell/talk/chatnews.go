@@ -61,7 +61,8 @@ func (c *chat) startFollowing(ctx context.Context, after int) {
 	notef := func(format string, args ...any) { post(func() { c.notef(format, args...) }) }
 	told := "" // the failure that was last reported
 	show := func(entry conversation.Stored) {
-		after, told = entry.Position, ""
+		after = entry.Position
+		told = ""
 		post(func() {
 			c.showEntry(entry)
 			c.offerQuestion()

@@ -84,7 +84,8 @@ func (w *wait) awaitSequel(ctx context.Context, before conversation.Activity) er
 	sequel := w.turn.Sequel(w.turns(), w.Reply, before)
 	state, reply := w.State, w.Reply
 	if w.turn.HandedOver() {
-		state, reply = conversation.Replied, nil // what the node said at once is not the result
+		state = conversation.Replied
+		reply = nil // what the node said at once is not the result
 	}
 	w.State = conversation.Deferred
 
@@ -127,7 +128,8 @@ func (w *wait) awaitSequel(ctx context.Context, before conversation.Activity) er
 		w.interject("the work has ended, and stored no result")
 	}
 	if end.Failure != nil {
-		w.State, w.Cause = conversation.Failed, end.Failure.Error()
+		w.State = conversation.Failed
+		w.Cause = end.Failure.Error()
 		return end.Failure
 	}
 	return w.failure(*w.result)
