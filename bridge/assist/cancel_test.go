@@ -261,3 +261,20 @@ func TestEscHoldsWhateverHappensInBetween(t *testing.T) {
 		h.Equal(t, "said", r.said(c), "left over")
 	})
 }
+
+func TestATimeOutNeverRaisesTheLimit(t *testing.T) {
+	onBoth(t, "that comes long after the answer", func(t *testing.T, r *rig) {
+		r.ask("", "slow 1h hi").is(working, false)
+		r.cancelAfter(75*time.Second, "Request timed out")
+		h.Equal(t, "limit", r.limitNow(), 45*time.Second)
+	})
+}
+
+func TestARepeatWaitsForItsCancelledCall(t *testing.T) {
+	onBoth(t, "so the same words just after Esc are a new message", func(t *testing.T, r *rig) {
+		first := r.begin("ask_clark", "text", "slow 20s pay")
+		time.Sleep(3 * time.Second)
+		r.Send(h.Cancel(first, "user cancelled"))
+		r.ask("", "slow 20s pay").is("model", false, "You said").lacks("only once")
+	})
+}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	h "clarkcant/internal/dev/harness"
+	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/sandbox"
 	"clarkcant/internal/shell/compose"
 	"clarkcant/internal/shell/ui"
@@ -179,5 +180,17 @@ func TestCtrlCSparesAMessageThatWaitsBehindOurs(t *testing.T) {
 		h.Equal(t, "error", r.Ask(ctx, r.id, compose.Message{Text: "slow 1h"}, false), context.DeadlineExceeded)
 		h.Equal(t, "running", r.node.Running(r.id), "slow 1h")
 		once(t, r.notes.String(), "nothing was stopped", "drop every message that waits")
+	})
+}
+
+func TestWaitFailsOnARecordOfExpiry(t *testing.T) {
+	expire := func(message *timeline.Message, _ string) {
+		if message.Blocks[0].Args.ApprovalID != "" {
+			message.Blocks[0].Args.Decision = "expired"
+		}
+	}
+	withRig(t, "", sandbox.Options{BeforeStore: expire}, func(t *testing.T, r *rig) {
+		time.AfterFunc(time.Minute, func() { r.node.PersonDenies(r.id) })
+		fails(t, r.ask("approval deploy", true), "was expired")
 	})
 }
