@@ -486,3 +486,27 @@ func TestAStopEndsTheWaitForAMessageThatWasSteered(t *testing.T) {
 		r.wait(c).is("lost", true, "no longer working")
 	})
 }
+
+func TestACrashIsNoticedSoonAfterARequestBroke(t *testing.T) {
+	onBoth(t, "", func(_ *testing.T, r *rig) {
+		c := r.ask("", "slow 1h pay").conversation()
+		r.node.Cut()
+		time.Sleep(100 * time.Millisecond)
+		r.node.Down()
+		r.practice.Restart()
+		time.Sleep(3 * time.Second)
+		r.node.Up()
+		r.wait(c).is("lost", true, "went down")
+	})
+}
+
+func TestTheSameWordsAsAnotherWindowsLaterMessageAreSent(t *testing.T) {
+	withQueue(t, "", func(t *testing.T, r *rig) {
+		c := r.ask("", "hi").conversation()
+		first := r.Session
+		r.connect("claude-ai")
+		r.ask(c, "slow 5m yes")
+		r.Session = first
+		r.ask(c, "slow 5m yes").is("steered", false)
+	})
+}

@@ -145,3 +145,31 @@ func TestAClientThatMayNotReadConversationsGetsItsOwnResults(t *testing.T) {
 		h.Equal(t, "others' messages in "+news, strings.Contains(news, "secret"), false)
 	})
 }
+
+func TestWhatEndsAWaitWhileOtherWorkRuns(t *testing.T) {
+	soon := func(t *testing.T, got shown) shown {
+		t.Helper()
+		h.Equal(t, "within 30 s", got.At < 30*time.Second, true)
+		return got
+	}
+	withQueue(t, "a failure that stores no message", func(t *testing.T, r *rig) {
+		c := r.ask("", "/background slow 15m").conversation()
+		r.ask(c, "/background slow 14m")
+		time.AfterFunc(5*time.Second, func() { r.practice.PersonCancels("work_2") })
+		soon(t, r.wait(c)).reading("did not succeed", "More is to come")
+	})
+	withQueue(t, "an approval that has no card", func(t *testing.T, r *rig) {
+		c := r.ask("", "/background slow 15m").conversation()
+		r.answerWith("read_inbox", `{"waiting":[{"kind":"task-approval","approvalId":"a_1","conversationId":"`+c+`","description":"Pay"}]}`)
+		soon(t, r.wait(c)).reading(`approval a_1, for "Pay"`)
+	})
+}
+
+func TestAReceiptComesWithWhatFollowsAMomentLater(t *testing.T) {
+	withQueue(t, "", func(t *testing.T, r *rig) {
+		c := r.ask("", "approval deploy").conversation()
+		time.AfterFunc(5*time.Second, func() { r.practice.PersonDenies(c) })
+		time.AfterFunc(6500*time.Millisecond, func() { r.practice.HostSays(c, "what follows") })
+		h.Contains(t, r.wait(c).text, "denied", "what follows")
+	})
+}
