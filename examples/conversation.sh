@@ -3,7 +3,7 @@
 # It uses the node that clarkcant is set up for; CLARKCANT_URL picks another.
 set -eu
 
-# A script keeps the id, since "last" moves when you write from another terminal.
+# A script keeps the id, since "last" moves when another script writes.
 id=$(clarkcant new "Example conversation")
 
 # -n leaves the script's own stdin alone.
