@@ -124,10 +124,11 @@ func (n *node) makeOwedHandshake(ctx context.Context) error {
 // resultOf sends a message of the handshake. A notification has no result.
 func (n *node) resultOf(ctx context.Context, message rpc.Message) (jsontext.Value, error) {
 	answer, err := n.handler.Handle(ctx, &rpc.Call{Message: message, MaySend: ctx})
-	defer answer.Close()
 	response, _ := rpc.Parse(answer.Line)
 	if err == nil && response.Failed() {
 		err = mcptools.ProtocolRefusal(response.Error)
 	}
-	return response.Result.Clone(), err
+	result := response.Result.Clone()
+	answer.Close()
+	return result, err
 }

@@ -35,7 +35,7 @@ func (t Turns) Read(ctx context.Context, id string, query conversation.Query) (c
 		return conversation.Page{}, err
 	}
 	if query.After == conversation.Newest {
-		target = target + "?window=latest"
+		target += "?window=latest"
 		query.Limit = cmp.Or(query.Limit, newestSize)
 	} else {
 		target += fmt.Sprint("?after=", query.After)
