@@ -465,6 +465,26 @@ func TestWhatHappensDuringARateLimit(t *testing.T) {
 		r.ask(c, "ours").is("model", false, `You said: "ours"`)
 		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
 	})
+	for _, narrow := range []bool{false, true} {
+		withQueue(t, fmt.Sprint("one request a second is enough, narrow=", narrow), func(_ *testing.T, r *rig) {
+			var next atomic.Int64
+			limit := func(w http.ResponseWriter, request *http.Request, _ rpc.Message) bool {
+				if narrow && request.URL.Path != "/mcp" {
+					return onlyMCP(w, request)
+				}
+				now := time.Now()
+				if now.UnixNano() < next.Load() {
+					w.WriteHeader(http.StatusTooManyRequests)
+					return true
+				}
+				next.Store(now.Add(time.Second).UnixNano())
+				return false
+			}
+			time.Sleep(time.Second)
+			r.intercept.Store(&limit)
+			r.ask(r.practice.Seed("", 0), "ours").is("model", false, `You said: "ours"`)
+		})
+	}
 	withQueue(t, "a restart is no evidence about the message", func(_ *testing.T, r *rig) {
 		c := r.practice.Seed("", 0)
 		r.limitFirstAsk()

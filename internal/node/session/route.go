@@ -8,7 +8,7 @@ import (
 	"clarkcant/internal/wire/rpc"
 )
 
-var errBecameBusy = errors.New("a turn may have begun since the log was read")
+var errTurnedBack = errors.New("a rate limit turned the message back")
 
 // route sends one message in a way that cuts off no turn, and counts its request as open until then.
 type route struct {
@@ -20,38 +20,49 @@ type route struct {
 func (r route) Send(ctx context.Context, id string, message conversation.Message) (conversation.Response, error) {
 	s := r.record.session
 	defer s.openRequests.Add(-1)
-	if !r.busy {
-		if message.Question == "" {
-			message.MayResend = func() error { return r.checkIdle(message.MaySend) }
-		}
-		response, err := s.Node.Send(ctx, id, message)
-		if !errors.Is(err, errBecameBusy) {
-			return response, err
-		}
+	switch {
+	case r.busy:
+		return r.queue(ctx, id, message)
+	case message.Question != "":
+		return s.Node.Send(ctx, id, message) // an answer never cuts off a turn
 	}
+
+	once := message
+	once.MayResend = func() error { return errTurnedBack }
+	response, err := s.Node.Send(ctx, id, once)
+	if !errors.Is(err, errTurnedBack) {
+		return response, err
+	}
+	// Someone may have written during the wait. Reading the log before each try would use up what the limit allows.
+	response, err = r.queue(ctx, id, message)
+	if cannotQueue(err) && r.isIdle(message.MaySend) {
+		return s.Node.Send(ctx, id, message)
+	}
+	return response, err
+}
+
+// queue sends the message by the stream route, which waits for a running turn.
+func (r route) queue(ctx context.Context, id string, message conversation.Message) (conversation.Response, error) {
 	if !r.record.conversation.NodeQueues() {
 		return conversation.Response{}, ErrNoQueue
 	}
 	if message.MoreArguments != "" {
 		return conversation.Response{}, ErrOnlyTextQueues
 	}
-	response, err := s.Stream.Send(ctx, id, message)
+	response, err := r.record.session.Stream.Send(ctx, id, message)
 	if rpc.RouteClosed(err) {
 		err = ErrCannotQueue
 	}
 	return response, err
 }
 
-// checkIdle reads the log again, after a wait in which someone may have written.
-func (r route) checkIdle(maySend context.Context) error {
-	err := r.record.conversation.Refresh(maySend)
-	switch {
-	case maySend.Err() != nil:
-		return context.Cause(maySend)
-	case errors.Is(err, conversation.ErrNoLog):
-		return nil
-	case err != nil, r.record.conversation.Log().MayBeBusy():
-		return errBecameBusy
-	}
-	return nil
+func cannotQueue(err error) bool {
+	return errors.Is(err, ErrCannotQueue) || errors.Is(err, ErrNoQueue) || errors.Is(err, ErrOnlyTextQueues)
+}
+
+// isIdle reads the log again, and reports whether it shows no turn that may be running.
+func (r route) isIdle(ctx context.Context) bool {
+	c := r.record.conversation
+	_ = c.Refresh(ctx) // if this fails, the earlier read is all that there is
+	return !c.Log().MayBeBusy()
 }

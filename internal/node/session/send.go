@@ -70,8 +70,7 @@ func (s *Session) Send(ctx context.Context, id string, message Message) Report {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t.callers--
-	unqueued := errors.Is(report.Turn.Err, ErrCannotQueue) || errors.Is(report.Turn.Err, ErrNoQueue)
-	if t.first && unqueued && !s.OwnOnly {
+	if t.first && cannotQueue(report.Turn.Err) && !s.OwnOnly {
 		// The client is told to wait, and what is in its way may be its own message from before a restart.
 		r.adoptNewestLocked(r.conversation.Log().Open())
 	}
@@ -82,7 +81,7 @@ func (s *Session) Send(ctx context.Context, id string, message Message) Report {
 // the closing card's warning, such as that a fallback model answered, and any work that Clark began.
 func (r *record) await(ctx context.Context, t *turn) (failure error) {
 	failure = t.Wait(ctx, r.session.Limited)
-	if t.Status().State == conversation.Running {
+	if state := t.Status().State; state == conversation.Running || state == conversation.NotSent {
 		return failure
 	}
 	// Where the reads would double the cost of the call, their news waits for the next call.
