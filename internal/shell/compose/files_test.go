@@ -97,6 +97,44 @@ func TestAPatternSkipsWhatGitIgnores(t *testing.T) {
 	}
 }
 
+func TestALinkDoesNotBringWhatGitIgnores(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip(err)
+	}
+	inFolderWith(t, map[string]string{
+		"app/.gitignore": "build/\nkey.js\nvendor\n", "app/src/a.js": "a", "app/key.js": "k", "app/build/out.js": "o", "shared/s.js": "s",
+	})
+	if output, err := exec.Command("git", "init", "app").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	for link, target := range map[string]string{
+		"app/src/alias.js": "../key.js", "app/src/built": "../build", "app/vendor": "../shared", "app/src/same.js": "a.js",
+		"shortcut": "app", "sources": "app/src",
+	} {
+		if err := os.Symlink(filepath.FromSlash(target), link); err != nil {
+			t.Skip(err)
+		}
+	}
+	for given, want := range map[string]string{
+		"app/**/*.js":      "app/src/a.js=a app/src/same.js=a",
+		"sho*/**/*.js":     "shortcut/src/a.js=a shortcut/src/same.js=a",
+		"shortcut/**/*.js": "shortcut/src/a.js=a shortcut/src/same.js=a",
+		"app/src/alias.js": "app/src/alias.js=k",
+	} {
+		if got, err := namesAndTexts(given); got != want {
+			t.Errorf("%s gave %q, %v", given, got, err)
+		}
+	}
+	if runtime.GOOS == "windows" { // where .. leads back through the link
+		return
+	}
+	linked, _ := filepath.Abs("sources")
+	t.Chdir(linked)
+	if got, err := namesAndTexts("../**/*.js"); got != "../src/a.js=a ../src/same.js=a" {
+		t.Errorf("from a linked folder, the pattern gave %q, %v", got, err)
+	}
+}
+
 func TestWhatCannotBeSentIsNamed(t *testing.T) {
 	inFolderWith(t, map[string]string{
 		"latin.txt": "fine\nh\xe0\n", "a.zip": "PK\x03\x04\x00\x00", "crash.log": "up\n\x00\x00up\n", "empty.txt": "\n",

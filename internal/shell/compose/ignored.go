@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"clarkcant/internal/shell/input"
 )
@@ -22,10 +23,7 @@ type ignoreLists struct {
 // withoutIgnored returns the paths that git does not ignore. They all lie below base.
 func withoutIgnored(base string, paths []string) (kept []string, _ error) {
 	// A link may lead into the middle of a repository.
-	resolved, err := filepath.Abs(base)
-	if err == nil {
-		resolved, err = filepath.EvalSymlinks(resolved)
-	}
+	resolved, err := realPath(base)
 	if err != nil {
 		return nil, unreadable(base, err)
 	}
@@ -35,7 +33,7 @@ func withoutIgnored(base string, paths []string) (kept []string, _ error) {
 		if err != nil {
 			return nil, unreadable(path, err)
 		}
-		ignored, err := lists.ignores(filepath.Join(resolved, below))
+		ignored, err := lists.ignoresLinkOrTarget(filepath.Join(resolved, below))
 		if err != nil {
 			return nil, err
 		}
@@ -44,6 +42,34 @@ func withoutIgnored(base string, paths []string) (kept []string, _ error) {
 		}
 	}
 	return kept, nil
+}
+
+// realPath returns the absolute path without links.
+func realPath(path string) (string, error) {
+	// filepath.Abs would go up from $PWD, which after a cd through a link has other parents.
+	if strings.HasPrefix(path, "..") {
+		here, err := syscall.Getwd()
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(here, path)
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+func (l ignoreLists) ignoresLinkOrTarget(path string) (bool, error) {
+	if ignored, err := l.ignores(path); ignored || err != nil {
+		return ignored, err
+	}
+	target, err := realPath(path)
+	if err != nil {
+		return false, unreadable(path, err)
+	}
+	return l.ignores(target)
 }
 
 func (l ignoreLists) ignores(path string) (bool, error) {
