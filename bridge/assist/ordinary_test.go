@@ -465,6 +465,16 @@ func TestWhatHappensDuringARateLimit(t *testing.T) {
 		r.ask(c, "ours").is("model", false, `You said: "ours"`)
 		h.Equal(t, "replies", r.replies(c), "2 whole, 0 cut off")
 	})
+	h.Fake(t, "nor on a node too old to queue, which an empty conversation does not show", func(t *testing.T) {
+		r := newRig(t, sandbox.Options{NoQueue: true})
+		r.connect("claude-ai")
+		c := r.practice.Seed("", 0)
+		r.limitFirstAsk()
+		time.AfterFunc(time.Second, func() { r.practice.PersonSays(c, "slow 20s theirs") })
+		r.ask(c, "ours").is("", true, "not sent", "too old")
+		time.Sleep(time.Minute)
+		h.Equal(t, "replies", r.replies(c), "1 whole, 0 cut off")
+	})
 	for _, narrow := range []bool{false, true} {
 		withQueue(t, fmt.Sprint("one request a second is enough, narrow=", narrow), func(_ *testing.T, r *rig) {
 			var next atomic.Int64

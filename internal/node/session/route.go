@@ -34,6 +34,9 @@ func (r route) Send(ctx context.Context, id string, message conversation.Message
 		return response, err
 	}
 	// Someone may have written during the wait. Reading the log before each try would use up what the limit allows.
+	if c := r.record.conversation; c.Log().End == 0 {
+		_ = c.Refresh(message.MaySend) // only a page with a message shows whether the node queues
+	}
 	response, err = r.queue(ctx, id, message)
 	if cannotQueue(err) && r.isIdle(message.MaySend) {
 		return s.Node.Send(ctx, id, message)
