@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -34,7 +33,6 @@ type Inbox struct {
 type Approval struct {
 	ID, Conversation, TaskID string
 	Description, Command     string
-	Requested                time.Time
 }
 
 // What says what the person is asked to approve.
@@ -101,10 +99,16 @@ func (a Activity) Pending() bool {
 	return isListed || a.Unconfirmed || a.Changing
 }
 
-// Since returns the part that began at or after one of the node's times.
-func (a Activity) Since(start time.Time) Activity {
-	a.Work = slices.DeleteFunc(slices.Clone(a.Work), func(work Work) bool { return cmp.Or(work.Started, work.Ended).Before(start) })
-	a.Approvals = slices.DeleteFunc(slices.Clone(a.Approvals), func(approval Approval) bool { return approval.Requested.Before(start) })
+// Without returns the part that an earlier look did not find.
+func (a Activity) Without(earlier Activity) Activity {
+	wasThere := func(workID string) bool {
+		_, found := earlier.Find(workID)
+		return found
+	}
+	a.Work = slices.DeleteFunc(slices.Clone(a.Work), func(work Work) bool { return wasThere(work.ID) })
+	a.Approvals = slices.DeleteFunc(slices.Clone(a.Approvals), func(approval Approval) bool {
+		return earlier.Waits(approval.ID) || wasThere(approval.TaskID)
+	})
 	return a
 }
 

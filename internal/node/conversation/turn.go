@@ -127,14 +127,6 @@ func (t *Turn) Status() Status {
 	return t.statusLocked()
 }
 
-// NodeTime returns the node's time at the message, or just before it if that is not stored. It is zero in an empty conversation.
-func (t *Turn) NodeTime() time.Time {
-	log := t.conversation.Log()
-	later := log.After(max(t.Before, t.Status().MessageAt))
-	log.Entries = log.Entries[:len(log.Entries)-len(later)]
-	return log.LatestTime()
-}
-
 // AwaitedAt returns the last moment at which the reply was known to be still to come.
 func (t *Turn) AwaitedAt() time.Time {
 	t.conversation.mu.Lock()

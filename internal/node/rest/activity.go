@@ -53,7 +53,7 @@ func (i Inbox) About(id string) (about conversation.Inbox) {
 		if item.ApprovalID != "" {
 			about.Approvals = append(about.Approvals, conversation.Approval{
 				ID: item.ApprovalID, Conversation: item.ConversationID, TaskID: item.TaskID,
-				Description: item.Description, Command: item.Command, Requested: conversation.Instant(item.RequestedAt),
+				Description: item.Description, Command: item.Command,
 			})
 		}
 	}

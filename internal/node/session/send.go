@@ -54,7 +54,7 @@ func (s *Session) Send(ctx context.Context, id string, message Message) Report {
 	}
 	defer r.release()
 	if !created {
-		err = r.conversation.Refresh(message.MaySend)
+		err = r.catchUp(message.MaySend)
 	}
 	t, joined, err := r.begin(message, err)
 	if err != nil {
@@ -75,6 +75,17 @@ func (s *Session) Send(ctx context.Context, id string, message Message) Report {
 		r.adoptNewestLocked(r.conversation.Log().Open())
 	}
 	return report
+}
+
+// catchUp reads all that must be known before a message is sent.
+func (r *record) catchUp(ctx context.Context) error {
+	if r.session.OwnOnly {
+		if err := r.noteOthersWork(ctx); err != nil {
+			return err
+		}
+	}
+	// The log comes last, since it decides the route.
+	return r.conversation.Refresh(ctx)
 }
 
 // await waits for a turn, and then reads what its answer leaves out: the turns that ended ahead of a queued one,
