@@ -108,6 +108,9 @@ func (r *result) describeTurn(turn *session.Turn, unreadable error) string {
 		r.note("This concerns the conversation's newest message from an AI client, %q (%s). If you sent a later one, it did not arrive, or it was a command or background work, which the node does not store.",
 			turn.Quote, turn.Began.UTC().Format(time.RFC3339))
 	}
+	if turn.Earlier {
+		r.note("This concerns your earlier message %q, and not your latest.", turn.Quote)
+	}
 	switch {
 	case turn.Steered:
 		r.note("The node added the message to a reply that Clark was already writing for an AI client, so that reply answers both.")

@@ -71,6 +71,9 @@ func beforeSending(err error) error {
 		return &rpc.Fault{Code: rpc.NotSent, Next: "Check that the node is running, then try again",
 			Cause: fmt.Sprintf("not sent: the node could not be reached, or was busy with earlier calls, for all of %v", limit.after)}
 	}
+	if _, cancelled := errors.AsType[*rpc.Cancellation](err); cancelled {
+		return &rpc.Fault{Code: rpc.NotSent, Cause: "not sent: the call was cancelled before its message left", Next: "Send it again only if the person still wants that"}
+	}
 	fault, isFault := errors.AsType[*rpc.Fault](err)
 	_, refused := errors.AsType[*mcptools.Refusal](err)
 	if !isFault || refused {

@@ -318,3 +318,48 @@ func TestAServerThatShowsNoLog(t *testing.T) {
 		r.ask(r.practice.Seed("", 0), "question confirm Sure?").is("model", false, "Sure?")
 	})
 }
+
+func TestWorkThatRanBeforeOurMessageIsNotOurs(t *testing.T) {
+	for name, send := range map[string]func(r *rig, c string){
+		"a command": func(r *rig, c string) { r.ask(c, "/model") },
+		"a refusal": func(r *rig, c string) { r.ask(c, "refuse").is("background-refused", true) },
+		"a message that never arrived": func(r *rig, c string) {
+			r.on("ask_clark", func(http.ResponseWriter, *http.Request, rpc.Message) { panic(http.ErrAbortHandler) })
+			r.ask(c, "hello").is("lost", true)
+		},
+		"work that ends first": func(r *rig, c string) {
+			r.ask(c, "background 2s ours")
+			r.wait(c).is("new-messages", false)
+		},
+	} {
+		as(t, name, "claude-ai", ownOnly, func(_ *testing.T, r *rig) {
+			c := r.practice.Seed("", 0)
+			r.practice.PersonSays(c, "task 30s private")
+			time.Sleep(time.Second)
+			send(r, c)
+			time.Sleep(time.Minute)
+			r.wait(c).is("no-reply", false).lacks("private")
+		})
+	}
+}
+
+func TestAWaitSaysWhichMessageItIsAbout(t *testing.T) {
+	withQueue(t, "one that was cancelled before it left", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.limitFirstAsk()
+		r.begin("ask_clark", "text", "pay", "conversationId", c)
+		r.cancelAfter(time.Second, "user cancelled")
+		time.Sleep(time.Minute)
+		r.wait(c).is("", true, "not sent", "cancelled")
+		h.Equal(t, "said", r.said(c), "")
+	})
+	withQueue(t, "an earlier one, whose end the client missed", func(_ *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.ask(c, "refuse this")
+		r.cancelAfter(time.Second, "Request timed out")
+		r.ask(c, "pay")
+		r.cancelAfter(time.Second, "Request timed out")
+		r.call("read_conversation", "conversationId", c, "last", "1")
+		r.wait(c).is("background-refused", true, `earlier message "refuse this"`)
+	})
+}

@@ -369,6 +369,8 @@ func (j *judge) takeIn(about *intent) {
 	}
 	switch resolution := r.Fields.Resolution; {
 	case about == nil || c.tool == readTool || resolution == "still-working":
+	case resolution == "lost" && about.message().end() != nil:
+		about.unsure = true // the same words may now bring the reply that came after all
 	case resolution == "lost":
 		about.ended = true
 	case about.message().end() == nil:

@@ -2,6 +2,7 @@ package sessions
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -63,7 +64,10 @@ func (j *judge) mayBeReply(s *stored, about *intent) bool {
 		over := about.ended || about.unsure || !about.arrivedBy(j.call.end)
 		return about.message().end() == s || j.call.tool == waitTool && j.mayBeOwn(s) && over
 	}
-	return about.answeredByHost(s)
+	// A result may be about an earlier message, if it names that one.
+	return about.answeredByHost(s) || slices.ContainsFunc(j.intents, func(i *intent) bool {
+		return i.answeredByHost(s) && strings.Contains(j.call.result.Fields.Note, fmt.Sprintf("earlier message %q", i.first.text))
+	})
 }
 
 // judgeState checks what a result says about the turn against what was really happening.

@@ -52,6 +52,8 @@ type Turn struct {
 	Began time.Time
 	// Adopted says that an earlier process sent the message.
 	Adopted bool
+	// Earlier says that the client has sent another message since.
+	Earlier bool
 
 	record *record
 	turn   *turn
