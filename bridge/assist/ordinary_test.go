@@ -475,6 +475,21 @@ func TestWhatHappensDuringARateLimit(t *testing.T) {
 		time.Sleep(time.Minute)
 		h.Equal(t, "replies", r.replies(c), "1 whole, 0 cut off")
 	})
+	h.Fake(t, "nor during a later wait, where the message cannot be queued", func(t *testing.T) {
+		r := newRig(t, sandbox.Options{NoQueue: true})
+		r.connect("claude-ai")
+		c := r.practice.Seed("", 2)
+		r.on("ask_clark", func(w http.ResponseWriter, _ *http.Request, _ rpc.Message) {
+			w.Header().Set("Retry-After", "3")
+			w.WriteHeader(http.StatusTooManyRequests)
+		})
+		time.AfterFunc(5*time.Second, func() {
+			r.practice.PersonSays(c, "slow 20s theirs")
+			r.intercept.Store(nil)
+		})
+		r.ask(c, "ours").is("", true, "not sent", "too old")
+		h.Equal(t, "running", r.practice.Running(c), "slow 20s theirs")
+	})
 	for _, narrow := range []bool{false, true} {
 		withQueue(t, fmt.Sprint("one request a second is enough, narrow=", narrow), func(_ *testing.T, r *rig) {
 			var next atomic.Int64

@@ -3,10 +3,14 @@ package session
 import (
 	"context"
 	"errors"
+	"time"
 
 	"clarkcant/internal/node/conversation"
 	"clarkcant/internal/wire/rpc"
 )
+
+// readsApart spaces the reads between tries, which would otherwise use up all that a rate limit allows.
+const readsApart = 2 * time.Second
 
 var errTurnedBack = errors.New("a rate limit turned the message back")
 
@@ -33,13 +37,13 @@ func (r route) Send(ctx context.Context, id string, message conversation.Message
 	if !errors.Is(err, errTurnedBack) {
 		return response, err
 	}
-	// Someone may have written during the wait. Reading the log before each try would use up what the limit allows.
+	// Someone may have written during the wait.
 	if c := r.record.conversation; c.Log().End == 0 {
 		_ = c.Refresh(message.MaySend) // only a page with a message shows whether the node queues
 	}
 	response, err = r.queue(ctx, id, message)
-	if cannotQueue(err) && r.isIdle(message.MaySend) {
-		return s.Node.Send(ctx, id, message)
+	if cannotQueue(err) {
+		return r.sendWhileIdle(ctx, id, message, err)
 	}
 	return response, err
 }
@@ -63,9 +67,22 @@ func cannotQueue(err error) bool {
 	return errors.Is(err, ErrCannotQueue) || errors.Is(err, ErrNoQueue) || errors.Is(err, ErrOnlyTextQueues)
 }
 
-// isIdle reads the log again, and reports whether it shows no turn that may be running.
-func (r route) isIdle(ctx context.Context) bool {
+// sendWhileIdle sends by /mcp, and gives up with refusal if the log shows before some try that a turn may be running.
+func (r route) sendWhileIdle(ctx context.Context, id string, message conversation.Message, refusal error) (conversation.Response, error) {
 	c := r.record.conversation
-	_ = c.Refresh(ctx) // if this fails, the earlier read is all that there is
-	return !c.Log().MayBeBusy()
+	var readAt time.Time
+	message.MayResend = func() error {
+		if time.Since(readAt) >= readsApart {
+			_ = c.Refresh(message.MaySend) // if this fails, the earlier read is all that there is
+			readAt = time.Now()
+		}
+		if c.Log().MayBeBusy() {
+			return refusal
+		}
+		return nil
+	}
+	if err := message.MayResend(); err != nil {
+		return conversation.Response{}, err
+	}
+	return r.record.session.Node.Send(ctx, id, message)
 }
