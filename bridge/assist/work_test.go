@@ -173,3 +173,14 @@ func TestAReceiptComesWithWhatFollowsAMomentLater(t *testing.T) {
 		h.Contains(t, r.wait(c).text, "denied", "what follows")
 	})
 }
+
+func TestAWaitAsksAboutWorkWhenItsNewsTurnsOutToBeRead(t *testing.T) {
+	withQueue(t, "", func(_ *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.ask(c, "slow 50s pay").is(working, false)
+		time.Sleep(10 * time.Second)
+		r.practice.PersonSays(c, "task 1h theirs")
+		r.call("read_conversation", "conversationId", c)
+		r.wait(c).is(working, false)
+	})
+}

@@ -54,7 +54,7 @@ func (s *Session) Collect(ctx context.Context, id string) Report {
 		// What is at hand must not wait for a connection that may be silent.
 		r.conversation.RefreshBriefly(ctx)
 		r.lookBriefly(ctx, false)
-		if _, done := r.progress(time.Now(), nil); done {
+		if r.isReadyToReport() {
 			return r.report(ctx, nil, nil)
 		}
 	}
@@ -80,6 +80,12 @@ func (s *Session) Collect(ctx context.Context, id string) Report {
 		}
 	}
 	return r.report(ctx, nil, failure)
+}
+
+func (r *record) isReadyToReport() bool {
+	r.session.mu.Lock()
+	defer r.session.mu.Unlock()
+	return r.unattendedLocked() == nil && r.hasNewsLocked()
 }
 
 // lookUnlessBusy leaves the look for later while a turn of ours is running.
