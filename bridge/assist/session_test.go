@@ -363,3 +363,14 @@ func TestAWaitSaysWhichMessageItIsAbout(t *testing.T) {
 		r.wait(c).is("background-refused", true, `earlier message "refuse this"`)
 	})
 }
+
+func TestTheCommandOfAnEarlierApprovalIsNotOurs(t *testing.T) {
+	as(t, "", "claude-ai", ownOnly, func(_ *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.practice.PersonSays(c, "approval 5s runs 1m")
+		time.Sleep(time.Second)
+		r.ask(c, "slow 10s ours").is("model", false)
+		time.Sleep(2 * time.Minute)
+		r.wait(c).lacks("removed 12 files")
+	})
+}

@@ -119,12 +119,12 @@ func (j *judge) judgeHandedOver() {
 }
 
 // mayBeOwnResult reports whether the host stored a message, and an approval was asked for after the client's first
-// message and before this call ended. The node does not say whose an approval is, or what follows from it.
+// call began and before this call ended. The node does not say whose an approval is, or what follows from it.
 func (j *judge) mayBeOwnResult(s *stored) bool {
 	log := j.logs[s.conversation]
-	first := slices.IndexFunc(log, func(own *stored) bool { return j.intentOf(own) != nil })
+	first := slices.IndexFunc(j.intents, func(own *intent) bool { return own.in(s.conversation) })
 	return s.answers == nil && first >= 0 && slices.ContainsFunc(log, func(asked *stored) bool {
-		return strings.HasPrefix(asked.text, "approval") && asked.reply != nil && asked.reply.at >= log[first].at && asked.at < j.call.end
+		return strings.HasPrefix(asked.text, "approval") && asked.reply != nil && asked.reply.at >= j.intents[first].first.began && asked.at < j.call.end
 	})
 }
 

@@ -99,13 +99,15 @@ func (a Activity) Pending() bool {
 	return isListed || a.Unconfirmed || a.Changing
 }
 
-// Without returns the part that an earlier look did not find.
+// Without returns the part that does not stem from what an earlier look found.
 func (a Activity) Without(earlier Activity) Activity {
 	wasThere := func(workID string) bool {
 		_, found := earlier.Find(workID)
 		return found
 	}
-	a.Work = slices.DeleteFunc(slices.Clone(a.Work), func(work Work) bool { return wasThere(work.ID) })
+	// A command does not name the approval that let it run.
+	oneWasDecided := slices.ContainsFunc(earlier.Approvals, func(approval Approval) bool { return !a.Waits(approval.ID) })
+	a.Work = slices.DeleteFunc(slices.Clone(a.Work), func(work Work) bool { return wasThere(work.ID) || (work.IsCommand && oneWasDecided) })
 	a.Approvals = slices.DeleteFunc(slices.Clone(a.Approvals), func(approval Approval) bool {
 		return earlier.Waits(approval.ID) || wasThere(approval.TaskID)
 	})
