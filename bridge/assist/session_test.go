@@ -353,6 +353,18 @@ func TestAWaitSaysWhichMessageItIsAbout(t *testing.T) {
 		r.wait(c).is("", true, "not sent", "cancelled")
 		h.Equal(t, "said", r.said(c), "")
 	})
+	withQueue(t, "an earlier one that was lost, while the latest runs", func(t *testing.T, r *rig) {
+		c := r.ask("", "slow 10m first").is(working, false).conversation()
+		r.connect("claude-ai")
+		r.onREST(func(http.ResponseWriter, *http.Request) bool { panic(http.ErrAbortHandler) })
+		r.begin("ask_clark", "text", "dropped", "conversationId", c)
+		r.cancelAfter(100*time.Millisecond, "Connection closed")
+		r.intercept.Store(nil)
+		r.ask(c, "and this").is("steered", false)
+		got := r.wait(c)
+		got.lacks("Send the message again")
+		h.Contains(t, got.text, `Your earlier message "dropped" got no reply`)
+	})
 	withQueue(t, "an earlier one, whose end the client missed", func(_ *testing.T, r *rig) {
 		c := r.practice.Seed("", 0)
 		r.ask(c, "refuse this")

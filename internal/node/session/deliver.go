@@ -102,7 +102,7 @@ func (r *record) newDraft(t *turn) *draft {
 func (d *draft) addTurnsLocked() {
 	if t := d.subject; t != nil {
 		d.Turn = &Turn{Status: t.Status(), Quote: t.Quote(), Began: t.Began, Adopted: t.Adopted != nil, record: d.record, turn: t}
-		d.Turn.Earlier = slices.Index(d.record.turns, t) < len(d.record.turns)-1
+		d.Turn.Earlier = d.record.isEarlierLocked(t)
 		d.tellOfLocked(t, d.Turn.Status)
 	}
 	for _, t := range d.record.turns {

@@ -111,6 +111,9 @@ func (r *record) hasSeenEndLocked(t *turn, status conversation.Status) bool {
 func (r *record) unseenLocked() *turn {
 	for _, t := range slices.Backward(r.turns) {
 		status := t.Status()
+		if status.Err != nil && r.isEarlierLocked(t) {
+			continue // it is listed as Unanswered, since advice on it would pass for advice on the latest
+		}
 		hasEnded := status.State != conversation.Running
 		if hasEnded && t.callers == 0 && !r.hasSeenEndLocked(t, status) {
 			return t
@@ -118,6 +121,9 @@ func (r *record) unseenLocked() *turn {
 	}
 	return nil
 }
+
+// isEarlierLocked reports whether the client has sent another message since.
+func (r *record) isEarlierLocked(t *turn) bool { return t != r.turns[len(r.turns)-1] }
 
 // notePositionsLocked notes where our turns stand in the log, as that becomes known.
 func (r *record) notePositionsLocked() {
