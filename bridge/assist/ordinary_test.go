@@ -424,6 +424,18 @@ func TestALaterReplyDoesNotEndATurnThatMovedToAFallbackModel(t *testing.T) {
 }
 
 func TestANodeTooOldToQueueGetsNoSecondMessage(t *testing.T) {
+	h.Fake(t, "unless the first was lost in a crash", func(t *testing.T) {
+		r := newRig(t, sandbox.Options{NoQueue: true})
+		r.connect("claude-ai")
+		c := r.practice.Seed("", 2)
+		time.AfterFunc(5*time.Second, func() {
+			r.node.Down()
+			r.practice.Restart()
+		})
+		time.AfterFunc(10*time.Second, r.node.Up)
+		r.ask(c, "slow 1m pay").is("lost", true, "went down")
+		r.ask(c, "ours").is("model", false, `You said: "ours"`)
+	})
 	h.Fake(t, "", func(t *testing.T) {
 		r := newRig(t, sandbox.Options{NoQueue: true})
 		r.connect("claude-ai")

@@ -2,6 +2,7 @@ package conversation
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"clarkcant/internal/node/timeline"
@@ -106,8 +107,9 @@ func (t *Turn) noteReadLocked() (done bool) {
 		return false
 	}
 	t.Close()
-	if f.readSinceRequest() && f.request.response.Resolution == timeline.Model {
-		// The node has said that this turn ended. Where replies are tied only by their order, the log may not show that.
+	saidToHaveEnded := f.readSinceRequest() && f.request.response.Resolution == timeline.Model
+	if saidToHaveEnded || errors.Is(status.Err, ErrNodeWentDown) {
+		// The log does not show an end in a crash, and may not where replies are tied only by their order.
 		t.conversation.log.Settle(status.MessageAt)
 	}
 	return len(status.ReplyAt) > 0 || f.readSinceRequest() || f.evidence.unreadable != nil
