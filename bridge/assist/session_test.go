@@ -363,7 +363,7 @@ func TestAWaitSaysWhichMessageItIsAbout(t *testing.T) {
 		r.ask(c, "and this").is("steered", false)
 		got := r.wait(c)
 		got.lacks("Send the message again")
-		h.Contains(t, got.text, `Your earlier message "dropped" got no reply`)
+		h.Contains(t, got.text, `Your earlier message "dropped" got no reply`, "background work", "may have run")
 	})
 	withQueue(t, "an earlier one, whose end the client missed", func(_ *testing.T, r *rig) {
 		c := r.practice.Seed("", 0)

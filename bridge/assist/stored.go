@@ -3,6 +3,7 @@ package assist
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,8 +29,7 @@ type storedMessage struct {
 func (r *result) addStored(report *session.Report) {
 	var all []storedMessage
 	for _, earlier := range report.Unanswered {
-		about := fmt.Sprintf("Your earlier message %q got no reply: %s", earlier.Quote, oneLine(earlier.Cause))
-		all = append(all, storedMessage{Kind: "no-reply", About: about, InReplyTo: earlier.Quote, Cause: earlier.Cause})
+		all = append(all, describeUnanswered(earlier))
 	}
 	unread := report.Unread
 	for i, entry := range report.Stored {
@@ -51,6 +51,15 @@ func (r *result) addStored(report *session.Report) {
 		r.add("unread", rawjson.Object{}.With("count", rawjson.Int(unread.Count)).With("after", rawjson.Int(unread.After)).JSON())
 		r.note("Not shown: %d other stored message(s), such as other people's. read_conversation with after=%d reads them.", unread.Count, unread.After)
 	}
+}
+
+func describeUnanswered(earlier session.Unanswered) storedMessage {
+	cause := earlier.Cause.Error()
+	about := fmt.Sprintf("Your earlier message %q got no reply: %s", earlier.Quote, oneLine(cause))
+	if errors.Is(earlier.Cause, conversation.ErrNeverArrived) {
+		about += ". If it was a command or background work, which the node does not store, it may have run"
+	}
+	return storedMessage{Kind: "no-reply", About: about, InReplyTo: earlier.Quote, Cause: cause}
 }
 
 func describeStored(entry conversation.Stored, report *session.Report) storedMessage {

@@ -362,6 +362,13 @@ func (j *judge) takeIn(about *intent) {
 			about.unsure = true
 		}
 	}
+	for _, item := range r.Fields.AlsoStored {
+		for _, i := range j.intents {
+			if item.Kind == "no-reply" && item.InReplyTo == i.first.text {
+				i.unsure = true // the model has been told that it got no reply
+			}
+		}
+	}
 	if unread := r.Fields.Unread; unread != nil {
 		for _, s := range j.logs[j.conversation] {
 			j.counted[s] = j.counted[s] || s.sequence > unread.After && s.at <= c.end

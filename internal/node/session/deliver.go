@@ -110,7 +110,7 @@ func (d *draft) addTurnsLocked() {
 			continue
 		}
 		if status := t.Status(); status.Err != nil && !d.record.hasSeenEndLocked(t, status) {
-			d.Unanswered = append(d.Unanswered, Unanswered{t.Quote(), status.Err.Error()})
+			d.Unanswered = append(d.Unanswered, Unanswered{t.Quote(), status.Err})
 			d.tellOfLocked(t, status)
 		}
 	}

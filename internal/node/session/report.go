@@ -73,7 +73,10 @@ func (t *Turn) Locate(ctx context.Context) int {
 }
 
 // Unanswered is the start of a message, and why it has no reply.
-type Unanswered struct{ Quote, Cause string }
+type Unanswered struct {
+	Quote string
+	Cause error
+}
 
 // Unread is a number of messages, the first of which follows the position After.
 type Unread struct{ Count, After int }
