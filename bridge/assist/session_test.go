@@ -386,3 +386,19 @@ func TestTheCommandOfAnEarlierApprovalIsNotOurs(t *testing.T) {
 		r.wait(c).lacks("removed 12 files")
 	})
 }
+
+func TestAQuestionThatExpiresDoesNotShowThatOurAnswerArrived(t *testing.T) {
+	withQueue(t, "", func(_ *testing.T, r *rig) {
+		c := r.ask("", "question text Who?").conversation()
+		first := r.Session
+		r.on("answer_question", func(http.ResponseWriter, *http.Request, rpc.Message) { panic(http.ErrAbortHandler) })
+		r.begin("answer_question", "conversationId", c, "questionId", "question_1", "text", "Bo")
+		r.cancelAfter(100*time.Millisecond, "Connection closed")
+		time.Sleep(20 * time.Minute)
+		r.connect("claude-ai")
+		r.call("read_inbox")
+		r.ask(c, "another client's").is("model", false)
+		r.Session = first
+		r.wait(c).is("lost", true).lacks("another client's")
+	})
+}

@@ -48,8 +48,8 @@ type Entry struct {
 	Caveat  string
 	outcome outcome
 
-	// closedQuestion is the question whose answer or end the host records here.
-	closedQuestion string
+	// answeredQuestion is the question whose answer the host records here.
+	answeredQuestion string
 }
 
 // Stored is a message with its meaning.
@@ -102,8 +102,9 @@ func (l *Log) asPrompt(entry Entry, message timeline.Message) Entry {
 func asHostMessage(entry Entry, message timeline.Message) Entry {
 	entry.Kind = FromHost
 	for _, block := range message.Blocks {
-		if message.Closes(block.Args.QuestionID) {
-			entry.closedQuestion = block.Args.QuestionID
+		unanswered := slices.Contains([]string{"cancelled", "expired", "asked-again"}, block.Args.Decision)
+		if message.Closes(block.Args.QuestionID) && !unanswered {
+			entry.answeredQuestion = block.Args.QuestionID
 		}
 	}
 	return entry
@@ -136,7 +137,7 @@ func isBareText(message timeline.Message) bool {
 
 // endsInAnswerRecord reports whether the next user message may be the words of an answer to a question.
 func (l *Log) endsInAnswerRecord() bool {
-	return len(l.Entries) > 0 && l.Entries[len(l.Entries)-1].closedQuestion != ""
+	return len(l.Entries) > 0 && l.Entries[len(l.Entries)-1].answeredQuestion != ""
 }
 
 // promptStamped finds the user message with that time. It prefers an open one, since two can share a millisecond.

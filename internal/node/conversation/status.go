@@ -218,7 +218,7 @@ func (f facts) findMessage() (messageAt, recordAt int) {
 		return found.Position, 0
 	}
 	// The node stores the record of an answer, and then the answer in words of its own.
-	record, recorded := f.log.first(f.before, func(e Entry) bool { return e.closedQuestion == f.message.Question })
+	record, recorded := f.log.first(f.before, func(e Entry) bool { return e.answeredQuestion == f.message.Question })
 	words, _ := f.log.first(record.Position, func(e Entry) bool { return e.Kind == Said })
 	if recorded && words.CameBy(f.origin) {
 		return words.Position, record.Position
