@@ -402,3 +402,27 @@ func TestAQuestionThatExpiresDoesNotShowThatOurAnswerArrived(t *testing.T) {
 		r.wait(c).is("lost", true).lacks("another client's")
 	})
 }
+
+func TestAStoredMessageIsNotTakenForAnother(t *testing.T) {
+	withQueue(t, "a reply that comes after a backlog and a later turn's", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		time.AfterFunc(time.Second, r.node.Cut)
+		r.ask(c, "slow 50s fallback 40s pay").is(working, false)
+		r.hostSaysMany(c, 100)
+		r.practice.PersonSays(c, "mine")
+		time.Sleep(5 * time.Minute)
+		h.Contains(t, r.wait(c).is("model", false).field("reply"), "pay")
+	})
+	withQueue(t, "a result that is stored just before a command's answer", func(t *testing.T, r *rig) {
+		c := r.practice.Seed("", 0)
+		r.practice.PersonHangsUp(c, "left over")
+		r.onREST(func(_ http.ResponseWriter, request *http.Request) bool {
+			if request.Method == http.MethodPost {
+				r.practice.HostSays(c, "backup finished")
+				time.Sleep(time.Second)
+			}
+			return false
+		})
+		h.Equal(t, "the rest", r.ask(c, "/sessions").also(), "host-message: backup finished\n")
+	})
+}

@@ -74,7 +74,7 @@ func (l *Log) interpret(message timeline.Message, position int) Entry {
 		return l.asPrompt(entry, message)
 	}
 	// The node gives a reply the time of the message that it answers.
-	prompt, stamped := l.promptStamped(entry.At)
+	prompt, stamped := l.promptStamped(entry.At, message.EndsTurn())
 	isReply := stamped || message.EndsTurn()
 	if !isReply || LoneQuestion(message) != "" {
 		return asHostMessage(entry, message)
@@ -141,7 +141,7 @@ func (l *Log) endsInAnswerRecord() bool {
 }
 
 // promptStamped finds the user message with that time. It prefers an open one, since two can share a millisecond.
-func (l *Log) promptStamped(at time.Time) (_ Entry, found bool) {
+func (l *Log) promptStamped(at time.Time, endsTurn bool) (_ Entry, found bool) {
 	if at.IsZero() {
 		return Entry{}, false
 	}
@@ -149,7 +149,11 @@ func (l *Log) promptStamped(at time.Time) (_ Entry, found bool) {
 	if i := slices.IndexFunc(l.open, matches); i >= 0 {
 		return l.open[i], true
 	}
-	for _, entry := range slices.Backward(l.Entries[max(0, len(l.Entries)-keptEntries):]) {
+	searched := l.Entries
+	if !endsTurn { // it is probably the host's, of which there may be very many
+		searched = searched[max(0, len(searched)-keptEntries):]
+	}
+	for _, entry := range slices.Backward(searched) {
 		if matches(entry) {
 			return entry, true
 		}

@@ -24,6 +24,8 @@ type request struct {
 	response Response
 	outcome  outcome
 	err      error
+	// replyTime is the node's time on the reply that it brought. Only the stream route gives one.
+	replyTime time.Time
 }
 
 func (r request) sent() bool     { return !r.sentAt.IsZero() }
@@ -125,6 +127,9 @@ func (t *Turn) noteEnd(response Response, err error) {
 	t.request.readsBefore = c.reads
 	t.request.settledBefore = c.log.settled
 	t.request.outcome = outcomeOf(response.Reply)
+	if len(response.Reply) > 0 {
+		t.request.replyTime = Instant(response.Reply[0].CreatedAt)
+	}
 
 	canBeReadAgain := c.evidence.unreadable == nil
 	if t.waiters > 0 || textLength(response.Reply) <= keptReply || !canBeReadAgain {

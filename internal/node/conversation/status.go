@@ -229,7 +229,10 @@ func (f facts) findMessage() (messageAt, recordAt int) {
 func (f facts) findReplies(messageAt int) (replies []Entry) {
 	// Of a message that the host answers itself, only that answer is stored.
 	if resolution := f.request.response.Resolution; timeline.Unstored(resolution) && resolution != timeline.Background {
-		if answer, found := f.log.first(f.before, func(e Entry) bool { return e.Kind == FromHost }); found && f.readSinceRequest() {
+		mayBeIt := func(e Entry) bool {
+			return e.Kind == FromHost && (f.request.replyTime.IsZero() || e.At.Equal(f.request.replyTime))
+		}
+		if answer, found := f.log.first(f.before, mayBeIt); found && f.readSinceRequest() {
 			return []Entry{answer}
 		}
 	}
