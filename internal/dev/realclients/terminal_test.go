@@ -35,6 +35,14 @@ func (t terminal) tmux(words ...string) string {
 // String returns the screen.
 func (t terminal) String() string { return t.tmux("capture-pane", "-p") }
 
+// clientState reads "open" or "closed". The screen cannot tell, since tmux
+// sometimes misses the exit status, and then never writes "Pane is dead".
+type clientState struct{ screen terminal }
+
+func (c clientState) String() string {
+	return c.screen.tmux("display-message", "-p", "#{?pane_dead,closed,open}")
+}
+
 // press types at a person's pace. Keys that come faster are taken for a paste.
 func (t terminal) press(keys ...string) {
 	for _, key := range keys {
@@ -117,7 +125,7 @@ func TestEscStopsClarkAndClosingDoesNot(t *testing.T) {
 			screen.waitFor(&screen.toNode, message)
 			screen.tmux("set-option", "remain-on-exit", "on")
 			screen.press(client.quit, "Enter")
-			screen.waitFor(screen, "Pane is dead")
+			screen.waitFor(clientState{screen}, "closed")
 			time.Sleep(2 * time.Second)
 			if strings.Contains(screen.toNode.String(), `"stop_reply"`) {
 				t.Error("Clark was stopped")
