@@ -30,7 +30,7 @@ func (c *toolCall) listConversations(ctx context.Context) (string, error) {
 func readList[T any](ctx context.Context, c *toolCall, member string, view func(T) string) (string, error) {
 	arguments := rawjson.ObjectOf(c.Arguments)
 	if c.client.hasLittleRoom() {
-		arguments = slices.DeleteFunc(arguments, func(argument rawjson.Member) bool { return argument.Key == partArgument })
+		arguments = arguments.Without(partArgument)
 	}
 	listed, err := c.node.Call(ctx, c.Name, arguments)
 	if err != nil {

@@ -2,7 +2,6 @@ package assist
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -90,8 +89,7 @@ func (c *toolCall) showForm(ctx context.Context, question timeline.Block) rawjso
 // withCallMeta repeats the call's _meta, by which Goose tells which of its calls a form belongs to.
 // The progress token stays out: in a request of ours it would ask the client for progress.
 func (c *toolCall) withCallMeta(form rawjson.Object) rawjson.Object {
-	meta := rawjson.ObjectOf(c.AllParams().Get("_meta"))
-	meta = slices.DeleteFunc(meta, func(member rawjson.Member) bool { return member.Key == "progressToken" })
+	meta := rawjson.ObjectOf(c.AllParams().Get("_meta")).Without("progressToken")
 	if len(meta) == 0 {
 		return form
 	}

@@ -58,7 +58,7 @@ func (l toolList) amend(name string, entry rawjson.Object) rawjson.Object {
 		return entry
 	}
 	// A client rejects a result that does not match the schema, and we rewrite these tools' results or their failures.
-	entry = slices.DeleteFunc(entry, func(member rawjson.Member) bool { return member.Key == "outputSchema" })
+	entry = entry.Without("outputSchema")
 	entry = withHints(entry, tool)
 	switch name {
 	case tools.AskClark, tools.WaitForReply:

@@ -30,7 +30,7 @@ func Read(kind Kind, raw jsontext.Value) *Object {
 
 // Drop removes fields that the view shows in some other way.
 func (o *Object) Drop(names ...string) *Object {
-	o.members = slices.DeleteFunc(o.members, func(member rawjson.Member) bool { return slices.Contains(names, member.Key) })
+	o.members = o.members.Without(names...)
 	return o
 }
 

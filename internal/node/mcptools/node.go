@@ -99,18 +99,14 @@ func Message(params rawjson.Object) (_ conversation.Message, title string) {
 	message := conversation.Message{ToolParams: params}
 	if rawjson.String(params.Get("name")) == tools.AskClark {
 		message.Text = tools.Trim(rawjson.String(arguments.Get("text")))
-		if more := without(arguments, "text", "conversationId", "title"); len(more) > 0 {
+		if more := arguments.Without("text", "conversationId", "title"); len(more) > 0 {
 			message.MoreArguments = canonical(more)
 		}
 		return message, cmp.Or(rawjson.String(arguments.Get("title")), tools.TitleFor(message.Text))
 	}
 	message.Question = rawjson.String(arguments.Get("questionId"))
-	message.Text = canonical(without(arguments, "conversationId", "questionId"))
+	message.Text = canonical(arguments.Without("conversationId", "questionId"))
 	return message, ""
-}
-
-func without(object rawjson.Object, keys ...string) rawjson.Object {
-	return slices.DeleteFunc(slices.Clone(object), func(member rawjson.Member) bool { return slices.Contains(keys, member.Key) })
 }
 
 // canonical spells an object in one way, so that a repeat is the same text.

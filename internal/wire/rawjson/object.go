@@ -73,6 +73,11 @@ func (o Object) WithDefault(key string, value jsontext.Value) Object {
 	return o.With(key, value)
 }
 
+// Without returns a copy of o that lacks those keys.
+func (o Object) Without(keys ...string) Object {
+	return slices.DeleteFunc(slices.Clone(o), func(member Member) bool { return slices.Contains(keys, member.Key) })
+}
+
 // JSON encodes the object.
 func (o Object) JSON() jsontext.Value {
 	size := 2
