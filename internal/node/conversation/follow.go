@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"net/http"
 	"time"
 
 	"clarkcant/internal/wire/rpc"
@@ -55,8 +54,7 @@ func Lasting(err error) bool {
 	if fault.Lasting || fault.TooLarge || fault.Code == rpc.BadToken {
 		return true
 	}
-	busy := fault.Status >= http.StatusInternalServerError || fault.Status == http.StatusTooManyRequests
-	return fault.Code == rpc.Refused && !busy
+	return fault.Code == rpc.Refused && !fault.HasTemporaryStatus()
 }
 
 // Follow refreshes the log again and again, and yields how each try went. It stops

@@ -91,6 +91,11 @@ func UnusableAnswer(cause string) *Fault {
 	return &Fault{Code: Unusable, Cause: cause, Next: `Check that the URL is a ClarkCant node's; "clarkcant doctor" tests it`}
 }
 
+// HasTemporaryStatus reports whether the server failed or is limiting requests, either of which may pass.
+func (f *Fault) HasTemporaryStatus() bool {
+	return f.Status >= http.StatusInternalServerError || f.Status == http.StatusTooManyRequests
+}
+
 // RouteClosed reports whether err says that a gateway does not pass a route on, or that the server has none such.
 func RouteClosed(err error) bool {
 	fault, ok := errors.AsType[*Fault](err)
@@ -100,6 +105,5 @@ func RouteClosed(err error) bool {
 	case fault.NodeCode == "NOT_FOUND":
 		return true
 	}
-	temporary := fault.Status >= http.StatusInternalServerError || fault.Status == http.StatusTooManyRequests
-	return fault.Gateway && !temporary
+	return fault.Gateway && !fault.HasTemporaryStatus()
 }
