@@ -3,7 +3,6 @@ package clients
 import (
 	"bytes"
 	"cmp"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -103,7 +102,7 @@ func (p place) pointedAt(m Machine) string {
 	if err != nil {
 		return ""
 	}
-	text, _ := io.ReadAll(decode.Text(bytes.NewReader(file.Data)))
+	text, _ := decode.Bytes(file.Data)
 	return strings.TrimSpace(string(text))
 }
 

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"clarkcant/internal/sys/decode"
@@ -65,7 +64,7 @@ const utf8Mark = "\ufeff"
 
 // Parse reads data, which may be empty.
 func Parse(data []byte, syntax Syntax) (*Document, error) {
-	text, err := io.ReadAll(decode.Text(bytes.NewReader(data)))
+	text, err := decode.Bytes(data)
 	d := &Document{syntax: syntax}
 	if bytes.HasPrefix(data, []byte(utf8Mark)) {
 		d.mark = utf8Mark

@@ -1,8 +1,6 @@
 package compose
 
 import (
-	"bytes"
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -28,7 +26,7 @@ func decodeCut(name string, data []byte) (text, note string, _ error) {
 }
 
 func decoded(data []byte) string {
-	data, _ = io.ReadAll(decode.Text(bytes.NewReader(data))) // memory can always be read
+	data, _ = decode.Bytes(data) // memory can always be read
 	return string(data)
 }
 

@@ -3,13 +3,13 @@ package compose
 import (
 	"cmp"
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 
 	"clarkcant/internal/shell/input"
+	"clarkcant/internal/sys/files"
 )
 
 // ignoreLists asks git, once for each repository, what it ignores there.
@@ -91,9 +91,8 @@ func (l ignoreLists) repositoryOf(folder string) (repository string, err error) 
 	if known {
 		return repository, nil
 	}
-	_, noGit := os.Stat(filepath.Join(folder, ".git"))
 	switch parent := filepath.Dir(folder); {
-	case noGit == nil:
+	case files.Exists(filepath.Join(folder, ".git")):
 		repository = folder
 		err = l.askGit(repository)
 	case parent != folder:

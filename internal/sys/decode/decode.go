@@ -2,6 +2,7 @@
 package decode
 
 import (
+	"bytes"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -13,3 +14,6 @@ import (
 func Text(saved io.Reader) io.Reader {
 	return transform.NewReader(saved, unicode.BOMOverride(transform.Nop))
 }
+
+// Bytes is Text for what is already in memory.
+func Bytes(saved []byte) ([]byte, error) { return io.ReadAll(Text(bytes.NewReader(saved))) }
