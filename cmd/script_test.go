@@ -109,10 +109,3 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	},
 	"node-off": withNode(func(_ *testscript.TestScript, node *watchedNode, _ []string) { node.close() }),
 }
-
-func mustSucceed(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}

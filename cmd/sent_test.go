@@ -6,8 +6,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -16,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/dev/harness"
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/sandbox"
 )
@@ -103,13 +102,12 @@ func TestWhatIsGivenIsStoredWholeOrNotAtAll(t *testing.T) {
 		args, chatLines := []string{"ask"}, ""
 		for n := range random.IntN(3) {
 			path := fmt.Sprint(pick(random, "", "./", "src/api/", "my notes/"), n, pick(random, "views.py", "ế.csv", "[id].tsx"))
-			mustSucceed(t, os.MkdirAll(filepath.Dir(path), 0o700))
-			mustSucceed(t, os.WriteFile(path, []byte(give()), 0o600))
+			harness.WriteFile(t, path, give())
 			wanted = append(wanted, path)
 			args = append(args, "-f", path)
 			chatLines += `/file "` + path + "\"\n"
 		}
-		mustSucceed(t, os.WriteFile("app.log", []byte("never named"), 0o600))
+		harness.WriteFile(t, "app.log", "never named")
 		stdin, quoted := "", true
 		switch random.IntN(4) {
 		case 0:

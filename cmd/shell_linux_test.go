@@ -176,3 +176,10 @@ func TestInterruptStopsTheReplyToACall(t *testing.T) {
 		t.Errorf("%q is still running", running)
 	}
 }
+
+func mustSucceed(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"clarkcant/internal/dev/harness"
+
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -42,10 +44,10 @@ func getenv(variables vars) func(string) string {
 func (s setup) environment(t *testing.T) Environment {
 	home := t.TempDir()
 	env := Environment{Home: home, ConfigHome: filepath.Join(home, ".config"), StateHome: filepath.Join(home, "state"), Getenv: getenv(s.env)}
-	write(t, filepath.Join(home, ".clarkcant", "identity.json"), `{"localToken":"identity"}`)
-	write(t, env.ConfigFile(), s.config)
+	harness.WriteFile(t, filepath.Join(home, ".clarkcant", "identity.json"), `{"localToken":"identity"}`)
+	harness.WriteFile(t, env.ConfigFile(), s.config)
 	for name, text := range s.files {
-		write(t, filepath.Join(home, name), text)
+		harness.WriteFile(t, filepath.Join(home, name), text)
 	}
 	return env
 }
@@ -58,12 +60,6 @@ func parseFlags(t *testing.T, args ...string) *pflag.FlagSet {
 		t.Fatal(err)
 	}
 	return flags
-}
-
-func write(t *testing.T, path, text string) {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
-		t.Fatal(err)
-	}
 }
 
 func utf16(text string) string {
@@ -188,7 +184,7 @@ func TestTheGuidedSetupsToken(t *testing.T) {
 		}
 		// A bridge may start before the node's first boot.
 		early, err := Resolve(parseFlags(t, s.args...), env)
-		write(t, filepath.Join(env.Home, guided), `{"localToken":"guided"}`)
+		harness.WriteFile(t, filepath.Join(env.Home, guided), `{"localToken":"guided"}`)
 		for _, got := range []string{describe(early, err), describe(Resolve(parseFlags(t, s.args...), env))} {
 			if got != want+" map[]" {
 				t.Errorf("got %s, want %s", got, want)
@@ -212,7 +208,7 @@ func TestTokenFileIsReadAgain(t *testing.T) {
 		{`{"localTo`, "", ""}, {`{"localToken":"one"}`, "", "one"}, {`{"localToken":"two"}`, "", "one"},
 		{`{"localToken":"two"}`, "one", "two"}, {`{"localToken":"three"}`, "one", "two"},
 	} {
-		write(t, token.File, step.file)
+		harness.WriteFile(t, token.File, step.file)
 		if got, err := token.Get(step.refused); got != step.want || (err != nil) != (got == "") {
 			t.Errorf("%+v: got %q and %v", step, got, err)
 		}

@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"testing"
+
+	"clarkcant/internal/dev/harness"
 )
 
 func TestProxy(t *testing.T) {
@@ -36,7 +38,7 @@ func TestTrustComesFromTheEnvironmentThatIsGiven(t *testing.T) {
 	server.Close()
 	folder := t.TempDir()
 	file := filepath.Join(folder, "authority.pem")
-	write(t, file, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	harness.WriteFile(t, file, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
 	t.Setenv("SSL_CERT_FILE", file)
 	t.Setenv("HTTPS_PROXY", "process.example")
 

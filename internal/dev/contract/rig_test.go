@@ -2,14 +2,13 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"io"
-	"net"
 	"net/http"
 	"strings"
 	"testing"
 	"testing/synctest"
 
+	"clarkcant/internal/dev/harness"
 	"clarkcant/internal/sandbox"
 )
 
@@ -23,7 +22,7 @@ func runOnSandbox(t *testing.T, options sandbox.Options, b bend, chosen []check)
 	synctest.Test(t, func(t *testing.T) {
 		node := sandbox.New(options)
 		defer node.Close()
-		network := pipes{conns: make(chan net.Conn), closed: make(chan struct{})}
+		network := harness.NewListener()
 		server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { b(node, w, r) })}
 		go func() { _ = server.Serve(network) }()
 		defer server.Close()
@@ -31,7 +30,7 @@ func runOnSandbox(t *testing.T, options sandbox.Options, b bend, chosen []check)
 		var out strings.Builder
 		s := suite{
 			target:    target{"http://sandbox.invalid", node.Token()},
-			transport: &http.Transport{DisableKeepAlives: true, DialContext: network.dial},
+			transport: &http.Transport{DisableKeepAlives: true, DialContext: network.Dial},
 			turns:     true, click: true, out: &out,
 		}
 		var err error
@@ -43,34 +42,6 @@ func runOnSandbox(t *testing.T, options sandbox.Options, b bend, chosen []check)
 	})
 	return counts, printed
 }
-
-// pipes is a listener whose connections are in memory.
-type pipes struct {
-	conns  chan net.Conn
-	closed chan struct{}
-}
-
-func (p pipes) dial(context.Context, string, string) (net.Conn, error) {
-	client, server := net.Pipe()
-	p.conns <- server
-	return client, nil
-}
-
-func (p pipes) Accept() (net.Conn, error) {
-	select {
-	case conn := <-p.conns:
-		return conn, nil
-	case <-p.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (p pipes) Close() error {
-	close(p.closed)
-	return nil
-}
-
-func (p pipes) Addr() net.Addr { return &net.TCPAddr{} }
 
 // answers replaces text in the answers on paths that hold a word.
 func answers(path, old, replacement string) bend {

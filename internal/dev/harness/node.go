@@ -44,7 +44,7 @@ type Node struct {
 
 	mu       sync.Mutex
 	posts    []Post
-	listener *listener // nil while down
+	listener *Listener // nil while down
 	server   *http.Server
 }
 
@@ -69,7 +69,7 @@ func (n *Node) Up() {
 }
 
 func (n *Node) listenLocked() {
-	n.listener = &listener{conns: make(chan net.Conn), closed: make(chan struct{})}
+	n.listener = NewListener()
 	n.server = &http.Server{Handler: n, ErrorLog: log.New(io.Discard, "", 0)}
 	go n.server.Serve(n.listener) //nolint:errcheck // it ends when its listener is closed
 }
@@ -136,39 +136,15 @@ func (n *Node) Client() *transport.Client {
 	}
 }
 
-func (n *Node) dial(context.Context, string, string) (net.Conn, error) {
+func (n *Node) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	n.mu.Lock()
 	listener := n.listener
 	n.mu.Unlock()
 	if listener == nil {
 		return nil, syscall.ECONNREFUSED
 	}
-	ours, theirs := net.Pipe()
-	select {
-	case listener.conns <- theirs:
-		return ours, nil
-	case <-listener.closed:
-		return nil, syscall.ECONNREFUSED
-	}
+	return listener.Dial(ctx, network, address)
 }
-
-type listener struct {
-	conns  chan net.Conn
-	closed chan struct{}
-	once   sync.Once
-}
-
-func (l *listener) Accept() (net.Conn, error) {
-	select {
-	case conn := <-l.conns:
-		return conn, nil
-	case <-l.closed:
-		return nil, net.ErrClosed
-	}
-}
-
-func (l *listener) Close() error   { l.once.Do(func() { close(l.closed) }); return nil }
-func (l *listener) Addr() net.Addr { return &net.UnixAddr{Name: "memory"} }
 
 // Echo answers a request with its own bytes as the result, and accepts anything
 // else. It first waits for as long as a "wait" argument says, such as "5s".

@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"clarkcant/internal/dev/harness"
 	"clarkcant/internal/sandbox"
 )
 
@@ -124,8 +125,7 @@ func (r *trial) must(err error) {
 
 func (r *trial) write(name, text string) {
 	path := filepath.Join(r.home, name)
-	r.must(os.MkdirAll(filepath.Dir(path), 0o700))
-	r.must(os.WriteFile(path, []byte(text), 0o600))
+	harness.WriteFile(r.T, path, text)
 }
 
 func (r *trial) install(client string) {

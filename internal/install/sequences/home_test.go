@@ -16,6 +16,8 @@ import (
 	"strings"
 	"testing"
 
+	"clarkcant/internal/dev/harness"
+
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -79,8 +81,7 @@ func (h *home) must(err error) {
 
 func (h *home) write(path, text string) {
 	h.Helper()
-	h.must(os.MkdirAll(filepath.Dir(path), 0o700))
-	h.must(os.WriteFile(path, []byte(text), 0o600))
+	harness.WriteFile(h.T, path, text)
 }
 
 // read returns "" for a file that is missing.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"clarkcant/discovery"
+	"clarkcant/internal/dev/harness"
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/wire/rpc"
 )
@@ -147,8 +148,7 @@ func (u *user) entry(t Target) *Entry {
 
 func (u *user) write(path, text string) {
 	u.Helper()
-	u.must(os.MkdirAll(filepath.Dir(path), 0o700))
-	u.must(os.WriteFile(path, []byte(text), 0o600))
+	harness.WriteFile(u.T, path, text)
 }
 
 func (u *user) read(path string) string {
