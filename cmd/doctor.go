@@ -10,7 +10,6 @@ import (
 	"clarkcant/discovery"
 	"clarkcant/internal/install"
 	"clarkcant/internal/install/doctor"
-	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -52,7 +51,7 @@ func (a *app) runDoctor(cmd *cobra.Command, project, trust bool) error {
 		return err
 	}
 	if !a.json {
-		report.Show(ui.NewScreen(a.stdout, a.env.Getenv))
+		report.Show(a.screen(a.stdout))
 	} else if err := a.printJSON(report); err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"clarkcant/internal/install/clients"
 	"clarkcant/internal/install/doctor"
 	"clarkcant/internal/install/setup"
-	"clarkcant/internal/shell/ui"
 )
 
 func (a *app) installCommand() *cobra.Command {
@@ -91,7 +90,7 @@ func (a *app) connectRun(run *install.Run) {
 	run.Env = a.env
 	run.Stdin = a.stdin
 	run.Stderr = a.stderr
-	run.Out = ui.NewScreen(out, a.env.Getenv)
+	run.Out = a.screen(out)
 	run.Note = a.notef
 	run.Failf = func(format string, args ...any) { a.report(fmt.Errorf(format, args...)) }
 }
@@ -111,7 +110,7 @@ func (a *app) finishInstallRun(run *install.Run, err error) error {
 
 func (a *app) printEntry(text []byte, err error) error {
 	if err == nil {
-		_, err = ui.NewScreen(a.stdout, a.env.Getenv).Write(text)
+		_, err = a.screen(a.stdout).Write(text)
 	}
 	return err
 }

@@ -91,7 +91,7 @@ func (a *app) listNodes(cmd *cobra.Command, _ []string) error {
 	if a.json {
 		return a.printJSON(nodes)
 	}
-	ui.PrintAligned(ui.NewScreen(a.stdout, a.env.Getenv), make([]ui.Column, 3), rows)
+	ui.PrintAligned(a.screen(a.stdout), make([]ui.Column, 3), rows)
 	return nil
 }
 
@@ -140,6 +140,6 @@ func (a *app) reportNode(change nodeChange, format string, args ...any) error {
 	if a.json {
 		return a.printJSON(change)
 	}
-	_, err := fmt.Fprintf(ui.NewScreen(a.stdout, a.env.Getenv), format, args...)
+	_, err := fmt.Fprintf(a.screen(a.stdout), format, args...)
 	return err
 }
