@@ -169,7 +169,7 @@ func (m *markdown) awaitsEnd(line string) bool {
 func (m *markdown) startText(line string, whole bool) {
 	m.started = true
 	indent := columnAfter(0, indentOf(line))
-	if indent >= m.listIndent+codeIndent {
+	if m.isCodeAt(indent) {
 		m.startCode(line, Plain)
 		return
 	}
@@ -191,6 +191,9 @@ func (m *markdown) startText(line string, whole bool) {
 		m.startProse(marks, body)
 	}
 }
+
+// isCodeAt reports whether a line that starts at that column is indented code.
+func (m *markdown) isCodeAt(column int) bool { return column >= m.listIndent+codeIndent }
 
 func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
 

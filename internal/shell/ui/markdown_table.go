@@ -41,7 +41,7 @@ type markdownTable struct {
 // cells is not taken, because a pipe in it is text and nothing says which.
 func (m *markdown) extendTable(line string) bool {
 	indent := indentOf(line)
-	isCode := columnAfter(0, indent) >= m.listIndent+codeIndent
+	isCode := m.isCodeAt(columnAfter(0, indent))
 	if isCode || !strings.HasPrefix(line[len(indent):], "|") {
 		return false
 	}
