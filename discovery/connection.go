@@ -63,7 +63,7 @@ func (s *Settings) hasProxySetting() bool {
 func (s *Settings) filesInForce() map[string]string {
 	paths := map[string]string{}
 	if s.Token.FromIdentity() {
-		paths[KeyDataDir] = s.Token.dataDir()
+		paths[KeyDataDir] = s.Token.DataDir()
 	} else if s.Token.File != "" {
 		paths[KeyTokenFile] = s.Token.File
 	}

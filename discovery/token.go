@@ -103,8 +103,8 @@ func (t *Token) Value() string {
 	return token
 }
 
-// dataDir returns the folder of an identity file.
-func (t *Token) dataDir() string { return filepath.Dir(t.File) }
+// DataDir returns the folder of an identity file.
+func (t *Token) DataDir() string { return filepath.Dir(t.File) }
 
 // ParsePastedToken reads a token, or a whole identity.json. Its errors never quote the text.
 func ParsePastedToken(text string) (string, error) {

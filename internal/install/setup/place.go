@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"path/filepath"
 	"slices"
 
 	"clarkcant/discovery"
@@ -138,7 +137,7 @@ func (s *search) followIdentity(connection discovery.Connection) {
 	}
 	plain, err := s.resolve(s.fresh())
 	if err == nil && plain.Token.FromIdentity() && plain.Token.Value() == connection.Token {
-		connection.Follows.Set(discovery.KeyDataDir, filepath.Dir(plain.Token.File))
+		connection.Follows.Set(discovery.KeyDataDir, plain.Token.DataDir())
 	}
 }
 

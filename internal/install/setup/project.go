@@ -29,7 +29,8 @@ func (e *Entry) Unvouched(env discovery.Environment, shell *discovery.Settings) 
 		return nil
 	}
 	actions := e.unvouchedVariables(env)
-	for _, values := range []discovery.Values{e.flags, e.ourVariables()} {
+	given := []discovery.Values{e.flags, e.ourVariables()}
+	for _, values := range given {
 		node := values.Get(discovery.KeyNode)
 		isPath := strings.ContainsAny(node, `/\`)
 		if isPath && filepath.Dir(node) != env.NodesFolder() {
@@ -48,7 +49,7 @@ func (e *Entry) Unvouched(env discovery.Environment, shell *discovery.Settings) 
 	if address != "" && len(own) == 0 {
 		actions = append(actions, "contact "+address)
 	}
-	for _, values := range []discovery.Values{e.flags, e.ourVariables()} {
+	for _, values := range given {
 		actions = append(actions, unvouchedSettings(values, own)...)
 	}
 	return actions
