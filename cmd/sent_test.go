@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net/http"
-	"net/http/httptest"
 	"regexp"
 	"strings"
 	"testing"
@@ -72,11 +70,7 @@ func storedForClark(node *watchedNode) string {
 		}
 	}
 	for _, id := range attachmentID.FindAllStringSubmatch(node.takeRequests(), -1) {
-		request := httptest.NewRequest(http.MethodGet, "/attachments/"+id[1]+"/content", nil)
-		request.Header.Set("Authorization", "Bearer "+node.sandbox.Token())
-		content := httptest.NewRecorder()
-		node.sandbox.ServeHTTP(content, request)
-		stored.WriteString(content.Body.String())
+		stored.Write(harness.Get(node.sandbox, node.sandbox.Token(), "/attachments/"+id[1]+"/content"))
 	}
 	return stored.String()
 }

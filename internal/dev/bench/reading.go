@@ -4,12 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"clarkcant/internal/dev/harness"
 	"clarkcant/internal/node/timeline"
 	"clarkcant/internal/sandbox"
 )
@@ -115,11 +114,7 @@ func bareContent(node *sandbox.Node, long string) (int, error) {
 		Notices       []struct{ NoticeID, ConversationID, Title, Body string }
 	}
 	for _, path := range []string{"/conversations", "/inbox"} {
-		request := httptest.NewRequest(http.MethodGet, path, nil)
-		request.Header.Set("Authorization", "Bearer "+node.Token())
-		response := httptest.NewRecorder()
-		node.ServeHTTP(response, request)
-		if err := json.Unmarshal(response.Body.Bytes(), &lists); err != nil {
+		if err := json.Unmarshal(harness.Get(node, node.Token(), path), &lists); err != nil {
 			return 0, err
 		}
 	}

@@ -2,8 +2,6 @@ package sessions
 
 import (
 	"encoding/json"
-	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"time"
@@ -34,14 +32,10 @@ func (w *world) truthOf(conversation string) truth {
 	if !slices.Contains(w.node.ConversationIDs(), conversation) {
 		return truth{}
 	}
-	request := httptest.NewRequest(http.MethodGet, "/inbox", nil)
-	request.Header.Set("Authorization", "Bearer "+h.Token)
-	response := httptest.NewRecorder()
-	w.node.ServeHTTP(response, request)
 	var inbox struct {
 		Waiting []struct{ ConversationID, ApprovalID string }
 	}
-	if err := json.Unmarshal(response.Body.Bytes(), &inbox); err != nil {
+	if err := json.Unmarshal(h.Get(w.node, h.Token, "/inbox"), &inbox); err != nil {
 		w.t.Error(err)
 	}
 	now := truth{running: w.node.Running(conversation), working: w.node.Working(conversation)}
